@@ -3,8 +3,17 @@
 import argparse
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from fstlearn.tables import format_markdown
+
+
+class Figure(NamedTuple):
+    """An accuracy, of which more is better. A move of up to `noise` means nothing."""
+
+    name: str
+    value: float
+    noise: float = 0
 
 
 def argument_parser(description):

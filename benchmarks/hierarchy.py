@@ -4,9 +4,7 @@ import warnings
 from decimal import Decimal
 
 import numpy as np
-import sklearn
-from common import argument_parser, print_table, seconds, timed
-from sklearn.tree import DecisionTreeClassifier
+from common import Figure, argument_parser, print_table, seconds, timed
 
 import fstlearn as fl
 from fstlearn import hierarchy
@@ -21,11 +19,15 @@ def as_matrix(table):
 
 
 def fit_entropy_tree(matrix, check_input=True):
+    from sklearn.tree import DecisionTreeClassifier
+
     tree = DecisionTreeClassifier(criterion="entropy", random_state=0)
     return tree.fit(matrix, np.arange(len(matrix)), check_input=check_input)
 
 
 def compare_with_scikit_learn(tables):
+    import sklearn.tree
+
     # The peer's arrays are made off the clock; ours is timed from the feature tables.
     matrices = [as_matrix(table) for table in tables]
 
@@ -36,7 +38,7 @@ def compare_with_scikit_learn(tables):
         with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
             return fit_entropy_tree(matrix, check_input=False)
 
-    their_leaves = DecisionTreeClassifier.get_n_leaves
+    their_leaves = sklearn.tree.DecisionTreeClassifier.get_n_leaves
     contenders = {
         "fstlearn `id3`": (hierarchy.id3, tables, our_leaves),
         "scikit-learn entropy tree": (fit_entropy_tree, matrices, their_leaves),
@@ -77,12 +79,21 @@ def survey_all(inventories):
     print_table("Survey of PHOIBLE", ["", ""], [["Time", seconds(duration)], *survey.findings()])
 
 
+def phoible(data):
+    features = fl.read_features(data / "phoible" / "segments.tsv")
+    return hierarchy.read_inventories(data / "phoible" / "inventories.tsv", features=features)
+
+
+def figures(data, quick):
+    """The survey is exact, so a finding that changes in any way is one that went missing."""
+    for finding, value in () if quick else hierarchy.survey(phoible(data)).findings():
+        yield Figure(f"{finding}: {value}", 1)
+
+
 def main():
-    folder = argument_parser(__doc__).parse_args().data / "phoible"
+    inventories = phoible(argument_parser(__doc__).parse_args().data)
     # Every segment is a class of its own, which scikit-learn takes for a mistake.
     warnings.filterwarnings("ignore", "The number of unique classes")
-    features = fl.read_features(folder / "segments.tsv")
-    inventories = hierarchy.read_inventories(folder / "inventories.tsv", features=features)
     compare_with_scikit_learn(list(inventories.values()))
     count_largest(inventories)
     survey_all(inventories)

@@ -2,9 +2,15 @@
 
 from statistics import fmean, median
 
-from common import argument_parser, print_table, seconds
+from common import Figure, argument_parser, print_table, seconds
 
 from fstlearn import bench
+
+SAMPLES = {
+    "100 random words": bench.Random(100),
+    "1,000 random words": bench.Random(1000),
+    "3,000 Zipfian tokens, 2% noise": bench.Zipfian(3000, noise=0.02),
+}
 
 
 def totals(runs):
@@ -26,6 +32,14 @@ def compare(title, learners, sample, **options):
     print_table(title, header, rows)
 
 
+def figures(_, quick):
+    jobs = [("ostia", "characteristic samples", bench.Characteristic(local=False))]
+    jobs += [(learner, *sample) for sample in SAMPLES.items() for learner in ("tree", "ostia")]
+    for learner, title, sample in () if quick else jobs:
+        runs = bench.run([learner], "suite", sample, seeds=1, time_limit=60)
+        yield Figure(f"{learner}, {title}", sum(run.exact is True for run in runs))
+
+
 def main():
     parser = argument_parser(__doc__)
     parser.add_argument("--seeds", type=int, default=1)
@@ -42,11 +56,7 @@ def main():
         bench.Characteristic(local=False),
         **options,
     )
-    for title, sample in {
-        "100 random words": bench.Random(100),
-        "1,000 random words": bench.Random(1000),
-        "3,000 Zipfian tokens, 2% noise": bench.Zipfian(3000, noise=0.02),
-    }.items():
+    for title, sample in SAMPLES.items():
         compare(f"The suite, {title}", ["tree", "ostia"], sample, **options)
 
 

@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from common import argument_parser, print_table, seconds, timed
+from common import Figure, argument_parser, print_table, seconds, timed
 from scipy.optimize import minimize
 
 import fstlearn as fl
@@ -71,11 +71,14 @@ def race(tableaux, repeats):
     return ours, times, peer
 
 
+def files_with_references(data):
+    with (data / "tableaux" / "index.tsv").open(encoding="utf-8") as index:
+        return [e for e in csv.DictReader(index, delimiter="\t") if e["log_likelihood_no_prior"]]
+
+
 def files(data):
     rows = []
-    with (data / "tableaux" / "index.tsv").open(encoding="utf-8") as index:
-        entries = [e for e in csv.DictReader(index, delimiter="\t") if e["log_likelihood_no_prior"]]
-    for entry in entries:
+    for entry in files_with_references(data):
         tableaux = fl.read_tableaux(data / "tableaux" / entry["file"])
         with_prior, times, _ = race(tableaux, repeats=5)
         free = [f"{maxent.fit(tableaux).log_likelihood:.4f}", entry["log_likelihood_no_prior"]]
@@ -163,6 +166,17 @@ def poster(_):
     header = ["Scenario", "Language", "Log-likelihood", "Poster", "Indices"]
     header += ["Richness of the Base: one form", "Pooled forms", "Poster: fit and Richness"]
     print_table(f"Nazarov's table of indexed constraints ({seconds(time)})", header, rows)
+
+
+def figures(data, quick):
+    """Log-likelihoods."""
+    for entry in files_with_references(data):
+        tableaux = fl.read_tableaux(data / "tableaux" / entry["file"])
+        for prior, sigma in (("no prior", None), (f"σ = {SIGMA}", SIGMA)):
+            fit = maxent.fit(tableaux, 0, sigma)
+            yield Figure(f"{entry['file']}, {prior}", fit.log_likelihood, 0.001)
+    for scenario, language, log_likelihood, *_ in () if quick else poster_rows():
+        yield Figure(f"{scenario}, {language}", float(log_likelihood), 0.002)
 
 
 def main():

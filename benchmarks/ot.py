@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 
 import pynini
-from common import argument_parser, print_table, seconds, timed
+from common import Figure, argument_parser, print_table, seconds, timed
 
 from fstlearn import ot
 from fstlearn.machines.tokens import linear_fst
 
 HERE = Path(__file__).parent
+CV_SYSTEM = HERE.parent / "grammars" / "cv_syllables" / "system.toml"
 SIZES = (1, 2, 5, 10, 20, 50, 100, 200)
 LEARNERS = ("entropy", "likelihood", "markedness over faithfulness")
 
@@ -98,15 +99,20 @@ def sample(system, language, draw):
     return [draw.choice(system.evaluate(word, language.ranking)) for word in words]
 
 
-def learning_run(cv):
+def recovered(cv):
+    """Return how many languages are learned from their surface forms, and the time for all."""
     languages, draw = cv.typology(), random.Random(0)
     samples = [sample(cv, language, draw) for language in languages]
     results, time = timed(lambda: [ot.learn_from_surface(cv, forms) for forms in samples])
-    found = sum(r.language == language for r, language in zip(results, languages, strict=True))
+    return sum(r.language == language for r, language in zip(results, languages, strict=True)), time
+
+
+def learning_run(cv):
+    found, time = recovered(cv)
     print_table(
         f"Learning each language afresh from the surface forms of {max(SIZES)} random inputs",
         ["recovered", "time for all"],
-        [[f"{found} of {len(languages)}", seconds(time)]],
+        [[f"{found} of {len(cv.typology())}", seconds(time)]],
     )
 
 
@@ -125,14 +131,18 @@ def successes(cv, learner, language, forms):
                 yield size, LEARNERS[2]
 
 
-def learning_curves(cv, num_samples, plot):
+def mean_recovered(cv, num_samples):
     learner, draw = ot.SurfaceLearner(cv), random.Random(1)
     found = [
         success
         for language in list(cv.typology()) * num_samples
         for success in successes(cv, learner, language, sample(cv, language, draw))
     ]
-    curves = {name: [found.count((n, name)) / num_samples for n in SIZES] for name in LEARNERS}
+    return {name: [found.count((n, name)) / num_samples for n in SIZES] for name in LEARNERS}
+
+
+def learning_curves(cv, num_samples, plot):
+    curves = mean_recovered(cv, num_samples)
     print_table(
         f"Languages recovered, of 12, by number of inputs (mean of {num_samples} samples)",
         ["learner", *map(str, SIZES)],
@@ -156,12 +166,23 @@ def draw_curves(curves, path):
     figure.savefig(path)
 
 
+def figures(_, quick):
+    if quick:
+        return
+    cv = ot.load_system(CV_SYSTEM)
+    for theory, count in (("ot", 12), ("hg", 23)):
+        yield Figure(f"{count} {theory} languages", len(cv.typology(theory=theory)) == count)
+    yield Figure("languages recovered", recovered(cv)[0])
+    for name, curve in mean_recovered(cv, 5).items():
+        yield Figure(f"{name}, mean of the curve", statistics.mean(curve), 0.1)
+
+
 def main():
     parser = argument_parser(__doc__)
     parser.add_argument("--plot", type=Path, default=Path("build/ot_learning.svg"))
     parser.add_argument("--samples", type=int, default=5)
     arguments = parser.parse_args()
-    cv = ot.load_system(HERE.parent / "grammars" / "cv_syllables" / "system.toml")
+    cv = ot.load_system(CV_SYSTEM)
     large = ot.load_system(HERE / "large_system.toml")
     compilation(cv)
     learning_run(cv)

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from common import argument_parser, cmudict_words, flap, print_table, seconds, timed
+from common import Figure, argument_parser, cmudict_words, flap, print_table, seconds, timed
 
 import fstlearn as fl
 from fstlearn.tables import format_csv
@@ -79,11 +79,15 @@ def held_out(pairs, size, features):
     return mean(accuracies), mean(baselines), seconds(mean(times)), max(states)
 
 
+def lexicon(data, language):
+    pairs = sorted(set(fl.read_pairs(data / "pairs" / f"{language}.tsv")))
+    return pairs, fl.read_features(data / "pairs" / f"{language}.features.tsv")
+
+
 def lexicons(data):
     rows = []
     for language, size, published in LEXICONS:
-        pairs = sorted(set(fl.read_pairs(data / "pairs" / f"{language}.tsv")))
-        features = fl.read_features(data / "pairs" / f"{language}.features.tsv")
+        pairs, features = lexicon(data, language)
         accuracy, copying, time, states = held_out(pairs, size, features)
         task = f"{language.title()}, {size:,} pairs"
         rows.append([task, f"{copying:.1%}", published, f"{accuracy:.2%}", states, time])
@@ -110,16 +114,9 @@ def scaling(words, features):
     print_table("Learning two rules over CMUdict", ["Pairs", "Time", "Peak of the process"], rows)
 
 
-def beside_d2l(data):
+def high_vowel_harmony(data):
     """D2L learns one alternation, so both learners get inputs in which only H is left open."""
-    from algophon.models.D2L import D2L
-
-    features = fl.read_features(data / "pairs" / "turkish.features.tsv")
-    # D2L reads its table from a file, and spells an unspecified value 0.
-    folder = tempfile.TemporaryDirectory()
-    table = Path(folder.name, "features.tsv")
-    table.write_text(format_csv([("SEG", *features.features), *features.as_rows()[1:]], "\t"))
-    words = sorted(set(fl.read_pairs(data / "pairs" / "turkish.tsv")))
+    words, features = lexicon(data, "turkish")
     pairs = [
         (
             " ".join(a if a == "H" else b for a, b in zip(word, surface, strict=True)),
@@ -128,6 +125,17 @@ def beside_d2l(data):
         for word, surface in words
     ]
     random.Random(0).shuffle(pairs)
+    return pairs, features
+
+
+def beside_d2l(data):
+    from algophon.models.D2L import D2L
+
+    pairs, features = high_vowel_harmony(data)
+    # D2L reads its table from a file, and spells an unspecified value 0.
+    folder = tempfile.TemporaryDirectory()
+    table = Path(folder.name, "features.tsv")
+    table.write_text(format_csv([("SEG", *features.features), *features.as_rows()[1:]], "\t"))
     rows = []
     for size in (1000, 10_000):
         train, test = pairs[:size], pairs[-3000:]
@@ -180,6 +188,23 @@ def applying(data, words, features):
         rows.append([name, seconds(peer), seconds(time), f"{peer / time:.0f}×"])
     header = ["500,000 words", "`(word @ fst).string()`", "`apply_all`", "Ratio"]
     print_table("Applying a grammar", header, rows)
+
+
+def figures(data, quick):
+    for language, size, _ in LEXICONS:
+        if not quick or (language, size) in [("english", 1000), ("german", 200)]:
+            pairs, features = lexicon(data, language)
+            yield Figure(f"{language}, {size} pairs", held_out(pairs, size, features)[0], 0.0005)
+    if quick:
+        return
+    pairs, features = high_vowel_harmony(data)
+    for size in (1000, 10_000):
+        accuracy = fl.evaluate(fl.learn(pairs[:size], features=features), pairs[-3000:]).accuracy
+        yield Figure(f"turkish high vowels, {size} pairs", accuracy, 0.0005)
+    words, arpabet = cmudict_words(), fl.read_features(data / "cmudict" / "arpabet.features.tsv")
+    for name, rule, _ in RULES:
+        accuracy = held_out([(word, rule(word)) for word in words], 6250, arpabet)[0]
+        yield Figure(f"CMUdict, {name}", accuracy, 0.00005)
 
 
 if __name__ == "__main__":

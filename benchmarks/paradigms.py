@@ -9,7 +9,7 @@ import statistics
 from collections import defaultdict
 from typing import NamedTuple
 
-from common import argument_parser, print_table, seconds, timed
+from common import Figure, argument_parser, print_table, seconds, timed
 
 import fstlearn as fl
 from fstlearn.lexicon.report import rule_lines
@@ -19,6 +19,10 @@ from fstlearn.tables import read_table
 SMALL_PROBLEM_FORMS = 40
 HELD_OUT_SHARE = 1 / 3
 ENGLISH_STEMS = 5000
+# Quick ones, with local, long-distance and opaque rules among them.
+GUARDED_PROBLEMS = """Halle_97_Turkish Odden_1.12_English Odden_1.3_Korean Odden_114_Lithuanian
+Odden_116_Armenian Odden_2.2_Kikuria Odden_3.2_Polish Odden_81_Korean Roca_25_Zoque
+Roca_89_Lumasaaba"""
 
 IRREGULAR_PLURALS = """man:men woman:women child:children foot:feet tooth:teeth goose:geese
 mouse:mice ox:oxen sheep:sheep deer:deer wife:wives knife:knives leaf:leaves wolf:wolves
@@ -110,9 +114,13 @@ def summary(problems, outcomes):
     ]
 
 
-def textbook_problems(folder, is_chosen, seed):
+def listed_problems(folder):
     header, *rows = read_table(folder / "index.tsv").rows
-    listed = [dict(zip(header.cells, row.cells, strict=False)) for row in rows]
+    return [dict(zip(header.cells, row.cells, strict=False)) for row in rows]
+
+
+def textbook_problems(folder, is_chosen, seed):
+    listed = listed_problems(folder)
     groups = {
         "used in development": [p for n, p in enumerate(listed, 1) if n % 3 and is_chosen(p)],
         "kept aside": [p for n, p in enumerate(listed, 1) if not n % 3 and is_chosen(p)],
@@ -182,6 +190,33 @@ def english(data):
         ("Exceptions", f"{len(analysis.exceptions):,}"),
     ]
     print_table(f"{ENGLISH_STEMS:,} English stems", ["Measure", "fstlearn"], rows)
+
+
+def figures(data, quick):
+    folder = data / "paradigms"
+    features = fl.read_features(folder / "features.tsv")
+    names = GUARDED_PROBLEMS.split() if quick else [p["name"] for p in listed_problems(folder)]
+    outcomes = []
+    for name in names:
+        outcomes.append(outcome := solve(folder, name, features, seed=0))
+        # A search that changes at all wins some problems and loses others, so the totals decide.
+        is_guarded = name in GUARDED_PROBLEMS.split()
+        yield Figure(f"{name}, fully derived", not outcome.exceptions, not is_guarded)
+        yield Figure(f"{name}, stems", outcome.stems_right, 0 if is_guarded else 0.25)
+        if outcome.held_out:
+            share = outcome.predicted / outcome.held_out
+            yield Figure(f"{name}, held out", share, 0 if is_guarded else 0.5)
+    if quick:
+        return
+    yield Figure("fully derived", sum(not o.exceptions for o in outcomes))
+    yield Figure("every stem as in the gold", sum(o.stems_right == 1 for o in outcomes))
+    yield Figure("mean share of stems", statistics.mean(o.stems_right for o in outcomes), 0.005)
+    yield Figure("held-out cells predicted", sum(o.predicted for o in outcomes), 2)
+    words, arpabet = english_words(), fl.read_features(data / "cmudict" / "arpabet.features.tsv")
+    analysis = fl.learn_lexicon(words, features=arpabet)
+    yield Figure("English, words derived", len(words) - len(analysis.exceptions), 10)
+    suffixes = analysis.lexicon["PL"], analysis.lexicon["PAST"]
+    yield Figure("English, /Z/ and /D/", suffixes == (("Z",), ("D",)))
 
 
 def main():

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from io import StringIO
 from statistics import median
 
-from common import argument_parser, cmudict_words, flap, print_table, seconds, timed
+from common import Figure, argument_parser, cmudict_words, flap, print_table, seconds, timed
 
 import fstlearn as fl
 from fstlearn import bench
@@ -19,7 +19,7 @@ def solid(pairs):
 
 
 def accuracy(data, grammar):
-    return f"{data.accuracy_of(grammar.apply_all([word for word, _ in data.test])):.1%}"
+    return data.accuracy_of(grammar.apply_all([word for word, _ in data.test]))
 
 
 def beside_peers(sigmapie_length):
@@ -35,34 +35,42 @@ def beside_peers(sigmapie_length):
                     learn(data.train[:4])  # Neither imports nor progress bars count against a peer.
                     results[name] = timed(partial(learn, data.train))
         for name, (grammar, time) in results.items():
-            cells = [accuracy(data, grammar), seconds(time), f"{time / our_time:,.0f}"]
+            cells = [f"{accuracy(data, grammar):.1%}", seconds(time), f"{time / our_time:,.0f}"]
             rows.append([length, f"{len(data.train):,}", name, grammar.num_states, *cells])
     header = ["Length", "Pairs", "Tool", "States", "Held out", "Time", "Times ours"]
     print_table("OSTIA, t -> d / d _, all strings up to a length", header, rows)
 
 
-def random_targets(seeds=5):
+def identified(count, seeds=5):
+    """Yield whether OSTIA finds each random target from so many strings, and its time."""
+    for seed in range(seeds):
+        target = bench.random_target(states=30, alphabet_size=10, seed=seed)
+        pairs = solid(bench.Random(count).draw(target, seed).train)
+        learned, time = timed(partial(fl.learn, pairs, "ostia"))
+        yield learned.machine == target.grammar.machine, time
+
+
+def random_targets():
     rows = []
     for count in (10_000, 30_000):
-        exact, times = 0, []
-        for seed in range(seeds):
-            target = bench.random_target(states=30, alphabet_size=10, seed=seed)
-            pairs = solid(bench.Random(count).draw(target, seed).train)
-            learned, time = timed(partial(fl.learn, pairs, "ostia"))
-            exact += learned.machine == target.grammar.machine
-            times.append(time)
-        rows.append([f"{count:,}", f"{exact} of {seeds}", seconds(median(times))])
+        exact, times = zip(*identified(count), strict=True)
+        rows.append([f"{count:,}", f"{sum(exact)} of {len(exact)}", seconds(median(times))])
     header = ["Strings", "Exact target", "Median time"]
     print_table("OSTIA, random 30-state targets over 10 symbols", header, rows)
 
 
-def flapping(seeds=3):
-    pairs, rows = [(word, flap(word)) for word in cmudict_words()], []
+def flapping_splits(seeds=3):
+    pairs = [(word, flap(word)) for word in cmudict_words()]
     for seed in range(seeds):
         random.Random(seed).shuffle(pairs)
         grammar, time = timed(partial(fl.learn, pairs[:50_000], "ostia"))
-        data = bench.Dataset(tuple(pairs[:50_000]), tuple(pairs[50_000:]))
-        scores = accuracy(data, grammar), f"{data.copy_accuracy:.1%}"
+        yield bench.Dataset(tuple(pairs[:50_000]), tuple(pairs[50_000:])), grammar, time
+
+
+def flapping():
+    rows = []
+    for seed, (data, grammar, time) in enumerate(flapping_splits()):
+        scores = f"{accuracy(data, grammar):.1%}", f"{data.copy_accuracy:.1%}"
         rows.append([seed, grammar.num_states, *scores, seconds(time)])
     header = ["Split", "States", "Held out", "Copying the input", "Time"]
     print_table("OSTIA, CMUdict flapping, 50,000 pairs", header, rows)
@@ -89,6 +97,13 @@ def scaling():
         rows.append([name, f"`{rule}`", *cells])
     header = ["Learner", "Target", *(f"{size:,} pairs" for size in sizes)]
     print_table("Growth with the sample", header, rows)
+
+
+def figures(_, quick):
+    for count in () if quick else (10_000, 30_000):
+        yield Figure(f"30-state targets, {count} strings", sum(e for e, _ in identified(count)))
+    for seed, (data, grammar, _) in enumerate(() if quick else flapping_splits()):
+        yield Figure(f"CMUdict flapping, split {seed}", accuracy(data, grammar))
 
 
 def main():

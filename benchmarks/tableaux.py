@@ -9,8 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from common import argument_parser, print_table, seconds, timed
+from common import Figure, argument_parser, print_table, seconds, timed
 from scipy.optimize import linprog
 
 import fstlearn as fl
@@ -70,8 +69,8 @@ def plain_weights(rows):
     return linprog(np.ones(rows.shape[1]), -rows, -np.ones(len(rows)), bounds=(1, None))
 
 
-def agreement_with_otsoft(folder):
-    rows = []
+def beside_otsoft(folder):
+    """Yield each file's entry, which of our rankings are OTSoft's, our languages and their time."""
     for entry in csv.DictReader((folder / "index.tsv").read_text().splitlines(), delimiter="\t"):
         if not entry["languages"]:
             continue
@@ -82,6 +81,12 @@ def agreement_with_otsoft(folder):
             for m in DEMOTION
             if entry[f"{m}_strata"]
         ]
+        yield entry, same, languages, duration
+
+
+def agreement_with_otsoft(folder):
+    rows = []
+    for entry, same, languages, duration in beside_otsoft(folder):
         strata = f"{sum(same)} of {len(same)}" if same else "none published"
         rows.append([entry["file"], strata, len(languages), entry["languages"], seconds(duration)])
     header = ["File", "Rankings equal to OTSoft's", "Languages", "OTSoft's", "Typology time"]
@@ -116,6 +121,8 @@ def comparison(ours, plain):
 
 
 def large_file_speed():
+    import pandas as pd
+
     rows = []
     for size in (100_000, 1_000_000):
         with tempfile.TemporaryDirectory() as folder:
@@ -127,6 +134,12 @@ def large_file_speed():
         rows.append([f"{size:,}", *map(seconds, [reading, bare, *ranking])])
     header = ["Rows", "read_tableaux", "pandas.read_csv (cells only)", "RCD", "BCD", "LFCD", "HG"]
     print_table("Large files with 10 constraints", header, rows)
+
+
+def figures(data, _):
+    for entry, same, languages, _ in beside_otsoft(data / "tableaux"):
+        agrees = all(same) and len(languages) == int(entry["languages"])
+        yield Figure(f"{entry['file']}, as OTSoft", agrees)
 
 
 if __name__ == "__main__":
