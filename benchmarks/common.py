@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from fstlearn.tables import format_markdown
+from fstlearn.base.reports import format_markdown
 
 
 class Figure(NamedTuple):

@@ -12,7 +12,7 @@ import pynini
 from common import Figure, argument_parser, print_table, seconds, timed
 
 from fstlearn import ot
-from fstlearn.machines.tokens import linear_fst
+from fstlearn.machines.text.tokens import linear_fst
 
 HERE = Path(__file__).parent
 CV_SYSTEM = HERE.parent / "grammars" / "cv_syllables" / "system.toml"

@@ -9,7 +9,7 @@ from statistics import mean
 from common import Figure, argument_parser, cmudict_words, flap, print_table, seconds, timed
 
 import fstlearn as fl
-from fstlearn.tables import format_csv
+from fstlearn.base.reports import format_csv
 
 SPLITS = 5
 LEXICONS = [

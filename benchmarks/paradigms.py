@@ -12,9 +12,9 @@ from typing import NamedTuple
 from common import Figure, argument_parser, print_table, seconds, timed
 
 import fstlearn as fl
+from fstlearn.base.tables import read_table
 from fstlearn.lexicon.report import rule_lines
 from fstlearn.segments import normalize
-from fstlearn.tables import read_table
 
 SMALL_PROBLEM_FORMS = 40
 HELD_OUT_SHARE = 1 / 3

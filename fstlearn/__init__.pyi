@@ -2,10 +2,10 @@ from . import bench as bench
 from . import hierarchy as hierarchy
 from . import maxent as maxent
 from . import ot as ot
+from .base.errors import BudgetError as BudgetError
+from .base.errors import FstlearnError as FstlearnError
 from .checks import equivalent as equivalent
 from .checks import verify as verify
-from .errors import BudgetError as BudgetError
-from .errors import FstlearnError as FstlearnError
 from .grammar import Grammar as Grammar
 from .grammar.composition import compose as compose
 from .grammar.environments import environment_function as environment_function
@@ -20,8 +20,8 @@ from .grammar.rule_grammar import read_rules as read_rules
 from .learners import learn as learn
 from .learners import read_counted_pairs as read_counted_pairs
 from .learners import read_pairs as read_pairs
-from .learners.misfit import SampleError as SampleError
-from .learners.prefix_tree import prefix_tree as prefix_tree
+from .learners.merging.misfit import SampleError as SampleError
+from .learners.merging.prefix_tree import prefix_tree as prefix_tree
 from .lexicon import Analysis as Analysis
 from .lexicon import learn_lexicon as learn_lexicon
 from .lexicon import read_paradigms as read_paradigms

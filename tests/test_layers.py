@@ -5,44 +5,43 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "fstlearn"
 LAYERS = [
-    "errors",
-    "files",
-    "tables",
-    "plots",
+    "base",
     "segments",
     "machines",
     "rules",
+    "drawing",
     "grammar",
     "checks",
     "hierarchy",
+    "induction",
     "learners",
     "lexicon",
     "ot",
     "maxent",
     "bench",
+    "__init__",
     "cli",
     "__main__",
-    "__init__",
 ]
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
 
 
-def imported_parts(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.ImportFrom):
-            modules = [f"{node.module}.{alias.name}" for alias in node.names]
-        else:
-            modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        for package, *parts in (module.split(".") for module in modules):
-            if package == "fstlearn":
-                # The top-level names draw on every part, so only the command may use them.
-                yield parts[0] if parts and parts[0] in LAYERS else "cli"
+def imports(module):
+    """Yield the modules that one imports anywhere: in a function, or only for types, too."""
+    for node in ast.walk(ast.parse(MODULES[module].read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names if alias.name in MODULES)
+        elif isinstance(node, ast.ImportFrom) and node.module in MODULES:
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in MODULES else node.module for name in names)
+
+
+def layer(module):
+    return LAYERS.index([*module.split("."), "__init__"][1])
 
 
 def test_imports_point_one_way():
-    upward = [
-        (path.relative_to(PACKAGE).as_posix(), part)
-        for path in PACKAGE.rglob("*.py")
-        for part in imported_parts(path)
-        if LAYERS.index(part) > LAYERS.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
-    ]
-    assert upward == []
+    assert [(m, other) for m in MODULES for other in imports(m) if layer(other) > layer(m)] == []

@@ -14,8 +14,8 @@ import numpy as np
 
 from fstlearn.bench import scoring
 from fstlearn.bench.dataset import Dataset
+from fstlearn.bench.isolation import Stage
 from fstlearn.bench.learners import Learner
-from fstlearn.bench.limits import Stage
 from fstlearn.bench.targets import Target
 from fstlearn.checks import equivalent
 from fstlearn.learners import LEARNERS, learn

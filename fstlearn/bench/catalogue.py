@@ -12,16 +12,16 @@ from typing import Any, TypeAlias
 
 import pynini
 
+from fstlearn.base.errors import FstlearnError, suggest
+from fstlearn.base.files import reporting_os_errors
 from fstlearn.bench.options import check_options, distinctly_named, split_options
 from fstlearn.bench.random_targets import RANDOM_PREFIX, random_target
 from fstlearn.bench.targets import Target, as_function
-from fstlearn.errors import FstlearnError, suggest
-from fstlearn.files import reporting_os_errors
 from fstlearn.grammar import Grammar
 from fstlearn.grammar.importing import MachineLike, as_grammar
 from fstlearn.grammar.loading import archive_member, open_grammar
 from fstlearn.grammar.rule_grammar import parse_rules
-from fstlearn.machines.tokens import TokenType
+from fstlearn.machines.text.tokens import TokenType
 from fstlearn.segments import FeatureTable
 
 TargetLike: TypeAlias = Target | MachineLike

@@ -9,15 +9,14 @@ of the last k - 1 segments, so for them the kernel must also reach every window.
 from collections.abc import Iterator
 from itertools import combinations
 
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.bench.dataset import check_size
 from fstlearn.bench.targets import Target
-from fstlearn.errors import BudgetError, FstlearnError
-from fstlearn.learners.structures import Window
+from fstlearn.learners.merging.structures import Window
 from fstlearn.machines.graphs import shortest_path
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels
-
-MAX_STATES = 500
 
 
 def characteristic_inputs(target: Target, local: bool) -> list[Labels]:
@@ -64,10 +63,10 @@ def _kernel(machine: Subsequential, window: Window) -> Iterator[tuple[Labels, in
 
 def _endings(machine: Subsequential) -> list[set[Labels]]:
     """Return for each state the endings that follow every kernel input that reaches it."""
-    if machine.num_states > MAX_STATES:
+    if machine.num_states > limits.CHARACTERISTIC_STATES:
         raise BudgetError(
             f"The target has {machine.num_states:,} states, and a characteristic sample is made"
-            f" for at most {MAX_STATES}. Use a random sample."
+            f" for at most {limits.CHARACTERISTIC_STATES}. Use a random sample."
         )
     states = range(machine.num_states)
     onward = [_diverging_endings(machine, state) for state in states]

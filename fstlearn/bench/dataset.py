@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError
+from fstlearn.base.reports import format_html, format_text
 from fstlearn.bench.options import check_whole
-from fstlearn.errors import BudgetError
 from fstlearn.grammar.evaluation import find_mismatches
 from fstlearn.segments import Word
-from fstlearn.tables import format_html, format_text
-
-MAX_PAIRS = 1_000_000
 
 Pair = tuple[Word, Word]
 
@@ -55,16 +54,16 @@ def pair_rows(pairs: tuple[Pair, ...]) -> list[list[str]]:
 
 
 def check_size(count: float, subject: str) -> None:
-    """Refuse a sample of more than MAX_PAIRS."""
-    if count > MAX_PAIRS:
+    """Refuse a sample of more than limits.SAMPLED_PAIRS."""
+    if count > limits.SAMPLED_PAIRS:
         raise BudgetError(
-            f"{subject} would have over {MAX_PAIRS:,} pairs, the limit."
+            f"{subject} would have over {limits.SAMPLED_PAIRS:,} pairs, the limit."
             " Use a smaller sample or fewer segments."
         )
 
 
 def check_count(name: str, count: int) -> None:
-    """Refuse a number of pairs that is not from 1 to MAX_PAIRS."""
+    """Refuse a number of pairs that is not from 1 to limits.SAMPLED_PAIRS."""
     check_whole(name, count)
     check_size(count, f"With {name} = {count:,}, a sample")
 

@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike, reporting_os_errors, write_atomically
+from fstlearn.base.reports import format_csv
 from fstlearn.bench.catalogue import TargetLike, as_targets
 from fstlearn.bench.dataset import Dataset, pair_rows
 from fstlearn.bench.options import as_seeds
 from fstlearn.bench.samples import Sampler, as_samplers
 from fstlearn.bench.targets import Target
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike, reporting_os_errors, write_atomically
 from fstlearn.grammar.exporting import export
 from fstlearn.segments import features_for
-from fstlearn.tables import format_csv
 
 
 def write_samples(

@@ -16,9 +16,9 @@ from typing import Any
 
 import psutil
 
+from fstlearn.base.errors import FstlearnError
 from fstlearn.bench.attempt import preload
-from fstlearn.bench.limits import Outcome, kill_tree, supervise
-from fstlearn.errors import FstlearnError
+from fstlearn.bench.isolation import Outcome, kill_tree, supervise
 
 # Times are comparable only if every run has one thread, unless the user says otherwise.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")

@@ -14,10 +14,10 @@ from typing import Any, TypeAlias
 
 import cloudpickle
 
+from fstlearn.base.errors import FstlearnError
 from fstlearn.bench import peers
 from fstlearn.bench.fingerprint import fingerprint
 from fstlearn.bench.options import distinctly_named, split_options, unknown
-from fstlearn.errors import FstlearnError
 from fstlearn.learners import LEARNERS, find_learner, learn
 
 LearnerLike: TypeAlias = str | Callable[..., Any]
@@ -95,7 +95,7 @@ def _resolved(text: str) -> Any:
     name = text.partition(":")[0]
     if name in LEARNERS:
         options = split_options(text)[1]
-        find_learner(learn.__module__, LEARNERS, name, options)
+        find_learner(name, options)
         return partial(learn, learner=name, **options)
     if text in _PEERS:
         if not find_spec(text):

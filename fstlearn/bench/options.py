@@ -7,11 +7,11 @@ from itertools import islice
 from numbers import Integral
 from typing import Any, TypeVar
 
-from fstlearn.errors import FstlearnError, suggest
+from fstlearn.base import limits
+from fstlearn.base.errors import FstlearnError, suggest
 
 Item = TypeVar("Item")
 
-_MAX_SEEDS = 100_000
 _TRUTH_VALUES = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -79,9 +79,9 @@ def as_seeds(seeds: int | Iterable[int]) -> list[int]:
     if not isinstance(seeds, Iterable):
         check_whole("The number of seeds", seeds)
         seeds = range(seeds)
-    listed = list(islice(seeds, _MAX_SEEDS + 1))
-    if not 1 <= len(listed) <= _MAX_SEEDS:
-        raise FstlearnError(f"Give from 1 to {_MAX_SEEDS:,} seeds.")
+    listed = list(islice(seeds, limits.SEEDS + 1))
+    if not 1 <= len(listed) <= limits.SEEDS:
+        raise FstlearnError(f"Give from 1 to {limits.SEEDS:,} seeds.")
     for seed in listed:
         check_whole("A seed", seed, 0)
     return list(dict.fromkeys(map(int, listed)))

@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError
+from fstlearn.base.plots import new_figure
 from fstlearn.bench.options import unknown
 from fstlearn.bench.summary import Point
-from fstlearn.errors import BudgetError, FstlearnError
-from fstlearn.plots import new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-MAX_PANELS = 150
 
 
 class Measure(NamedTuple):
@@ -60,8 +59,10 @@ def plot_points(points: Sequence[Point], name: str) -> "Figure":
             panels[f"{point.target}\n({about})"].append(point)
     if not panels:
         raise FstlearnError("Every run was skipped, so there is nothing to plot.")
-    if len(panels) > MAX_PANELS:
-        raise BudgetError(f"A plot holds at most {MAX_PANELS} targets and samples. Use the CSV.")
+    if len(panels) > limits.PLOT_PANELS:
+        raise BudgetError(
+            f"A plot holds at most {limits.PLOT_PANELS} targets and samples. Use the CSV."
+        )
     learners = list(dict.fromkeys(point.learner for point in points))
     sizes_vary = any(len({point.size for point in panel}) > 1 for panel in panels.values())
     figure = (_curves if sizes_vary else _grid)(panels, learners, MEASURES[name])

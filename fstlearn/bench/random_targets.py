@@ -9,19 +9,19 @@ from functools import cache
 from random import Random
 from string import ascii_lowercase
 
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.bench.options import check_truth, check_whole, unknown
 from fstlearn.bench.targets import Locality, Target
 from fstlearn.checks import verify
-from fstlearn.errors import BudgetError, FstlearnError
 from fstlearn.grammar import Grammar
-from fstlearn.learners.structures import Window
+from fstlearn.learners.merging.structures import Window
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments import Alphabet
 from fstlearn.segments.packed import Labels
 
 RANDOM_PREFIX = "random-"
 RANDOM_CLASSES = ("isl", "osl", "input-tsl", "output-tsl", "subsequential")
-MAX_ARCS = 200_000
 
 _ATTEMPTS = 200
 _LONGEST_OUTPUT = 2
@@ -52,8 +52,13 @@ def random_target(
     check_whole("alphabet_size", alphabet_size)
     check_whole("seed", seed, 0)
     check_truth("right_to_left", right_to_left)
-    if (alphabet_size ** min(size, 64) if is_local else alphabet_size * size) > MAX_ARCS:
-        raise BudgetError(f"A random target has at most {MAX_ARCS:,} arcs. Ask for a smaller one.")
+    if (
+        alphabet_size ** min(size, 64) if is_local else alphabet_size * size
+    ) > limits.RANDOM_TARGET_ARCS:
+        raise BudgetError(
+            f"A random target has at most {limits.RANDOM_TARGET_ARCS:,} arcs. Ask for a smaller"
+            " one."
+        )
 
     name = f"{RANDOM_PREFIX}{kind}:{measure}={size},alphabet_size={alphabet_size},seed={seed}"
     name += ",right_to_left=true" if right_to_left else ""

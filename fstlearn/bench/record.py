@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from fstlearn.files import read_bytes, reporting_os_errors
-from fstlearn.tables import format_html
+from fstlearn.base.files import read_bytes, reporting_os_errors
+from fstlearn.base.reports import format_html
 
 JOURNAL_NAME = "journal.jsonl"
 

@@ -12,13 +12,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike, reporting_os_errors, write_atomically
+from fstlearn.base.plots import figure_html, save_figure
+from fstlearn.base.reports import format_csv, format_html, format_text
 from fstlearn.bench.plotting import MEASURES, plot_points
 from fstlearn.bench.record import Run
 from fstlearn.bench.summary import Point, summarize
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike, reporting_os_errors, write_atomically
-from fstlearn.plots import figure_html, save_figure
-from fstlearn.tables import format_csv, format_html, format_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike
 from fstlearn.bench.options import check_options, split_options, unknown
 from fstlearn.bench.samples import Characteristic, Exhaustive, Random, Sampler, Zipfian
 from fstlearn.bench.word_list import WordList
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike
 
 _SAMPLERS: dict[str, type[Sampler]] = {
     sampler.kind: sampler for sampler in (Characteristic, Exhaustive, Random, Zipfian, WordList)

@@ -9,14 +9,15 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from fstlearn.base import limits
+from fstlearn.base.errors import FstlearnError
 from fstlearn.bench.catalogue import TargetLike
 from fstlearn.bench.catalogue import target as as_target
 from fstlearn.bench.characteristic import characteristic_inputs
 from fstlearn.bench.dataset import Dataset, Pair, check_count, with_noise
 from fstlearn.bench.options import check_truth, check_whole
 from fstlearn.bench.targets import Target
-from fstlearn.bench.words import MAX_LENGTH, Domain, choose, held_apart, phonotactics
-from fstlearn.errors import FstlearnError
+from fstlearn.bench.words import Domain, choose, held_apart, phonotactics
 from fstlearn.segments import PackedWords
 from fstlearn.segments.packed import Labels
 
@@ -207,5 +208,7 @@ def _pairs(target: Target, words: list[Labels]) -> list[Pair]:
 def _check_lengths(shortest: int, longest: int) -> None:
     check_whole("The least length", shortest, 0)
     check_whole("The greatest length", longest, shortest)
-    if longest > MAX_LENGTH:
-        raise FstlearnError(f"Words are drawn with at most {MAX_LENGTH} segments, not {longest}.")
+    if longest > limits.SAMPLED_WORD_SEGMENTS:
+        raise FstlearnError(
+            f"Words are drawn with at most {limits.SAMPLED_WORD_SEGMENTS} segments, not {longest}."
+        )

@@ -7,17 +7,17 @@ from typing import Any, TypeAlias
 
 import pywrapfst
 
+from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.bench.catalogue import TargetLike
 from fstlearn.bench.catalogue import target as as_target
 from fstlearn.bench.dataset import Dataset
 from fstlearn.bench.record import Measures
 from fstlearn.bench.targets import Target
 from fstlearn.checks import equivalent
-from fstlearn.errors import BudgetError, FstlearnError
 from fstlearn.grammar import Grammar
 from fstlearn.grammar.evaluation import evaluate
 from fstlearn.grammar.importing import MachineLike, as_grammar
-from fstlearn.machines.junction import join
+from fstlearn.machines.text.junction import join
 from fstlearn.segments import Word
 
 Hypothesis: TypeAlias = Grammar | Callable[[Word], Any]

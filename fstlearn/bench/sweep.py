@@ -14,8 +14,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import joblib
-from tqdm import tqdm
 
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError
+from fstlearn.base.files import PathLike
+from fstlearn.base.progress import progress_bar
 from fstlearn.bench.attempt import COMPARING, LEARNING, attempt
 from fstlearn.bench.catalogue import TargetLike, as_targets
 from fstlearn.bench.dataset import Dataset
@@ -27,16 +30,12 @@ from fstlearn.bench.record import Journal, Run
 from fstlearn.bench.results import Results
 from fstlearn.bench.samples import Sampler, as_samplers
 from fstlearn.bench.targets import Target
-from fstlearn.errors import BudgetError, FstlearnError
-from fstlearn.files import PathLike
-
-MAX_RUNS = 1_000_000
 
 _RUNS_PER_WORKER_IN_A_BATCH = 8
 
 
 @dataclass(frozen=True)
-class _Limits:
+class _Allowance:
     seconds: float
     megabytes: float
 
@@ -68,20 +67,19 @@ def run(
     n_jobs. With an `output` folder each run is recorded as it ends and is not made again, unless
     `resume` is false, and the results are saved there.
     """
-    limits = _Limits(_positive("time_limit", time_limit), _positive("memory_limit", memory_limit))
+    allowance = _Allowance(
+        _positive("time_limit", time_limit), _positive("memory_limit", memory_limit)
+    )
     if jobs not in (None, -1):
         check_whole("jobs, unless it is -1 for every core,", jobs)
-    plan = _plan(as_targets(targets), as_samplers(samples), as_seeds(seeds), learners, limits)
+    plan = _plan(as_targets(targets), as_samplers(samples), as_seeds(seeds), learners, allowance)
     journal = None if output is None else Journal(Path(output))
     known = journal.runs if journal and resume else {}
     done = {job.key: known[job.key] for job in plan if job.key in known}
     resumed, sweep = len(done), uuid.uuid4().hex
-    tasks = _tasks([job for job in plan if job.key not in done], limits, sweep)
-    hidden = None if progress else True
+    tasks = _tasks([job for job in plan if job.key not in done], allowance, sweep)
     try:
-        with tqdm(
-            total=len(plan), initial=resumed, unit=" runs", disable=hidden, leave=False
-        ) as bar:
+        with progress_bar(len(plan), "runs", shown=progress, done=resumed) as bar:
             for key, finished in _in_parallel(tasks, jobs):
                 done[key] = finished
                 if journal:
@@ -90,7 +88,7 @@ def run(
     finally:
         close_launchers(sweep)
     runs = tuple(done[job.key] for job in plan)
-    results = Results(runs, limits.seconds, limits.megabytes, resumed)
+    results = Results(runs, allowance.seconds, allowance.megabytes, resumed)
     if output is not None:
         results.save(output)
     return results
@@ -107,18 +105,20 @@ def _plan(
     samplers: list[Sampler],
     seeds: list[int],
     learners: Learners | None,
-    limits: _Limits,
+    allowance: _Allowance,
 ) -> list[_Job]:
     """Return the jobs in order, each with a key that covers all that its result depends on."""
     ready = as_learners(learners)
-    if (count := len(targets) * len(samplers) * len(seeds) * len(ready)) > MAX_RUNS:
-        raise BudgetError(f"That is {count:,} runs, over the limit of {MAX_RUNS:,}. Split it up.")
+    if (count := len(targets) * len(samplers) * len(seeds) * len(ready)) > limits.RUNS:
+        raise BudgetError(
+            f"That is {count:,} runs, over the limit of {limits.RUNS:,}. Split it up."
+        )
     sampler_keys = [
         fingerprint([s.kind, *(getattr(s, f.name) for f in fields(s))]) for s in samplers
     ]
     plan, release = [], version("fstlearn")
     for target in targets:
-        common = _digest(release, repr(limits), target.name, target.grammar.to_record())
+        common = _digest(release, repr(allowance), target.name, target.grammar.to_record())
         for (sampler, settings), seed, learner in product(
             zip(samplers, sampler_keys, strict=True), seeds, ready
         ):
@@ -131,7 +131,7 @@ def _digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]
 
 
-def _tasks(plan: list[_Job], limits: _Limits, sweep: str) -> Iterator[Any]:
+def _tasks(plan: list[_Job], allowance: _Allowance, sweep: str) -> Iterator[Any]:
     """Yield joblib's calls. A sample is drawn when it is needed, and once for all learners."""
     for (target, sampler, seed), group in groupby(plan, lambda j: (j.target, j.sampler, j.seed)):
         about = target.name, target.label, target.grammar.num_states, sampler.name
@@ -147,7 +147,7 @@ def _tasks(plan: list[_Job], limits: _Limits, sweep: str) -> Iterator[Any]:
         for job in group:
             named = replace(blank, learner=job.learner.name)
             yield joblib.delayed(_measure)(
-                job.key, named, job.learner, target, dataset, limits, sweep
+                job.key, named, job.learner, target, dataset, allowance, sweep
             )
 
 
@@ -171,11 +171,11 @@ def _measure(
     learner: Learner,
     target: Target,
     dataset: Dataset,
-    limits: _Limits,
+    allowance: _Allowance,
     sweep: str,
 ) -> tuple[str, Run]:
-    task = partial(attempt, learner, target, dataset, blank.seed, limits.seconds)
-    outcome = isolated(task, limits.megabytes, sweep)
+    task = partial(attempt, learner, target, dataset, blank.seed, allowance.seconds)
+    outcome = isolated(task, allowance.megabytes, sweep)
     measures: dict[str, Any] = {"status": outcome.status, "exact": False, **outcome.facts}
     if LEARNING in outcome.usage:
         measures |= outcome.usage[LEARNING]._asdict()

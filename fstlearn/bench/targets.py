@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import pynini
 
+from fstlearn.base.errors import FstlearnError
 from fstlearn.checks import verify
 from fstlearn.checks.report import Report
-from fstlearn.errors import FstlearnError
 from fstlearn.grammar import Grammar
 from fstlearn.machines.arcs import with_arc_type
-from fstlearn.machines.labelled import Labelled
+from fstlearn.machines.text.labelled import Labelled
 from fstlearn.segments import Alphabet, FeatureTable, Word
 from fstlearn.segments.ipa import as_feature_table
 

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike
+from fstlearn.base.tables import MAX_TITLE_LINES, read_table
 from fstlearn.bench.dataset import check_count, check_size
 from fstlearn.bench.samples import Sampler, Split
 from fstlearn.bench.targets import Target
 from fstlearn.bench.words import held_apart, shuffled_range
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike
 from fstlearn.learners.pairs import bare_forms, column_named
 from fstlearn.segments import WordLike
-from fstlearn.tables import MAX_TITLE_LINES, read_table
 
 _HEADING = re.compile(r"words?|forms?|inputs?|ur|uf|underlying([ _-]\w+)?", re.IGNORECASE)
 

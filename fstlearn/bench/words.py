@@ -6,16 +6,14 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError
 from fstlearn.bench.dataset import check_size
 from fstlearn.bench.targets import Target
-from fstlearn.errors import BudgetError
 from fstlearn.machines.arcs import Arcs
 from fstlearn.segments import PackedWords, features_for
 from fstlearn.segments.packed import Labels, offsets_of
 
-MAX_LENGTH = 200
-
-_MAX_CELLS = 20_000_000
 _BATCH = 2048
 # How much less likely a vowel is after a vowel, or a consonant after a consonant, in a lexicon.
 _CLUSTER_WEIGHT = 0.25
@@ -27,7 +25,7 @@ class Domain:
     def __init__(self, target: Target, longest: int) -> None:
         arcs = Arcs.from_fst(target.domain.fst)
         width, dead = len(target.grammar.input_alphabet), arcs.num_states
-        if dead * max(width, longest) > _MAX_CELLS:
+        if dead * max(width, longest) > limits.WORD_COUNT_CELLS:
             raise BudgetError(
                 f"The inputs of {target.name} need {dead:,} states, too many to draw words from."
                 " Use a word list."

@@ -13,11 +13,11 @@ from itertools import product
 import numpy as np
 
 from fstlearn.checks.locality import Confusion
-from fstlearn.machines.budget import Search
-from fstlearn.machines.determinization import Subsets
+from fstlearn.machines.decide.budget import Search
+from fstlearn.machines.decide.determinization import Subsets
+from fstlearn.machines.decide.realtime import END, RealTime
 from fstlearn.machines.onward import push_outputs
 from fstlearn.machines.pool import Indices
-from fstlearn.machines.realtime import END, RealTime
 from fstlearn.machines.subsequential import Subsequential
 
 _LABELS_AT_ONCE = 4

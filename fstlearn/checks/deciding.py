@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from fstlearn.base.errors import BudgetError
 from fstlearn.checks import wording
 from fstlearn.checks.beginnings import Refutation, search_beginning, silent_move, tierless_symbol
 from fstlearn.checks.difference import find_missing_input
@@ -16,11 +17,10 @@ from fstlearn.checks.subject import Subject, quoted
 from fstlearn.checks.tiers import find_tier
 from fstlearn.checks.verdict import Verdict
 from fstlearn.checks.windows import writes_by_window
-from fstlearn.errors import BudgetError
-from fstlearn.machines.budget import finish
-from fstlearn.machines.classification import QUICK_SHARE
+from fstlearn.machines.decide.budget import finish
+from fstlearn.machines.decide.classification import QUICK_SHARE
+from fstlearn.machines.decide.twins import Drift
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.machines.twins import Drift
 from fstlearn.segments.alphabet import OTHER
 
 FUNCTIONAL = "No input has two outputs."

@@ -5,11 +5,11 @@ from collections.abc import Collection
 
 import numpy as np
 
-from fstlearn.machines.budget import Search, Task, finish, race
-from fstlearn.machines.determinization import Subsets
+from fstlearn.machines.decide.budget import Search, Task, finish, race
+from fstlearn.machines.decide.determinization import Subsets
+from fstlearn.machines.decide.product import find_disagreement
+from fstlearn.machines.decide.realtime import END, RealTime
 from fstlearn.machines.pool import Indices, Pool
-from fstlearn.machines.product import find_disagreement
-from fstlearn.machines.realtime import END, RealTime
 from fstlearn.segments.packed import Labels
 
 # What each machine writes at its end, so that a state of their union says which accepts.

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import pynini
 
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.checks.difference import find_difference
 from fstlearn.checks.subject import WEIGHTS_NOTE, Subject, check_budget, quoted
 from fstlearn.checks.verdict import Verdict
-from fstlearn.errors import BudgetError, FstlearnError
 from fstlearn.grammar import Grammar
 from fstlearn.grammar.importing import MachineLike, as_grammar
-from fstlearn.machines.budget import DEFAULT_BUDGET
-from fstlearn.machines.labelled import Labelled
-from fstlearn.machines.symbols import find_symbols
-from fstlearn.machines.tokens import TokenType, to_text_machine
+from fstlearn.machines.text.labelled import Labelled
+from fstlearn.machines.text.symbols import find_symbols
+from fstlearn.machines.text.tokens import TokenType, to_text_machine
 from fstlearn.segments.alphabet import OTHER
 
 _CLAIM = "Equivalent"
@@ -26,7 +26,7 @@ def equivalent(
     second: MachineLike,
     token_type: TokenType = "byte",
     *,
-    budget: int = DEFAULT_BUDGET,
+    budget: int = limits.DECISION_STEPS,
 ) -> Verdict:
     """Decide whether two functions have the same domain and the same outputs, weights aside.
 

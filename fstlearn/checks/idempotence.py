@@ -11,11 +11,11 @@ import pynini
 from fstlearn.checks.difference import FIRST, find_domain_difference, find_missing_input
 from fstlearn.checks.subject import Subject
 from fstlearn.machines import paths
-from fstlearn.machines.budget import finish
-from fstlearn.machines.classification import QUICK_SHARE, Readings
-from fstlearn.machines.labelled import Labelled
-from fstlearn.machines.product import find_disagreement
-from fstlearn.machines.realtime import END, RealTime
+from fstlearn.machines.decide.budget import finish
+from fstlearn.machines.decide.classification import QUICK_SHARE, Readings
+from fstlearn.machines.decide.product import find_disagreement
+from fstlearn.machines.decide.realtime import END, RealTime
+from fstlearn.machines.text.labelled import Labelled
 from fstlearn.segments.packed import Labels
 
 _JOB = "Testing idempotence"

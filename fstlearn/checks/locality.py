@@ -16,7 +16,15 @@ import pynini
 
 from fstlearn.checks.loops import short_loops
 from fstlearn.machines.arcs import Arcs
-from fstlearn.machines.budget import BATCH_ARCS, BATCH_STEPS, LOOP_STEPS, Search, Task, finish, race
+from fstlearn.machines.decide.budget import (
+    BATCH_ARCS,
+    BATCH_STEPS,
+    LOOP_STEPS,
+    Search,
+    Task,
+    finish,
+    race,
+)
 from fstlearn.machines.graphs import reaching, shortest_path, strong_components
 from fstlearn.machines.pool import Pool, run_starts
 from fstlearn.machines.subsequential import Subsequential

@@ -11,12 +11,12 @@ from itertools import combinations, islice
 import numpy as np
 
 from fstlearn.machines.arcs import Arcs
-from fstlearn.machines.budget import BATCH_STEPS
+from fstlearn.machines.decide.budget import BATCH_STEPS
+from fstlearn.machines.decide.product import CLASH, NO_DELAY, advance
+from fstlearn.machines.decide.twins import Drift
 from fstlearn.machines.graphs import shortest_path
 from fstlearn.machines.pool import Indices, distinct
-from fstlearn.machines.product import CLASH, NO_DELAY, advance
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.machines.twins import Drift
 from fstlearn.segments.packed import Labels, ranges
 
 _WORDS_TRIED = 200

@@ -10,18 +10,18 @@ from typing import Any
 
 import pynini
 
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError, suggest
+from fstlearn.base.reports import format_html
 from fstlearn.checks import deciding
 from fstlearn.checks.subject import WEIGHTS_NOTE, Subject, check_budget, quoted
 from fstlearn.checks.verdict import Verdict
-from fstlearn.errors import BudgetError, FstlearnError, suggest
 from fstlearn.grammar import Grammar
 from fstlearn.grammar.importing import MachineLike, as_grammar
-from fstlearn.machines.budget import DEFAULT_BUDGET
-from fstlearn.machines.classification import Classification, is_plainly_functional
-from fstlearn.machines.labelled import Labelled
-from fstlearn.machines.symbols import check_token_type
-from fstlearn.machines.tokens import TokenType
-from fstlearn.tables import format_html
+from fstlearn.machines.decide.classification import Classification, is_plainly_functional
+from fstlearn.machines.text.labelled import Labelled
+from fstlearn.machines.text.symbols import check_token_type
+from fstlearn.machines.text.tokens import TokenType
 
 PROPERTIES = {
     "functional": "Functional",
@@ -38,12 +38,11 @@ PROPERTIES = {
     "idempotent": "Idempotent",
 }
 _WITH_K = ("isl", "osl", "right_osl")
-_MAX_EXPECTED_K = 1000
 _LINE_WIDTH = 96
 
 
 def verify(
-    machine: MachineLike, token_type: TokenType = "byte", *, budget: int = DEFAULT_BUDGET
+    machine: MachineLike, token_type: TokenType = "byte", *, budget: int = limits.DECISION_STEPS
 ) -> "Report":
     """Return the report on a Grammar, a pynini machine or a file.
 
@@ -100,8 +99,8 @@ class Report:
             raise FstlearnError(f"Unknown property {name!r}.{advice}")
         if k is not None and not (name in _WITH_K or (name.endswith("tsl") and k == 2)):
             raise FstlearnError(f"{name} takes no k of {k}. Only {', '.join(_WITH_K)} take any.")
-        if k is not None and not 1 <= k <= _MAX_EXPECTED_K:
-            raise FstlearnError(f"k is {k}. Give a k from 1 to {_MAX_EXPECTED_K:,}.")
+        if k is not None and not 1 <= k <= limits.EXPECTED_K:
+            raise FstlearnError(f"k is {k}. Give a k from 1 to {limits.EXPECTED_K:,}.")
         if (name, k) not in self._verdicts:
             claim = PROPERTIES[name] + (f", with k = {k}" if k and name in _WITH_K else "")
             try:

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 import pynini
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.machines import paths
 from fstlearn.machines.arcs import Arcs
-from fstlearn.machines.classification import Classification, Readings, is_weighted
-from fstlearn.machines.labelled import Labelled
-from fstlearn.machines.realtime import useful_arcs
-from fstlearn.machines.tokens import needs_separator
+from fstlearn.machines.decide.classification import Classification, Readings, is_weighted
+from fstlearn.machines.decide.realtime import useful_arcs
+from fstlearn.machines.text.labelled import Labelled
+from fstlearn.machines.text.tokens import needs_separator
 from fstlearn.segments import Alphabet
 from fstlearn.segments.packed import Labels
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, is_dataclass
 from html import escape
 from typing import Any
 
-from fstlearn.errors import BudgetError
+from fstlearn.base.errors import BudgetError
 from fstlearn.grammar import Grammar
 
 

@@ -6,9 +6,9 @@ from fstlearn.checks.difference import find_difference
 from fstlearn.checks.locality import Confusion
 from fstlearn.checks.subject import Subject, quoted
 from fstlearn.checks.verdict import Contexts, Divergence
-from fstlearn.machines.realtime import RealTime
+from fstlearn.machines.decide.realtime import RealTime
+from fstlearn.machines.decide.twins import Drift
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.machines.twins import Drift
 from fstlearn.segments.packed import Labels
 
 _SHOWN_REPEATS = 3

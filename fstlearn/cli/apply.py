@@ -41,7 +41,7 @@ def command(
     WORDS may also be the name of one such file. A word with no output leaves an empty line and
     is reported on standard error, and the exit status is then 1.
     """
-    from fstlearn.files import stream_lines
+    from fstlearn.base.files import stream_lines
 
     grammar = open_machine(model, tokens, features)
     if file is not None and words:
@@ -82,7 +82,7 @@ def _names_a_file(argument: str, grammar: "Grammar") -> bool:
 
 def _cleaned(words: list[str], grammar: "Grammar") -> list[str]:
     """Drop unseen characters, as tables do, unless they could be symbols of this machine."""
-    from fstlearn.files import as_seen
+    from fstlearn.base.files import as_seen
 
     text, symbols = "".join(words), "".join(grammar.input_alphabet)
     if grammar.input_alphabet.is_text or as_seen(symbols) != symbols or as_seen(text) == text:

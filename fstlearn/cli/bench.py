@@ -134,7 +134,7 @@ def _run(options: dict[str, Any], settings: dict[str, Any]) -> None:
 
 
 def _echo_targets(targets: "list[Target]", options: dict[str, Any]) -> None:
-    from fstlearn.tables import format_csv, format_text
+    from fstlearn.base.reports import format_csv, format_text
 
     facts = [target.to_dict() for target in targets]
     columns = ["name", "process", "language", "class", "states"]

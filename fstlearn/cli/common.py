@@ -51,7 +51,7 @@ def echo_written(files: "Sequence[Path]", as_json: bool) -> None:
 
 def refuse_overwriting(output: Path | None, *inputs: Path | None) -> None:
     """Stop before the work if its result would replace one of its inputs, or has nowhere to go."""
-    from fstlearn.files import reporting_os_errors
+    from fstlearn.base.files import reporting_os_errors
     from fstlearn.grammar.loading import archive_member
 
     if output is None:
@@ -93,7 +93,7 @@ def format_mismatches(
     grammar: "Grammar", mismatches: "Sequence[Mismatch]", most: int | None
 ) -> str:
     """Return a table of at most so many mismatches."""
-    from fstlearn.tables import format_text
+    from fstlearn.base.reports import format_text
 
     rows = [
         ["(no output)" if cell is None else cell or "∅" for cell in row.values()]

@@ -51,7 +51,7 @@ def command(
 
     AT&T text comes with .isyms and .osyms files.
     """
-    from fstlearn.machines.fst_files import read_symbols
+    from fstlearn.machines.text.fst_files import read_symbols
 
     refuse_overwriting(output, model, symbols, features)
     grammar = fl.open_grammar(model, features=read_optional_features(features))

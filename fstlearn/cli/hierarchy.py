@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import fstlearn as fl
+from fstlearn.base import limits
 from fstlearn.cli.common import (
     FILE,
     echo_json,
@@ -38,7 +39,7 @@ _order_option = click.option(
 _budget_option = click.option(
     "--budget",
     type=click.IntRange(min=1),
-    default=lambda: fl.hierarchy.DEFAULT_BUDGET,
+    default=limits.TIED_SEGMENT_SETS,
     help="Stop after this many different sets of segments. The default is 100,000.",
 )
 

@@ -10,9 +10,9 @@ import fstlearn as fl
 from fstlearn.cli.common import FILE, echo_json, json_option, refuse_overwriting
 
 if TYPE_CHECKING:
+    from fstlearn.base.reports import Report
     from fstlearn.maxent.data import Data
     from fstlearn.maxent.prior import Spread
-    from fstlearn.maxent.report import Report
 
 Command = Callable[..., None]
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import fstlearn as fl
+from fstlearn.base.progress import with_progress
 from fstlearn.cli.common import FILE, echo_json, grammar_facts, json_option, refuse_overwriting
 from fstlearn.cli.ot_tableaux import COMMANDS
 
@@ -86,7 +87,7 @@ def evaluate(
     system = fl.ot.load_system(system_file)
     grammar = _grammar(system, ranking, weights)
     listed = [*words, *(fl.ot.read_forms(inputs, system) if inputs else ())]
-    results = [(word, system.evaluate(word, grammar)) for word in _with_progress(listed)]
+    results = [(word, system.evaluate(word, grammar)) for word in with_progress(listed, "words")]
     if as_json:
         echo_json([{"input": word, "outputs": outputs} for word, outputs in results])
         return
@@ -146,7 +147,7 @@ def learn(
     system = fl.ot.load_system(system_file)
     result = fl.ot.learn_from_surface(
         system,
-        _with_progress(fl.ot.read_forms(forms, system)),
+        with_progress(fl.ot.read_forms(forms, system), "words"),
         fl.ot.read_forms(inputs, system) if inputs else None,
         order=order,
         continuation=continuation,
@@ -163,19 +164,13 @@ def learn(
 def _grammar(
     system: "System", ranking: str | None, weights: str | None
 ) -> tuple[tuple[str, ...], ...] | dict[str, float]:
-    from fstlearn.ot.strata import as_strata, as_weights
+    from fstlearn.ot.tableaux.strata import as_strata, as_weights
 
     if ranking and not weights:
         return as_strata(ranking, system.names)
     if weights and not ranking:
         return as_weights(weights, system.names)
     raise click.UsageError("Give either --ranking or --weights.")
-
-
-def _with_progress(words: list[str]) -> Any:
-    from tqdm import tqdm
-
-    return tqdm(words, unit=" words", disable=None, leave=False, delay=1)
 
 
 def _tableau_facts(tableau: "Tableau") -> dict[str, object]:

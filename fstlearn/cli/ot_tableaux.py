@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import click
 
 import fstlearn as fl
+from fstlearn.base.progress import with_progress
 from fstlearn.cli.common import FILE, echo_json, json_option, refuse_overwriting
 
 if TYPE_CHECKING:
-    from fstlearn.ot.conflict import ConflictError
-    from fstlearn.ot.factorial import Language
-    from fstlearn.ot.solutions import Ranking, Weighting
-    from fstlearn.ot.tableau import Tableaux
+    from fstlearn.ot.tableaux.conflict import ConflictError
+    from fstlearn.ot.tableaux.factorial import Language
+    from fstlearn.ot.tableaux.solutions import Ranking, Weighting
+    from fstlearn.ot.tableaux.tableau import Tableaux
 
 _STYLE = click.Choice(["text", "html", "latex"])
 
@@ -137,11 +138,9 @@ def typology(
     if count:
         click.echo(len(languages))
         return
-    from tqdm import tqdm
-
     # A listing that scrolls by on the terminal is its own sign of progress.
     is_visible = sys.stdout.isatty() and not as_json
-    listed = tqdm(languages, unit=" languages", disable=is_visible or None, leave=False, delay=1)
+    listed = with_progress(languages, "languages", shown=not is_visible)
     if as_json:
         facts = list(map(_language_facts, listed))
         echo_json({"theory": languages.theory, "inputs": tableaux.inputs, "languages": facts})

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fstlearn.machines.passes import Passes
+from fstlearn.machines.decide.passes import Passes
 from fstlearn.segments import Alphabet, WordLike
 
 # Words are applied this many at a time, so that the arrays stay in the processor's cache.

@@ -4,12 +4,12 @@ import warnings
 from collections.abc import Callable
 from itertools import compress
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.grammar.grammar import Grammar
 from fstlearn.grammar.importing import MachineLike, as_grammar
-from fstlearn.machines.junction import Junction, join, takes_a_word
-from fstlearn.machines.labelled import Labelled
-from fstlearn.machines.tokens import TokenType
+from fstlearn.machines.text.junction import Junction, join, takes_a_word
+from fstlearn.machines.text.labelled import Labelled
+from fstlearn.machines.text.tokens import TokenType
 from fstlearn.segments.words import lookalike, spell_out
 
 _MAX_NAMED_SYMBOLS = 20

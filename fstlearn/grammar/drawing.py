@@ -9,23 +9,19 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pynini
 
-from fstlearn.errors import BudgetError, FstlearnError
-from fstlearn.grammar.arc_labels import OTHER, SAME, ArcLabels, shown, spell, with_held, with_weight
-from fstlearn.grammar.diagram import Diagram, Variable, diagram_of, with_fallbacks
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError
+from fstlearn.drawing.arc_labels import OTHER, SAME, ArcLabels, shown, spell, with_held, with_weight
+from fstlearn.drawing.diagram import Diagram, Variable, diagram_of, with_fallbacks
+from fstlearn.drawing.graphviz import quote_dot, render_dot
+from fstlearn.drawing.variables import merge_holding_states
 from fstlearn.grammar.grammar import Grammar
-from fstlearn.grammar.graphviz import quote_dot, render_dot
-from fstlearn.grammar.holding import merge_holding_states
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments import Alphabet, FeatureTable, features_for
 
 __all__ = ["draw", "draw_machine", "quote_dot", "render_dot"]
 
-MAX_ARCS = 200_000
-MAX_STATES = 250
-# Graphviz is quick on a tree, but an arc beyond one may cross every column of states, and then
-# layout takes minutes. This limits the number of such arcs times the number of states.
-MAX_TANGLE = 5000
 
 StateNames = Sequence[str] | Mapping[int, str]
 
@@ -74,8 +70,8 @@ def draw_machine(
         arcs, tables = machine.arcs, (None, None)
     else:
         arcs, tables = Arcs.from_fst(machine), (machine.input_symbols(), machine.output_symbols())
-    if arcs.num_arcs > MAX_ARCS:
-        raise _too_large(f"{arcs.num_arcs:,} arcs", f"{MAX_ARCS:,}")
+    if arcs.num_arcs > limits.DRAWN_ARCS:
+        raise _too_large(f"{arcs.num_arcs:,} arcs", f"{limits.DRAWN_ARCS:,}")
     inputs, outputs = _names(input_alphabet, tables[0]), _names(output_alphabet, tables[1])
     table = features_for([*inputs.values(), *outputs.values()], features)
     diagram = diagram_of(machine if isinstance(machine, Subsequential) else arcs, inputs, outputs)
@@ -97,9 +93,9 @@ def _simplified(diagram: Diagram, table: FeatureTable) -> Diagram:
 
 def _check_size(diagram: Diagram) -> None:
     count = len(diagram.states)
-    if count > MAX_STATES:
-        raise _too_large(f"{count:,} states", str(MAX_STATES))
-    if diagram.crossings > (allowed := count + MAX_TANGLE // max(count, 1)):
+    if count > limits.DRAWN_STATES:
+        raise _too_large(f"{count:,} states", str(limits.DRAWN_STATES))
+    if diagram.crossings > (allowed := count + limits.DRAWN_TANGLE // max(count, 1)):
         size = f"{count} states and {diagram.crossings:,} merged arcs"
         raise _too_large(size, f"{allowed} arcs for so many states")
 

@@ -13,10 +13,10 @@ from functools import cached_property
 from html import escape
 from typing import overload
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.plots import inline_svg
 from fstlearn.grammar.grammar import Grammar
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.plots import inline_svg
 from fstlearn.segments import Word, WordLike
 from fstlearn.segments.packed import Labels
 

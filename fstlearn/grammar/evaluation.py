@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.reports import format_html, format_text
 from fstlearn.grammar.grammar import Grammar, Mismatch
 from fstlearn.segments import Alphabet, PackedWords, Word, WordLike
 from fstlearn.segments.alignment import edit_distances
 from fstlearn.segments.discovery import discover_segments
-from fstlearn.tables import format_html, format_text
 
 PairLike = Sequence[WordLike]
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pynini
 
-from fstlearn.errors import FstlearnError, suggest
-from fstlearn.files import PathLike, write_atomically
+from fstlearn.base.errors import FstlearnError, suggest
+from fstlearn.base.files import PathLike, write_atomically
 from fstlearn.grammar.grammar import Grammar
 from fstlearn.machines.arcs import Arcs
-from fstlearn.machines.tokens import TokenType
+from fstlearn.machines.text.tokens import TokenType
 from fstlearn.segments.alphabet import EPSILON
 
 FORMATS = ("fst", "far", "att")

@@ -7,13 +7,13 @@ from typing import Any, ClassVar, NamedTuple, Self
 import pynini
 import pywrapfst
 
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike, write_atomically
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike, write_atomically
 from fstlearn.grammar import model_file
 from fstlearn.grammar.model_file import Record
 from fstlearn.grammar.transduction import Transduction
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.machines.tokens import TokenType
+from fstlearn.machines.text.tokens import TokenType
 from fstlearn.segments import Alphabet, FeatureTable, Word, WordLike
 
 
@@ -66,7 +66,7 @@ class Grammar(Transduction):
 
         The machine is left as it was, and its weights are kept.
         """
-        from fstlearn.machines.symbols import find_symbols
+        from fstlearn.machines.text.symbols import find_symbols
 
         if not isinstance(fst, pywrapfst.Fst):
             raise FstlearnError(

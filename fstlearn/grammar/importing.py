@@ -6,11 +6,11 @@ from typing import TypeAlias
 
 import pynini
 
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike
 from fstlearn.grammar.grammar import Grammar
 from fstlearn.grammar.loading import open_grammar
-from fstlearn.machines.tokens import TokenType
+from fstlearn.machines.text.tokens import TokenType
 
 # What may be given wherever a machine is asked for.
 MachineLike: TypeAlias = Grammar | pynini.Fst | PathLike

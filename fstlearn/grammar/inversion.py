@@ -10,9 +10,9 @@ import pynini
 from fstlearn.grammar.grammar import Grammar
 from fstlearn.grammar.importing import as_grammar
 from fstlearn.machines import paths
-from fstlearn.machines.junction import join
-from fstlearn.machines.labelled import Labelled
-from fstlearn.machines.tokens import at_least, words_fst
+from fstlearn.machines.text.junction import join
+from fstlearn.machines.text.labelled import Labelled
+from fstlearn.machines.text.tokens import at_least, words_fst
 from fstlearn.segments import Alphabet, WordLike
 from fstlearn.segments.words import normalize, normalize_word, segment_pattern
 

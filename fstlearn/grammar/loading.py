@@ -5,11 +5,11 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike, read_bytes
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike, read_bytes
 from fstlearn.grammar import model_file
 from fstlearn.grammar.grammar import Grammar
-from fstlearn.machines.tokens import TokenType
+from fstlearn.machines.text.tokens import TokenType
 from fstlearn.segments import FeatureTable
 
 # A file chooses only among these, so loading one never runs code that it names.
@@ -17,9 +17,9 @@ _MODEL_CLASSES = {
     "grammar": ("fstlearn.grammar", "Grammar"),
     "analysis": ("fstlearn.lexicon.analysis", "Analysis"),
     "indexation": ("fstlearn.maxent.indexed", "Indexation"),
-    "local": ("fstlearn.learners.structured", "LocalGrammar"),
+    "local": ("fstlearn.learners.merging.structured", "LocalGrammar"),
     "maxent": ("fstlearn.maxent.weighted", "MaxEntGrammar"),
-    "prefix tree": ("fstlearn.learners.prefix_tree", "PrefixTree"),
+    "prefix tree": ("fstlearn.learners.merging.prefix_tree", "PrefixTree"),
     "rules": ("fstlearn.grammar.written", "WrittenGrammar"),
 }
 
@@ -52,7 +52,7 @@ def open_grammar(
         return read_rules(file, features)
     if suffix == ".fstl" or read_bytes(file).startswith(model_file.MAGIC):
         return load(file)
-    from fstlearn.machines.fst_files import read_fst
+    from fstlearn.machines.text.fst_files import read_fst
 
     fst = read_fst(file, member)
     try:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pynini
 
-from fstlearn.errors import FstlearnError
-from fstlearn.files import MAX_FILE_BYTES, PathLike, read_bytes, write_atomically
+from fstlearn.base import limits
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike, read_bytes, write_atomically
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments import Alphabet, FeatureTable
@@ -37,7 +38,7 @@ def read_record(path: PathLike) -> tuple[str, Record]:
         raise foreign
     unpacker = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
     try:
-        text = unpacker.decompress(data, MAX_FILE_BYTES)
+        text = unpacker.decompress(data, limits.FILE_BYTES)
     except zlib.error as error:
         raise damaged(path) from error
     if not unpacker.eof:

@@ -6,14 +6,14 @@ from typing import Any
 
 import pynini
 
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike, read_text
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike, read_text
 from fstlearn.grammar.grammar import Grammar, Mismatch
 from fstlearn.grammar.written import WrittenGrammar
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.rules import Compiled, RuleSystem, compile_rules
-from fstlearn.rules.parser import TableLike, parse_rule_file
-from fstlearn.rules.printer import rule_file_text
+from fstlearn.rules.syntax.parser import TableLike, parse_rule_file
+from fstlearn.rules.syntax.printer import rule_file_text
 from fstlearn.segments import Alphabet, FeatureTable
 
 __all__ = ["grammar_arguments", "grammar_from_rules", "parse_rules", "read_rules", "rule_file_text"]

@@ -7,13 +7,14 @@ from typing import Any, overload
 
 import pynini
 
-from fstlearn.errors import BudgetError, FstlearnError
+from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.grammar.bulk import apply_in_bulk
-from fstlearn.machines import paths, tokens
-from fstlearn.machines.classification import Classification, classify
-from fstlearn.machines.labelled import Labelled
-from fstlearn.machines.passes import Passes, find_two_passes
+from fstlearn.machines import paths
+from fstlearn.machines.decide.classification import Classification, classify
+from fstlearn.machines.decide.passes import Passes, find_two_passes
 from fstlearn.machines.subsequential import Subsequential
+from fstlearn.machines.text import tokens
+from fstlearn.machines.text.labelled import Labelled
 from fstlearn.segments import Alphabet, Word, WordLike
 from fstlearn.segments.packed import Labels
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.grammar import model_file
 from fstlearn.grammar.grammar import Grammar
 from fstlearn.grammar.model_file import Record
-from fstlearn.machines.labelled import Labelled
+from fstlearn.machines.text.labelled import Labelled
 from fstlearn.rules import RuleSystem, all_outputs, derive
-from fstlearn.rules.parser import RuleFile, parse_rule_file, table_of
-from fstlearn.rules.vocabulary import is_admissible
+from fstlearn.rules.syntax.parser import RuleFile, parse_rule_file, table_of
+from fstlearn.rules.syntax.vocabulary import is_admissible
 from fstlearn.segments import FeatureTable, Word, WordLike
 from fstlearn.segments.words import is_mark, lookalike, normalize_word, segment_pattern
 

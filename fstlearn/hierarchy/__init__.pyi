@@ -1,4 +1,3 @@
-from .choices import DEFAULT_BUDGET as DEFAULT_BUDGET
 from .division import id3 as id3
 from .division import successive_division as successive_division
 from .hypothesis import OrderCheck as OrderCheck

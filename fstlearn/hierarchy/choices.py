@@ -9,11 +9,9 @@ from collections.abc import Iterator
 from math import prod
 from typing import NamedTuple, Self
 
-from fstlearn.errors import BudgetError
+from fstlearn.base.errors import BudgetError
 from fstlearn.hierarchy.contrasts import Candidate, Contrasts, Parts
 from fstlearn.hierarchy.demands import Demands
-
-DEFAULT_BUDGET = 100_000
 
 OpenCuts = dict[str, Parts]
 """The features that may divide a set of segments, each with its parts by value."""

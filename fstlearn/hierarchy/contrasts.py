@@ -11,7 +11,8 @@ A set of segments is an integer whose bit i stands for the inventory's segment i
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from fstlearn.errors import BudgetError, FstlearnError, suggest
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError, suggest
 from fstlearn.hierarchy.information import entropy
 from fstlearn.hierarchy.inventory import (
     InventoryLike,
@@ -21,11 +22,6 @@ from fstlearn.hierarchy.inventory import (
     as_segments,
 )
 from fstlearn.segments import FeatureTable
-
-# A residue of n segments has about n log n digits.
-MAX_SEGMENTS = 4_000
-# Trees are walked recursively, and can be no deeper than they have segments or features.
-MAX_DEPTH = 120
 
 SegmentsByFeature = Mapping[str, str | Iterable[str] | None] | Iterable[str] | str
 """Segments for each feature, as in {"cg": "ɓ ɗ"}. None, or a bare feature, means all segments."""
@@ -55,9 +51,9 @@ class Contrasts:
         self.table = table = as_inventory(inventory)
         self.order = tuple(dict.fromkeys((*as_order(order, table), *table.features)))
         self.segments = table.segments
-        if len(self.segments) > MAX_SEGMENTS:
+        if len(self.segments) > limits.INVENTORY_SEGMENTS:
             raise BudgetError(
-                f"An inventory may have {MAX_SEGMENTS:,} segments, and this one has"
+                f"An inventory may have {limits.INVENTORY_SEGMENTS:,} segments, and this one has"
                 f" {len(self.segments):,}. Use a part of it."
             )
         self.everything = (1 << len(self.segments)) - 1
@@ -68,10 +64,11 @@ class Contrasts:
             if feature in self._classes:
                 sets = tuple(self._classes[feature].values())
                 self.candidates.append((feature, sets[0], sets[1:-1]))
-        if min(len(self.segments), len(self._classes)) > MAX_DEPTH:
+        if min(len(self.segments), len(self._classes)) > limits.HIERARCHY_DEPTH:
             raise BudgetError(
-                f"An inventory of more than {MAX_DEPTH} segments may differ in at most "
-                f"{MAX_DEPTH} features, and this one differs in {len(self._classes)}. "
+                f"An inventory of more than {limits.HIERARCHY_DEPTH} segments may differ in at"
+                " most "
+                f"{limits.HIERARCHY_DEPTH} features, and this one differs in {len(self._classes)}. "
                 "Leave out some features."
             )
 

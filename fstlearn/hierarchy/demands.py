@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.hierarchy.contrasts import Contrasts, SegmentsByFeature
 
 

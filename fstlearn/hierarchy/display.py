@@ -8,9 +8,9 @@ from html import escape
 from textwrap import wrap
 from typing import Any
 
-from fstlearn.grammar.graphviz import render_dot
+from fstlearn.base.reports import escape_latex
+from fstlearn.drawing.graphviz import render_dot
 from fstlearn.hierarchy.node import Node, braced
-from fstlearn.tables import escape_latex
 
 # A drawn node wraps its segments and its ties at about this many characters.
 _LABEL_WIDTH = 32

@@ -10,7 +10,7 @@ Ties are exact. Each node costs one pass over the features that still divided it
 
 from collections.abc import Mapping
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.hierarchy.contrasts import Contrasts
 from fstlearn.hierarchy.inventory import InventoryLike, OrderLike
 from fstlearn.hierarchy.node import Cuts, Node

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.hierarchy.contours import inventory_features
 from fstlearn.segments import FeatureTable, features_for, normalize
 from fstlearn.segments.ipa import as_feature_table

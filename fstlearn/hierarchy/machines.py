@@ -8,13 +8,13 @@ from collections.abc import Mapping
 
 import pynini
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.reports import format_text
 from fstlearn.grammar import Grammar
 from fstlearn.hierarchy.inventory import InventoryLike, as_inventory
 from fstlearn.hierarchy.node import Node
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments import BOUNDARY, Alphabet, FeatureTable
-from fstlearn.tables import format_text
 
 _START = 0
 

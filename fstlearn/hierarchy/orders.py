@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from fstlearn.errors import BudgetError
-from fstlearn.hierarchy.choices import DEFAULT_BUDGET, ChoiceGraph
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError
+from fstlearn.hierarchy.choices import ChoiceGraph
 from fstlearn.hierarchy.contrasts import Contrasts, SegmentsByFeature
 from fstlearn.hierarchy.demands import Demands
 from fstlearn.hierarchy.inventory import InventoryLike
@@ -43,7 +44,7 @@ def find_orders(
     *,
     specified: SegmentsByFeature = (),
     unspecified: SegmentsByFeature = (),
-    budget: int = DEFAULT_BUDGET,
+    budget: int = limits.TIED_SEGMENT_SETS,
 ) -> Iterator[OrderFamily]:
     """Lazily find the orders with which `id3` does, or does not, specify segments for features.
 

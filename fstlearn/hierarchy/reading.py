@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from fstlearn.errors import FstlearnError, suggest
-from fstlearn.files import PathLike
+from fstlearn.base.errors import FstlearnError, suggest
+from fstlearn.base.files import PathLike
+from fstlearn.base.tables import Row, Table, read_table
 from fstlearn.hierarchy.inventory import as_inventory, as_segments, blaming
 from fstlearn.segments import FeatureTable, normalize, read_features
 from fstlearn.segments.features import parse_value
-from fstlearn.tables import Row, Table, read_table
 
 _LANGUAGE_COLUMNS = ("languagename", "language", "name")
 _KEY_COLUMNS = ("id", "inventory", *_LANGUAGE_COLUMNS)

@@ -7,7 +7,7 @@ to the primary feature itself. Chandlee (2022, section 5) proposes two remedies.
 
 from collections.abc import Mapping
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.hierarchy.contrasts import Contrasts
 from fstlearn.hierarchy.node import Cuts, Node
 

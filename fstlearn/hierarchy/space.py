@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from fstlearn.hierarchy.choices import DEFAULT_BUDGET, ChoiceGraph
+from fstlearn.base import limits
+from fstlearn.hierarchy.choices import ChoiceGraph
 from fstlearn.hierarchy.contrasts import Contrasts, SegmentsByFeature
 from fstlearn.hierarchy.demands import Demands
 from fstlearn.hierarchy.inventory import InventoryLike
@@ -20,7 +21,7 @@ Precedence = tuple[str, str]
 """A higher feature and a lower one."""
 
 
-def count_trees(inventory: InventoryLike, *, budget: int = DEFAULT_BUDGET) -> int:
+def count_trees(inventory: InventoryLike, *, budget: int = limits.TIED_SEGMENT_SETS) -> int:
     """Count the trees that entropy allows, without listing them.
 
     Raises BudgetError if they hold more than `budget` different sets of segments.
@@ -33,7 +34,7 @@ def allowed_trees(
     *,
     specified: SegmentsByFeature = (),
     unspecified: SegmentsByFeature = (),
-    budget: int = DEFAULT_BUDGET,
+    budget: int = limits.TIED_SEGMENT_SETS,
 ) -> "TreeSpace":
     """Return the trees that entropy allows, to count, list or compare.
 

@@ -4,7 +4,7 @@ from collections import Counter
 from math import log10
 from typing import TYPE_CHECKING
 
-from fstlearn.plots import new_figure
+from fstlearn.base.plots import new_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,16 +9,18 @@ from pathlib import Path
 from statistics import median_low
 from typing import TYPE_CHECKING, NamedTuple
 
-from fstlearn.errors import BudgetError, FstlearnError
-from fstlearn.files import PathLike, write_atomically
-from fstlearn.hierarchy.choices import DEFAULT_BUDGET, ChoiceGraph
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError
+from fstlearn.base.files import PathLike, write_atomically
+from fstlearn.base.plots import figure_html, save_figure
+from fstlearn.base.progress import with_progress
+from fstlearn.base.reports import format_csv, format_text
+from fstlearn.hierarchy.choices import ChoiceGraph
 from fstlearn.hierarchy.division import id3
 from fstlearn.hierarchy.inventory import InventoryLike, OrderLike, blaming
 from fstlearn.hierarchy.reading import Inventories
 from fstlearn.hierarchy.survey_plot import plot_survey
 from fstlearn.hierarchy.tree import Hierarchy
-from fstlearn.plots import figure_html, save_figure
-from fstlearn.tables import format_csv, format_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -121,21 +123,19 @@ def survey(
     inventories: Mapping[str, InventoryLike],
     order: OrderLike = (),
     *,
-    budget: int = DEFAULT_BUDGET,
+    budget: int = limits.TIED_SEGMENT_SETS,
     progress: bool = False,
 ) -> Survey:
     """Run ID3 on each named inventory, and count the trees that entropy allows it.
 
     `order` breaks ties. `progress` shows a bar on standard error, if that is a terminal.
     """
-    from tqdm import tqdm
-
     if not isinstance(inventories, Mapping) or not inventories:
         raise FstlearnError(
             "A survey needs a mapping from names to inventories, with at least one."
         )
     rows = []
-    for name in tqdm(inventories, unit=" inventories", disable=None if progress else True):
+    for name in with_progress(inventories, "inventories", shown=progress):
         language = inventories.language(name) if isinstance(inventories, Inventories) else ""
         with blaming(f"Inventory {name}"):
             rows.append(_survey_row(name, language, id3(inventories[name], order), budget))

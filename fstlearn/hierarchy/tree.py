@@ -5,13 +5,13 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike, write_atomically
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike, write_atomically
+from fstlearn.base.plots import inline_svg
+from fstlearn.base.reports import format_csv, format_html, format_text
 from fstlearn.hierarchy import display
 from fstlearn.hierarchy.node import Node
-from fstlearn.plots import inline_svg
 from fstlearn.segments import FeatureTable
-from fstlearn.tables import format_csv, format_html, format_text
 
 if TYPE_CHECKING:
     from fstlearn.grammar import Grammar

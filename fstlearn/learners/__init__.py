@@ -2,10 +2,9 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from importlib import import_module
 from typing import Any
 
-from fstlearn.errors import FstlearnError, suggest
+from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.grammar import Grammar
 from fstlearn.learners.pairs import read_counted_pairs, read_pairs
 from fstlearn.learners.sample import PairLike, Sample
@@ -26,23 +25,42 @@ def learn(
     "tree" generalizes over natural classes and tolerates exceptions. "ostia", "isl", "osl" and
     "sosfia" identify their class of functions exactly, given a characteristic sample.
     """
-    function = find_learner(__name__, LEARNERS, learner, options)
+    function = find_learner(learner, options)
     grammar: Grammar = function(Sample.from_pairs(pairs, features), **options)
     return grammar
 
 
-def find_learner(
-    package: str, names: Sequence[str], name: str, options: Iterable[str]
-) -> Callable[..., Any]:
-    """Import `learn_NAME` from the package's module of that name, if it takes these options."""
-    if name not in names:
-        hint = suggest(name, names) or f" Use one of {', '.join(names)}."
-        raise FstlearnError(f"Unknown learner {name!r:.40}.{hint}")
-    function: Callable[..., Any] = getattr(import_module(f"{package}.{name}"), f"learn_{name}")
+def find_learner(name: str, options: Iterable[str]) -> Callable[..., Grammar]:
+    """Import the learner of that name, if it takes these options."""
+    function: Callable[..., Grammar]
+    match name:
+        case "tree":
+            from fstlearn.learners.tree import learn_tree as function
+        case "ostia":
+            from fstlearn.learners.merging.ostia import learn_ostia as function
+        case "isl":
+            from fstlearn.learners.merging.isl import learn_isl as function
+        case "osl":
+            from fstlearn.learners.merging.osl import learn_osl as function
+        case "sosfia":
+            from fstlearn.learners.merging.sosfia import learn_sosfia as function
+        case _:
+            raise unknown_learner(name, LEARNERS)
+    check_options(name, function, options)
+    return function
+
+
+def unknown_learner(name: str, names: Sequence[str]) -> FstlearnError:
+    """Return the error for a name that is not one of `names`."""
+    hint = suggest(name, names) or f" Use one of {', '.join(names)}."
+    return FstlearnError(f"Unknown learner {name!r:.40}.{hint}")
+
+
+def check_options(name: str, function: Callable[..., object], options: Iterable[str]) -> None:
+    """Refuse an option that a learner does not take."""
     _, *accepted = inspect.signature(function).parameters
     for option in options:
         if option not in accepted:
             raise FstlearnError(
                 f"The {name} learner has no option {option!r}. It takes {', '.join(accepted)}."
             )
-    return function

@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from statistics import fmean
 
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike
-from fstlearn.tables import MAX_TITLE_LINES, Row, Table, collector_paused, read_table
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike
+from fstlearn.base.tables import MAX_TITLE_LINES, Row, Table, collector_paused, read_table
 
 _ENDING = r"([ _-]?(forms?|representations?|words?|strings?))?"
 _INPUT_NAME = re.compile(

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fstlearn.errors import BudgetError, FstlearnError
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.grammar.evaluation import PairLike, unzip_pairs
 from fstlearn.segments import Alphabet, FeatureTable, PackedWords, WordLike, features_for
 from fstlearn.segments.discovery import discover_segments
@@ -17,7 +18,6 @@ from fstlearn.segments.words import LOOKALIKES, lookalike, spell_out
 
 __all__ = ["PairLike", "Sample"]
 
-MAX_WORD_LENGTH = 10_000
 # With more words at a time, NumPy's scratch arrays outgrow the cache, and each word costs more.
 _BATCH = 20_000
 
@@ -46,10 +46,10 @@ class Sample:
         alphabets = _alphabets(inputs, outputs, table)
         sides = list(map(_encode, alphabets, (inputs, outputs)))
         for side, words in zip(sides, (inputs, outputs), strict=True):
-            if side.lengths.max() > MAX_WORD_LENGTH:
+            if side.lengths.max() > limits.WORD_SEGMENTS:
                 raise BudgetError(
                     f"{words[int(side.lengths.argmax())]!r:.30}… is over the limit of"
-                    f" {MAX_WORD_LENGTH:,} segments for a word. Give one word on each line."
+                    f" {limits.WORD_SEGMENTS:,} segments for a word. Give one word on each line."
                 )
         _, first, counts = np.unique(_sort_keys(*sides), return_index=True, return_counts=True)
         return cls(*alphabets, sides[0].take(first), sides[1].take(first), counts, table)

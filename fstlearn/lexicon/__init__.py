@@ -6,10 +6,10 @@ rules, search/       the "rules" learner: ordered feature rules by minimum descr
 isl2                 the provable learner of one local process
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from fstlearn.learners import find_learner
+from fstlearn.learners import check_options, unknown_learner
 from fstlearn.lexicon.analysis import Analysis
 from fstlearn.lexicon.paradigms import Entry, Paradigms
 from fstlearn.lexicon.reading import read_paradigms
@@ -30,6 +30,13 @@ def learn_lexicon(
     "rules" searches for a short list of ordered feature rules, and tolerates exceptions. "isl2"
     exactly identifies one process that looks at one neighbouring segment, or says why it cannot.
     """
-    function = find_learner(__name__, LEARNERS, learner, options)
-    analysis: Analysis = function(Paradigms.from_pairs(paradigms, features), **options)
-    return analysis
+    function: Callable[..., Analysis]
+    match learner:
+        case "rules":
+            from fstlearn.lexicon.rules import learn_rules as function
+        case "isl2":
+            from fstlearn.lexicon.isl2.learner import learn_isl2 as function
+        case _:
+            raise unknown_learner(learner, LEARNERS)
+    check_options(learner, function, options)
+    return function(Paradigms.from_pairs(paradigms, features), **options)

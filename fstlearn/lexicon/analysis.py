@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import pynini
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.grammar import Grammar, Mismatch, model_file
 from fstlearn.grammar.model_file import Record
 from fstlearn.grammar.rule_grammar import grammar_from_rules
@@ -17,7 +17,7 @@ from fstlearn.lexicon.inference import Words, infer_form
 from fstlearn.lexicon.paradigms import Entry, MorphemeAlphabet, Morphemes, Paradigms
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.rules import RuleSystem, parse_rules
-from fstlearn.rules.declarations import Declarations
+from fstlearn.rules.syntax.declarations import Declarations
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
 from fstlearn.segments.packed import Labels
 

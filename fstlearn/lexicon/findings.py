@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from fstlearn.base.reports import format_html, format_text
 from fstlearn.lexicon.paradigms import Morphemes
-from fstlearn.tables import format_html, format_text
 
 UNCHANGED = "—"
 

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 
 import pynini
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.machines import paths
-from fstlearn.machines.tokens import linear_fst
+from fstlearn.machines.text.tokens import linear_fst
 from fstlearn.segments import BOUNDARY, Alphabet, Word
 from fstlearn.segments.alignment import edit_distances
 

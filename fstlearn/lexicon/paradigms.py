@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from fstlearn.errors import BudgetError, FstlearnError, suggest
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError, suggest
 from fstlearn.grammar.evaluation import unzip_pairs
 from fstlearn.learners.sample import Sample
 from fstlearn.segments import (
@@ -23,7 +24,6 @@ from fstlearn.segments import (
 Morphemes = tuple[str, ...]
 Entry = tuple[str | Sequence[str], WordLike]
 
-MAX_WORD_LENGTH = 100
 
 _JOINER = re.compile(r"\s*[-+=]\s*")
 
@@ -170,8 +170,8 @@ def _check_word(morphemes: Morphemes, form: Word, alphabet: Alphabet) -> None:
             f"{alphabet.join(form)!r} has a {BOUNDARY}. Give surface forms with no boundaries:"
             " the learner finds them."
         )
-    if max(len(form), len(morphemes)) > MAX_WORD_LENGTH:
+    if max(len(form), len(morphemes)) > limits.PARADIGM_WORD_SEGMENTS:
         raise BudgetError(
-            f"{'-'.join(morphemes):.40} is over the limit of {MAX_WORD_LENGTH} segments or"
-            " morphemes for a word. Give one word in each cell."
+            f"{'-'.join(morphemes):.40} is over the limit of {limits.PARADIGM_WORD_SEGMENTS}"
+            " segments or morphemes for a word. Give one word in each cell."
         )

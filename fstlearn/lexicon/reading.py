@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations, pairwise
 
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike
+from fstlearn.base.tables import Row, Table, read_table
 from fstlearn.learners.pairs import bare_forms, column_named, likeness
 from fstlearn.lexicon.paradigms import Entry, Morphemes, as_morphemes, split_morphemes
 from fstlearn.segments import Alphabet, Word
-from fstlearn.tables import Row, Table, read_table
 
 _MORPHEMES = re.compile(r"morph(eme)?s?|morphology|analysis|parse", re.I)
 _SURFACE = re.compile(

@@ -6,12 +6,12 @@ from itertools import pairwise
 from textwrap import indent
 from typing import TYPE_CHECKING
 
+from fstlearn.base.reports import format_html, format_text
 from fstlearn.grammar import Mismatch
 from fstlearn.lexicon.findings import UNCHANGED, Derivations, Rival
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.rules import Block, Pattern, Rule, derive
 from fstlearn.segments import BOUNDARY, SegmentClass, Word
-from fstlearn.tables import format_html, format_text
 
 if TYPE_CHECKING:
     from fstlearn.lexicon.analysis import Analysis

@@ -18,7 +18,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from random import Random
 
-from fstlearn.errors import BudgetError, FstlearnError
+from fstlearn.base.errors import BudgetError, FstlearnError
+from fstlearn.base.progress import progress_bar
 from fstlearn.lexicon.analysis import Analysis, compile_phonology
 from fstlearn.lexicon.paradigms import Paradigms
 from fstlearn.lexicon.search.corpus import Corpus
@@ -125,11 +126,8 @@ def _stopping_on_interrupt(budget: Budget) -> Iterator[None]:
 
 @contextmanager
 def _progress_bar(budget: Budget, is_wanted: bool) -> Iterator[Callable[[Hypothesis], None]]:
-    from tqdm import tqdm
-
-    layout = "{percentage:3.0f}% of budget |{bar}| {elapsed}{postfix}"
-    total, disable = budget.limit, None if is_wanted else True
-    with tqdm(total=total, bar_format=layout, disable=disable, leave=False, delay=1) as bar:
+    total = budget.limit
+    with progress_bar(total, shown=is_wanted) as bar:
 
         def report(best: Hypothesis) -> None:
             bar.set_postfix_str(f"{len(best.rules)} rules, {best.bits:,.0f} bits", refresh=False)

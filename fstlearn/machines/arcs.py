@@ -13,7 +13,7 @@ import numpy as np
 import pynini
 from numpy.typing import ArrayLike, NDArray
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.machines.graphs import shortest_path
 from fstlearn.segments.packed import Labels, offsets_of, ranges
 

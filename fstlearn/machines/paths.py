@@ -5,13 +5,12 @@ from heapq import heappop, heappush
 import numpy as np
 import pynini
 
-from fstlearn.errors import BudgetError, FstlearnError
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.machines.arcs import Arcs, count_arcs
-from fstlearn.machines.tokens import linear_fst
+from fstlearn.machines.text.tokens import linear_fst
 from fstlearn.segments.packed import Labels
 
-MAX_OUTPUTS = 100_000
-_MAX_PREFIXES = 2_000_000
 # Weights are float32, so sums that differ by less than this are taken as equal.
 _DIGITS = 4
 
@@ -37,9 +36,9 @@ def listed_strings(lattice: pynini.Fst, limit: int | None, owner: str, noun: str
         raise FstlearnError(f"The limit is {limit}. Give how many {noun} you want.")
     if limit is None and is_infinite(lattice):
         raise FstlearnError(f"{owner} infinitely many {noun}. Give a limit.")
-    found = best_strings(lattice, MAX_OUTPUTS + 1 if limit is None else limit)
-    if limit is None and len(found) > MAX_OUTPUTS:
-        raise BudgetError(f"{owner} over {MAX_OUTPUTS:,} {noun}. Give a limit.")
+    found = best_strings(lattice, limits.OUTPUTS + 1 if limit is None else limit)
+    if limit is None and len(found) > limits.OUTPUTS:
+        raise BudgetError(f"{owner} over {limits.OUTPUTS:,} {noun}. Give a limit.")
     return [string for string, _ in found]
 
 
@@ -67,7 +66,7 @@ def best_strings(lattice: pynini.Fst, limit: int) -> list[tuple[Labels, float]]:
     queue: list[tuple[float, int, Labels, bool, dict[int, float]]] = [
         (0.0, 0, (), True, {arcs.start: 0.0})
     ]
-    for _ in range(_MAX_PREFIXES):
+    for _ in range(limits.OUTPUT_PREFIXES):
         if not queue or len(found) >= limit:
             return found
         weight, _, prefix, _, states = heappop(queue)
@@ -88,7 +87,9 @@ def best_strings(lattice: pynini.Fst, limit: int) -> list[tuple[Labels, float]]:
                 for state, cost in reached.items()
             )
             heappush(queue, (best, len(prefix) + 1 + length, (*prefix, label), True, reached))
-    raise BudgetError(f"The outputs were not listed within {_MAX_PREFIXES:,} steps. Ask for fewer.")
+    raise BudgetError(
+        f"The outputs were not listed within {limits.OUTPUT_PREFIXES:,} steps. Ask for fewer."
+    )
 
 
 def _distances_to_end(arcs: Arcs) -> list[tuple[float, int]]:

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from fstlearn.machines.budget import LOOP_STEPS
+from fstlearn.machines.decide.budget import LOOP_STEPS
 
 Item = TypeVar("Item", bound=Hashable)
 Indices = NDArray[Any]  # Integers of either width.

@@ -13,15 +13,14 @@ import numpy as np
 import pynini
 from numpy.typing import ArrayLike, NDArray
 
-from fstlearn.errors import BudgetError
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.onward import push_outputs
 from fstlearn.machines.walk import Walker
 from fstlearn.segments.packed import Labels, PackedWords
 
 State = TypeVar("State", bound=Hashable)
-
-MAX_EXPLORED_ARCS = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +91,7 @@ class Subsequential:
         step: Callable[[State, int], tuple[Sequence[int], State] | None],
         finish: Callable[[State], Sequence[int] | None],
         initial: Sequence[int] = (),
-        max_arcs: int = MAX_EXPLORED_ARCS,
+        max_arcs: int = limits.EXPLORED_ARCS,
     ) -> "Subsequential":
         """Build the machine of the states that `step` reaches from `start`.
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fstlearn.errors import FstlearnError
-from fstlearn.maxent.report import Report, Rows
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.reports import Report, Rows
 from fstlearn.maxent.result import Fit
 
 _ROUNDING = 1e-4

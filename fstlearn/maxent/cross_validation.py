@@ -7,13 +7,14 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.progress import with_progress
+from fstlearn.base.reports import Report, Rows
 from fstlearn.maxent.data import Data, as_training_data
 from fstlearn.maxent.estimate import Search, estimate
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.prior import Prior
-from fstlearn.maxent.report import Report, Rows
-from fstlearn.ot.tableau import Floats, TableauxLike
+from fstlearn.ot.tableaux.tableau import Floats, TableauxLike
 
 DEFAULT_SIGMAS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 
@@ -70,15 +71,13 @@ def cross_validate(
     Holding out by "input" tests generalization to new words; by "token", to new utterances of the
     same words. `options` are `fit`'s prior, markedness_bias and allow_negative.
     """
-    from tqdm import tqdm
-
     data, search = as_training_data(tableaux), Search(seed=seed)
     held_out = _split(data.likelihood, folds, by, np.random.default_rng(seed))
     settings = list(product(mus, sigmas, l1s))
     if not settings:
         raise FstlearnError("Give at least one mu, one sigma and one l1 to try.")
     scores = []
-    for mu, sigma, l1 in tqdm(settings, unit="prior", disable=None, leave=False, delay=1):
+    for mu, sigma, l1 in with_progress(settings, "priors"):
         prior = Prior.build(
             data.constraints, data.faithfulness, mu=mu, sigma=sigma, l1=l1, **options
         )

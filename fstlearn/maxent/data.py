@@ -11,8 +11,8 @@ import numpy as np
 from fstlearn.maxent.likelihood import Likelihood, form_rows
 from fstlearn.maxent.paths import divergence_error
 from fstlearn.maxent.predictions import Predictions
-from fstlearn.ot.strata import constraint_named
-from fstlearn.ot.tableau import Floats, Tableaux, TableauxLike
+from fstlearn.ot.tableaux.strata import constraint_named
+from fstlearn.ot.tableaux.tableau import Floats, Tableaux, TableauxLike
 
 
 class Data(ABC):

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.posterior import units_of
 from fstlearn.maxent.prior import Prior
-from fstlearn.ot.tableau import Floats
+from fstlearn.ot.tableaux.tableau import Floats
 
 Mask = NDArray[np.bool_]
 

@@ -16,13 +16,12 @@ from itertools import count
 
 import numpy as np
 
-from fstlearn.errors import BudgetError
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError
 from fstlearn.maxent.paths import Closure, Walk
-from fstlearn.ot.tableau import Floats, Indices
+from fstlearn.ot.tableaux.tableau import Floats, Indices
 from fstlearn.segments.packed import Labels
 
-MAX_PREFIXES = 50_000
-MAX_SAMPLE_STEPS = 100_000
 _MAX_STORED_NUMBERS = 50_000_000
 _BOUND_ROUNDS = 200
 # Log probabilities that agree to this many decimals are tied.
@@ -82,7 +81,7 @@ class Distribution:
     def best(self, size: int) -> list[tuple[Labels, float]]:
         """The most probable outputs, with their probabilities."""
         graph, agenda = self.walk.graph, _Agenda()
-        budget = min(MAX_PREFIXES, _MAX_STORED_NUMBERS // graph.num_states)
+        budget = min(limits.N_BEST_PREFIXES, _MAX_STORED_NUMBERS // graph.num_states)
         found: list[tuple[Labels, float]] = []
         visits = Counter[bytes]()
         agenda.push(1.0, (), self._opening)
@@ -114,7 +113,7 @@ class Distribution:
         cumulative = np.append(0, np.cumsum(self.walk.chances))
         outputs: list[list[int]] = [[] for _ in range(size)]
         walkers, states = np.arange(size), np.full(size, graph.starts[0])
-        for _ in range(MAX_SAMPLE_STEPS):
+        for _ in range(limits.SAMPLE_STEPS):
             if not len(walkers):
                 return [tuple(filter(None, output)) for output in outputs]
             points = cumulative[graph.offsets[states]] + random.random(len(states))
@@ -125,7 +124,7 @@ class Distribution:
             going = ~graph.is_end[graph.target[arcs]]
             walkers, states = walkers[going], graph.target[arcs][going]
         raise BudgetError(
-            f"A sampled output passed {MAX_SAMPLE_STEPS:,} segments. Raise the weights against "
+            f"A sampled output passed {limits.SAMPLE_STEPS:,} segments. Raise the weights against "
             "insertion."
         )
 

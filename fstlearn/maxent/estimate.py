@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.optimize import Minimum, Problem, lbfgsb, newton
 from fstlearn.maxent.posterior import Posterior, units_of
 from fstlearn.maxent.prior import Prior, non_negative, whole_number
 from fstlearn.maxent.sums import RowSums
 from fstlearn.maxent.warm_start import first_sample, warm_newton
-from fstlearn.ot.tableau import Floats
+from fstlearn.ot.tableaux.tableau import Floats
 
 _MAX_NEWTON_CONSTRAINTS = 400
 _GAIN_PER_TOLERANCE = 1e-4

@@ -11,7 +11,7 @@ from fstlearn.maxent.data import Data, as_training_data
 from fstlearn.maxent.estimate import Search, estimate
 from fstlearn.maxent.prior import PerConstraint, Prior, PriorRow
 from fstlearn.maxent.result import Fit
-from fstlearn.ot.tableau import TableauxLike
+from fstlearn.ot.tableaux.tableau import TableauxLike
 
 
 def fit(

@@ -16,15 +16,15 @@ from itertools import compress
 
 import numpy as np
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.maxent.estimate import Estimate, Search, refine
 from fstlearn.maxent.indexed import Indexation
 from fstlearn.maxent.lattices import Counts, PairsLike, candidates_of, count_pairs, inputs_of
 from fstlearn.maxent.lexical import Index, Lexicon, MarkedSums
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.prior import Prior, non_negative, whole_number
-from fstlearn.ot.system import System
-from fstlearn.ot.tableau import Floats, Indices
+from fstlearn.ot.system.system import System
+from fstlearn.ot.tableaux.tableau import Floats, Indices
 from fstlearn.segments import Word
 
 # L-BFGS-B compares function values, which stop changing at a gradient not far below this.

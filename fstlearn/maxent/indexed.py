@@ -10,17 +10,16 @@ from typing import Any, Self
 import numpy as np
 import pynini
 
+from fstlearn.base.reports import Report, Rows, format_html, format_text
 from fstlearn.grammar.model_file import Record
 from fstlearn.maxent.distribution import Distribution
 from fstlearn.maxent.lattices import InputAlphabet
 from fstlearn.maxent.lexical import Index, Lexicon
-from fstlearn.maxent.report import Report, Rows
 from fstlearn.maxent.richness import RichnessOfTheBase, check_richness
 from fstlearn.maxent.system_record import read_system, system_record
 from fstlearn.maxent.weighted import MaxEntGrammar, harmony_fst
-from fstlearn.ot.system import System
+from fstlearn.ot.system.system import System
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
-from fstlearn.tables import format_html, format_text
 
 _PLAIN_FIELDS = ("log_likelihood", "converged", "reached_limit")
 

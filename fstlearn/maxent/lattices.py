@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from fstlearn.errors import BudgetError, FstlearnError
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.maxent.paths import Graph, PathSums
 from fstlearn.maxent.prior import non_negative
-from fstlearn.ot.machine import CandidateMachine
-from fstlearn.ot.system import System
-from fstlearn.ot.tableau import Indices
+from fstlearn.ot.compile.machine import CandidateMachine
+from fstlearn.ot.system.system import System
+from fstlearn.ot.tableaux.tableau import Indices
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
 from fstlearn.segments.packed import offsets_of
 
@@ -23,8 +24,6 @@ PairsLike = (
     Iterable[Pair | tuple[WordLike, WordLike, float]] | Mapping[Pair, float] | Mapping[str, str]
 )
 Counts = dict[tuple[Word, Word], float]
-
-MAX_VIOLATION_COUNTS = 200_000_000
 
 
 class InputAlphabet(Alphabet):
@@ -98,10 +97,10 @@ def candidates_of(
                 f"GEN cannot make {wanted} from {system.alphabet.join(word)!r}. Correct the pair, "
                 "or let GEN make the changes that it needs."
             )
-        if (size := size + machine.violations.size) > MAX_VIOLATION_COUNTS:
+        if (size := size + machine.violations.size) > limits.LATTICE_VIOLATION_COUNTS:
             raise BudgetError(
                 f"The candidate machines of the first {len(machines):,} words pass the limit of "
-                f"{MAX_VIOLATION_COUNTS:,} arcs times constraints. Use fewer words."
+                f"{limits.LATTICE_VIOLATION_COUNTS:,} arcs times constraints. Use fewer words."
             )
         machines.append(machine)
     return machines

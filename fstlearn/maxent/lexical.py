@@ -18,9 +18,9 @@ from fstlearn.machines.subsequential import Subsequential
 from fstlearn.maxent.lattices import path_sums
 from fstlearn.maxent.paths import PathSums
 from fstlearn.maxent.sums import RowSums
-from fstlearn.ot.machine import CandidateMachine
-from fstlearn.ot.system import System
-from fstlearn.ot.tableau import Floats
+from fstlearn.ot.compile.machine import CandidateMachine
+from fstlearn.ot.system.system import System
+from fstlearn.ot.tableaux.tableau import Floats
 from fstlearn.segments import BOUNDARY, Alphabet, Word
 from fstlearn.segments.packed import Labels, offsets_of
 

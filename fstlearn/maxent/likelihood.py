@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fstlearn.maxent.sums import RowSums, Sums, covariance
-from fstlearn.ot.tableau import Floats, Indices, Tableaux
+from fstlearn.ot.tableaux.tableau import Floats, Indices, Tableaux
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from fstlearn.maxent.fitting import fit
 from fstlearn.maxent.lattices import PairsLike, candidates_of, count_pairs, inputs_of, path_sums
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.result import Fit
-from fstlearn.ot.system import System
+from fstlearn.ot.system.system import System
 
 
 class PairData(Data):

@@ -8,7 +8,7 @@ import numpy as np
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.optimize import Minimum, Problem
 from fstlearn.maxent.prior import Prior
-from fstlearn.ot.tableau import Floats
+from fstlearn.ot.tableaux.tableau import Floats
 
 # The relative error of a value, by the bytes in each violation count.
 _ROUNDING = {4: 2e-7, 8: 1e-14}

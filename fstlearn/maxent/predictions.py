@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
-from fstlearn.files import PathLike
-from fstlearn.maxent.report import Report, Rows
-from fstlearn.ot.tableau import Floats
-from fstlearn.plots import new_figure, save_figure
+from fstlearn.base.files import PathLike
+from fstlearn.base.plots import new_figure, save_figure
+from fstlearn.base.reports import Report, Rows
+from fstlearn.ot.tableaux.tableau import Floats
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

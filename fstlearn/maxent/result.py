@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike
+from fstlearn.base.reports import Report, Rows, finite_or_none
 from fstlearn.maxent.data import Data, as_data
 from fstlearn.maxent.diagnosis import Diagnosis, diagnose
 from fstlearn.maxent.predictions import Predictions
 from fstlearn.maxent.prior import Prior
-from fstlearn.maxent.report import Report, Rows, finite_or_none
-from fstlearn.ot.strata import WeightsLike, as_weights
-from fstlearn.ot.tableau import Floats, TableauxLike
+from fstlearn.ot.tableaux.strata import WeightsLike, as_weights
+from fstlearn.ot.tableaux.tableau import Floats, TableauxLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

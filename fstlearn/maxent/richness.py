@@ -12,15 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstlearn.errors import BudgetError, FstlearnError
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.maxent.lattices import candidates_of
 from fstlearn.maxent.lexical import Index, MarkedSums
 from fstlearn.maxent.paths import divergence_error
-from fstlearn.ot.system import System
-from fstlearn.ot.tableau import Floats
+from fstlearn.ot.system.system import System
+from fstlearn.ot.tableaux.tableau import Floats
 from fstlearn.segments import Word
-
-MAX_ASSIGNMENTS = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ def check_richness(
     place_weights = copies[[n for n, _ in places]]
 
     least, worst = np.inf, tuple[bool, ...]()
-    for chosen in islice(product((False, True), repeat=len(places)), MAX_ASSIGNMENTS):
+    for chosen in islice(product((False, True), repeat=len(places)), limits.INDEX_ASSIGNMENTS):
         log_sums = marked.sums.log_sums(np.append(base, place_weights * chosen))
         if not np.isfinite(log_sums[0]):
             raise divergence_error()
@@ -89,10 +88,10 @@ def check_richness(
             least, worst = probability, chosen
         if least < threshold:
             break
-    if least >= threshold and 2 ** len(places) > MAX_ASSIGNMENTS:
+    if least >= threshold and 2 ** len(places) > limits.INDEX_ASSIGNMENTS:
         raise BudgetError(
-            f"The word can be indexed in 2^{len(places)} ways, and the first {MAX_ASSIGNMENTS:,} "
-            "pass. Test a shorter word."
+            f"The word can be indexed in 2^{len(places)} ways, and the first"
+            f" {limits.INDEX_ASSIGNMENTS:,} pass. Test a shorter word."
         )
     present = list(compress(places, worst))
     return Assignment(least, [[n for n, at in present if at == p] for p in range(len(word))])

@@ -5,13 +5,13 @@ from typing import Any
 
 import pynini
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.grammar.model_file import Record, read_feature_rows
 from fstlearn.machines.arcs import Arcs
-from fstlearn.ot.acceptor import Acceptor
-from fstlearn.ot.constraints import Ban, Constraint, Dep, Ident, Max
-from fstlearn.ot.gen import Gen
-from fstlearn.ot.system import System
+from fstlearn.ot.system.acceptor import Acceptor
+from fstlearn.ot.system.constraints import Ban, Constraint, Dep, Ident, Max
+from fstlearn.ot.system.gen import Gen
+from fstlearn.ot.system.system import System
 
 # A file chooses only among these, so loading one never runs code that it names.
 _KINDS = {kind.__name__: kind for kind in (Ban, Max, Dep, Ident, Acceptor)}

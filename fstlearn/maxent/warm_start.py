@@ -16,7 +16,7 @@ from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.optimize import Minimum, Problem, newton
 from fstlearn.maxent.posterior import Posterior
 from fstlearn.maxent.sums import RowSums
-from fstlearn.ot.tableau import Floats
+from fstlearn.ot.tableaux.tableau import Floats
 
 _LARGE_ROWS = 20_000
 _INPUTS_PER_CONSTRAINT = 25

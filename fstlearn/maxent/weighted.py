@@ -13,22 +13,22 @@ import numpy as np
 import pynini
 from numpy.typing import ArrayLike
 
-from fstlearn.errors import BudgetError, FstlearnError
+from fstlearn.base.errors import BudgetError, FstlearnError
+from fstlearn.base.reports import format_text
 from fstlearn.grammar import Grammar
 from fstlearn.grammar.model_file import Record
-from fstlearn.machines import tokens
 from fstlearn.machines.arcs import Arcs, with_arc_type
+from fstlearn.machines.text import tokens
 from fstlearn.maxent.distribution import Distribution
 from fstlearn.maxent.lattices import require_unambiguous
 from fstlearn.maxent.paths import Graph, divergence_error
 from fstlearn.maxent.prior import whole_number
 from fstlearn.maxent.result import weight_vector
-from fstlearn.ot.machine import CandidateMachine
-from fstlearn.ot.strata import WeightsLike, one_of
-from fstlearn.ot.system import System
+from fstlearn.ot.compile.machine import CandidateMachine
+from fstlearn.ot.system.system import System
+from fstlearn.ot.tableaux.strata import WeightsLike, one_of
 from fstlearn.segments import Alphabet, Word, WordLike
 from fstlearn.segments.packed import Labels
-from fstlearn.tables import format_text
 
 _TIED = 1e-9
 

@@ -6,12 +6,12 @@ interpreter             derivations, one word at a time
 compiler                RuleSystem -> machine
 """
 
-from fstlearn.rules.compiler import Compiled, compile_rules
+from fstlearn.rules.compile.compiler import Compiled, compile_rules
 from fstlearn.rules.interpreter import all_outputs, derive
-from fstlearn.rules.parser import parse_rules
 from fstlearn.rules.pattern import Element, Pattern
-from fstlearn.rules.pattern_parser import parse_class, parse_pattern
 from fstlearn.rules.rule import Block, Context, Copy, Rule
+from fstlearn.rules.syntax.parser import parse_rules
+from fstlearn.rules.syntax.pattern_parser import parse_class, parse_pattern
 from fstlearn.rules.system import RuleSystem
 
 __all__ = [

@@ -7,14 +7,13 @@ gives derivations, which a composed machine has forgotten.
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from fstlearn.errors import BudgetError
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError
 from fstlearn.rules.pattern import Bindings, Element, Pattern
 from fstlearn.rules.rule import Context, Rule
 from fstlearn.rules.stage import Stage
 from fstlearn.rules.system import RuleSystem
 from fstlearn.segments import BOUNDARY, SegmentClass, Word
-
-MAX_DERIVATIONS = 20_000
 
 
 def derive(system: RuleSystem, word: Sequence[str]) -> list[Word]:
@@ -30,9 +29,9 @@ def all_outputs(system: RuleSystem, word: Sequence[str]) -> set[Word]:
     forms = {tuple(word)}
     for stage in system.stages:
         outputs = (output for form in forms for output in _Pass(stage, form).outputs())
-        found = list(islice(outputs, MAX_DERIVATIONS + 1))
-        if len(found) > MAX_DERIVATIONS:
-            raise BudgetError(f"{' '.join(word)!r} has over {MAX_DERIVATIONS:,} derivations.")
+        found = list(islice(outputs, limits.DERIVATIONS + 1))
+        if len(found) > limits.DERIVATIONS:
+            raise BudgetError(f"{' '.join(word)!r} has over {limits.DERIVATIONS:,} derivations.")
         forms = set(found)
     return forms
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.rules.pattern import Pattern, symbols_in, variables_in
 from fstlearn.segments import BOUNDARY, SegmentClass
 

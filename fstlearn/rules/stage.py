@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from fstlearn.errors import BudgetError
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError
 from fstlearn.rules.nearest import nearest_change
 from fstlearn.rules.pattern import Bindings, variables_in
 from fstlearn.rules.rule import Block, Copy, Rule
@@ -11,8 +12,6 @@ from fstlearn.segments import BOUNDARY, FeatureTable, SegmentClass, Word
 from fstlearn.segments.features import bind
 
 Values = tuple[tuple[str, str], ...]
-
-MAX_ASSIGNMENTS = 4096
 
 
 class Stage:
@@ -102,9 +101,9 @@ class Stage:
             affected = [segments for segments in narrowing if variable in segments.variables]
             extended = (bindings | {variable: value} for bindings in partial for value in "+-")
             partial = [b for b in extended if all(self.before.mask(c, b).any() for c in affected)]
-            if len(partial) > MAX_ASSIGNMENTS:
+            if len(partial) > limits.VARIABLE_ASSIGNMENTS:
                 raise BudgetError(
-                    f"The variables of {rule} can take over {MAX_ASSIGNMENTS:,} sets of values."
-                    " Use fewer."
+                    f"The variables of {rule} can take over {limits.VARIABLE_ASSIGNMENTS:,} sets"
+                    " of values. Use fewer."
                 )
         return partial

@@ -12,7 +12,7 @@ import numpy as np
 import pynini
 from numpy.typing import NDArray
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.segments.discovery import discover_segments
 from fstlearn.segments.packed import Labels, PackedWords, offsets_of
 from fstlearn.segments.splitter import Splitter

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.segments.words import (
     WordLike,
     longest_first,

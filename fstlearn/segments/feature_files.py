@@ -3,11 +3,11 @@
 import re
 from itertools import chain, takewhile
 
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike
+from fstlearn.base.tables import Row, Table, read_table
 from fstlearn.segments.features import FeatureTable, parse_value
 from fstlearn.segments.words import split_letters
-from fstlearn.tables import Row, Table, read_table
 
 _NUMERIC_VALUES = {"1": "+", "+1": "+", "-1": "-"}
 _SEGMENT_HEADING = re.compile(r"(segment|symbol|phoneme|phone|sound)s?", re.IGNORECASE)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fstlearn.errors import FstlearnError, suggest
+from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.segments.classes import VARIABLES, SegmentClass
 from fstlearn.segments.marks import add_mark, canonical_name, mark_values, peel
 from fstlearn.segments.words import BOUNDARY, lookalike, normalize, spell_out
@@ -87,12 +87,12 @@ class FeatureTable(Mapping[str, dict[str, str]]):
         return f"<FeatureTable of {len(self)} segments and {len(self.features)} features>"
 
     def __str__(self) -> str:
-        from fstlearn.tables import format_text
+        from fstlearn.base.reports import format_text
 
         return format_text(self.as_rows())
 
     def _repr_html_(self) -> str:
-        from fstlearn.tables import format_html
+        from fstlearn.base.reports import format_html
 
         return format_html(self.as_rows())
 

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 from fstlearn.segments.features import FeatureTable
 from fstlearn.segments.marks import peel
 from fstlearn.segments.words import TIE_BARS, normalize, split_letters

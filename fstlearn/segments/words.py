@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
 
 Word = tuple[str, ...]
 WordLike = str | Sequence[str]

@@ -14,7 +14,7 @@ import pytest
 
 import fstlearn as fl
 from fstlearn import bench
-from fstlearn.bench import limits
+from fstlearn.bench import isolation
 from fstlearn.bench.attempt import LEARNING, attempt
 from fstlearn.bench.fingerprint import fingerprint
 from fstlearn.bench.learners import as_learners
@@ -83,8 +83,8 @@ def test_every_failure_is_a_result(tmp_path, capfd):
 
 
 def test_the_start_method_of_macos_and_windows():
-    task = partial(iter, [limits.Stage("working", 60, {"answer": 42})])
-    outcome = limits.supervise(pickle.dumps(task), 10_000, "spawn")
+    task = partial(iter, [isolation.Stage("working", 60, {"answer": 42})])
+    outcome = isolation.supervise(pickle.dumps(task), 10_000, "spawn")
     assert (outcome.status, outcome.facts) == ("ok", {"answer": 42})
     assert outcome.usage["working"].peak_megabytes > 1
 

@@ -12,7 +12,7 @@ import fstlearn.checks.subject
 from fstlearn.checks import deciding
 from fstlearn.checks.windows import writes_by_window
 from fstlearn.machines.arcs import Arcs
-from fstlearn.machines.realtime import RealTime
+from fstlearn.machines.decide.realtime import RealTime
 from tests.checks.brute_force import (
     common_prefix,
     distance,

@@ -6,8 +6,8 @@ import pytest
 from pynini.lib import byte
 
 import fstlearn as fl
+from fstlearn.base import limits
 from fstlearn.grammar.composition import AlphabetWarning
-from fstlearn.machines import pairing
 from tests.checks.brute_force import random_function, runner, words
 
 SEGMENTS = ("k", "tʃ", "t", "d", "i", "æ", "ə̃")
@@ -125,7 +125,7 @@ def test_weights_of_two_kinds_are_refused():
 
 
 def test_a_huge_composition_is_refused(monkeypatch):
-    monkeypatch.setattr(pairing, "MAX_COMPOSED_ARCS", 20_000)
+    monkeypatch.setattr(limits, "COMPOSED_ARCS", 20_000)
     first, second = ((pynini.accep("a") ** n).star for n in (211, 223))
     with pytest.raises(fl.BudgetError, match="composition"):
         fl.compose(first, second)

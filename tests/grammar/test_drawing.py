@@ -8,9 +8,9 @@ import pynini
 import pytest
 
 import fstlearn as fl
-from fstlearn.grammar.diagram import Variable, diagram_of, with_fallbacks
+from fstlearn.drawing.diagram import Variable, diagram_of, with_fallbacks
+from fstlearn.drawing.variables import merge_holding_states
 from fstlearn.grammar.drawing import draw, draw_machine
-from fstlearn.grammar.holding import merge_holding_states
 from fstlearn.rules import parse_class
 
 SVG = "{http://www.w3.org/2000/svg}"

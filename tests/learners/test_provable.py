@@ -10,8 +10,10 @@ import pynini
 import pytest
 
 import fstlearn as fl
+from fstlearn.base import limits
 from fstlearn.bench import Characteristic, random_target
-from fstlearn.learners import folding, merging, sample
+from fstlearn.learners import sample
+from fstlearn.learners.merging import folding
 from tests.learners.textbook import strings, textbook_ostia
 
 both_directions = pytest.mark.parametrize("right_to_left", [False, True])
@@ -261,7 +263,7 @@ def test_bad_options(learner, options, message):
 
 
 def test_stops_at_its_budget(monkeypatch):
-    monkeypatch.setattr(merging, "MAX_ARCS", 3)
+    monkeypatch.setattr(limits, "MERGED_ARCS", 3)
     with pytest.raises(fl.BudgetError, match="tree learner"):
         fl.learn(arbitrary_pairs(0), "ostia")
 

@@ -10,11 +10,11 @@ import pynini
 import pytest
 
 import fstlearn as fl
+from fstlearn.base.tables import read_table
 from fstlearn.lexicon import Paradigms
 from fstlearn.lexicon import rules as learner
 from fstlearn.lexicon.report import rule_lines
 from fstlearn.lexicon.search import strategy
-from fstlearn.tables import read_table
 
 LANGUAGES = Path(__file__).parents[2] / "grammars" / "invented_languages"
 # Enough for these small problems. The count of work runs out long before the clock would.

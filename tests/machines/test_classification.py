@@ -3,20 +3,21 @@ import random
 import pynini
 import pytest
 
+from fstlearn.base import limits
 from fstlearn.checks.difference import find_domain_difference
-from fstlearn.machines.budget import DEFAULT_BUDGET, Task, finish, race
-from fstlearn.machines.classification import classify
-from fstlearn.machines.determinization import determinize, real_time_of_merged
-from fstlearn.machines.product import find_disagreement
-from fstlearn.machines.realtime import RealTime, real_time, useful_arcs
-from fstlearn.machines.twins import find_drift
+from fstlearn.machines.decide.budget import Task, finish, race
+from fstlearn.machines.decide.classification import classify
+from fstlearn.machines.decide.determinization import determinize, real_time_of_merged
+from fstlearn.machines.decide.product import find_disagreement
+from fstlearn.machines.decide.realtime import RealTime, real_time, useful_arcs
+from fstlearn.machines.decide.twins import find_drift
 from tests.checks.brute_force import distance, random_function, random_machine, runner, words
 
 SIGMA = pynini.union(*"aeitd").closure()
 
 
 def solve(search, *arguments):
-    return finish(DEFAULT_BUDGET, "A test", search, *arguments)
+    return finish(limits.DECISION_STEPS, "A test", search, *arguments)
 
 
 def text(labels):

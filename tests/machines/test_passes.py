@@ -1,7 +1,7 @@
 import random
 
 import fstlearn as fl
-from fstlearn.machines.passes import find_two_passes
+from fstlearn.machines.decide.passes import find_two_passes
 from fstlearn.segments.packed import PackedWords
 from tests.checks.brute_force import random_function, runner, words
 

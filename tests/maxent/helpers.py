@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fstlearn.ot.tableau import Tableau, Tableaux
+from fstlearn.ot.tableaux.tableau import Tableau, Tableaux
 
 
 def tableau(rows, constraints="AB", name="in"):

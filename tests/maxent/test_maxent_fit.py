@@ -10,7 +10,7 @@ from scipy.optimize import linprog, minimize
 import fstlearn as fl
 from fstlearn import maxent
 from fstlearn.maxent.likelihood import Likelihood
-from fstlearn.ot.tableau import Tableaux
+from fstlearn.ot.tableaux.tableau import Tableaux
 from tests.maxent.helpers import finite_differences, plain_log_likelihood, random_tableaux, tableau
 
 

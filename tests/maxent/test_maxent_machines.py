@@ -10,7 +10,7 @@ import pytest
 
 import fstlearn as fl
 from fstlearn import maxent, ot
-from fstlearn.ot.tableau import Tableau
+from fstlearn.ot.tableaux.tableau import Tableau
 from tests.maxent.helpers import finite_differences
 
 EDITS = """

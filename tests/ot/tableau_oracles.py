@@ -5,7 +5,7 @@ from itertools import permutations
 import numpy as np
 from scipy.optimize import linprog
 
-from fstlearn.ot.tableau import Tableau, Tableaux
+from fstlearn.ot.tableaux.tableau import Tableau, Tableaux
 
 
 def random_tableaux(seed, inputs=4, candidates=4, constraints=5, most=2):

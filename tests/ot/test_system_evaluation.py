@@ -11,9 +11,10 @@ import pytest
 
 import fstlearn as fl
 from fstlearn import ot
-from fstlearn.machines.tokens import linear_fst
-from fstlearn.ot import bounding, ercs
-from fstlearn.ot import contenders as contender_search
+from fstlearn.base import limits
+from fstlearn.machines.text.tokens import linear_fst
+from fstlearn.ot.compile import bounding
+from fstlearn.ot.tableaux import ercs
 from tests.ot import system_oracles as oracle
 
 
@@ -250,7 +251,7 @@ def test_growth_stops_at_the_budgets(cv, monkeypatch):
     assert len(free.contenders("t" * 40, ties=False)) == 1
     with pytest.raises(fl.BudgetError, match=r"constraint Far: .* states"):
         ot.System("t d", [ot.Ban("Far", "t" + " []" * 20)])
-    monkeypatch.setattr(contender_search, "MAX_PARTIAL_CANDIDATES", 100)
+    monkeypatch.setattr(limits, "PARTIAL_CANDIDATES", 100)
     with pytest.raises(fl.BudgetError, match="100 partial candidates"):
         cv.contenders("aptapt")
 

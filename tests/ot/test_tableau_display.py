@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from fstlearn import FstlearnError
-from fstlearn.ot.strata import as_strata, as_weights
-from fstlearn.ot.tableau import Tableau, Tableaux
+from fstlearn.ot.tableaux.strata import as_strata, as_weights
+from fstlearn.ot.tableaux.tableau import Tableau, Tableaux
 from tests.ot.tableau_oracles import orders_by_language, random_tableaux
 
 CODAS = Tableau(

@@ -5,7 +5,7 @@ import pytest
 
 from fstlearn import FstlearnError
 from fstlearn.ot.formats import read_tableaux, write_tableaux
-from fstlearn.ot.tableau import Tableau, Tableaux
+from fstlearn.ot.tableaux.tableau import Tableau, Tableaux
 
 NAMES = ["*Coda", "Max"]
 EXPECTED = Tableaux.of(

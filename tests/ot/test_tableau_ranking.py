@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 from fstlearn import BudgetError, FstlearnError
-from fstlearn.ot import conflict_search, language_search
-from fstlearn.ot.conflict import ConflictError
-from fstlearn.ot.ercs import contenders
+from fstlearn.base import limits
 from fstlearn.ot.formats import read_tableaux
-from fstlearn.ot.ranking import rank
-from fstlearn.ot.tableau import Tableau, Tableaux
+from fstlearn.ot.tableaux import language_search
+from fstlearn.ot.tableaux.conflict import ConflictError
+from fstlearn.ot.tableaux.ercs import contenders
+from fstlearn.ot.tableaux.ranking import rank
+from fstlearn.ot.tableaux.tableau import Tableau, Tableaux
 from tests.ot.tableau_oracles import (
     has_ranking,
     has_weights,
@@ -157,8 +158,8 @@ def test_a_short_cycle_is_preferred_to_a_long_one(method, monkeypatch):
         rank(from_differences(cycles), method)
     assert [pair.input for pair in caught.value.pairs] == ["i6", "i7", "i8"]
     assert pickle.loads(pickle.dumps(caught.value)).table() == caught.value.table()
-    monkeypatch.setattr(conflict_search, "MAX_COMPARISONS", 4)
-    monkeypatch.setattr(conflict_search, "MAX_PROGRAM_PAIRS", 4)
+    monkeypatch.setattr(limits, "CONFLICT_COMPARISONS", 4)
+    monkeypatch.setattr(limits, "CONFLICT_PROGRAM_PAIRS", 4)
     with pytest.raises(ConflictError, match="cut short"):
         rank(from_differences(cycles), method)
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from fstlearn import BudgetError, FstlearnError
-from fstlearn.ot.factorial import typology
 from fstlearn.ot.formats import read_tableaux
-from fstlearn.ot.language_search import search_rankings, search_winners
-from fstlearn.ot.tableau import Tableau, Tableaux
+from fstlearn.ot.tableaux.factorial import typology
+from fstlearn.ot.tableaux.language_search import search_rankings, search_winners
+from fstlearn.ot.tableaux.tableau import Tableau, Tableaux
 from tests.ot.tableau_oracles import has_weights, orders_by_language, random_tableaux, satisfies
 
 

@@ -8,15 +8,10 @@ import pytest
 from pynini.lib import rewrite
 
 import fstlearn as fl
+from fstlearn.base import limits
 from fstlearn.grammar.rule_grammar import grammar_from_rules
-from fstlearn.rules import (
-    RuleSystem,
-    all_outputs,
-    bimachine,
-    compile_rules,
-    compiler,
-    parse_rules,
-)
+from fstlearn.rules import RuleSystem, all_outputs, compile_rules, parse_rules
+from fstlearn.rules.compile import compiler
 from tests.rules.random_rules import TABLE, random_block, some_words
 
 
@@ -112,6 +107,6 @@ def test_a_block_too_large_to_determinize_stays_exact_until_the_last_limit(monke
     large = compile_rules(system, max_arcs=10)
     assert isinstance(large.machine, pynini.Fst)
     assert fl.equivalent(large.to_fst(), compile_rules(system).to_fst())
-    monkeypatch.setattr(bimachine, "MAX_ARCS", 10)
+    monkeypatch.setattr(limits, "BIMACHINE_ARCS", 10)
     with pytest.raises(fl.BudgetError, match="Shorten its contexts"):
         compile_rules(system, max_arcs=10)

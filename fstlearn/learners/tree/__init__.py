@@ -11,7 +11,7 @@ It guarantees no identification: it generalizes, and lists the pairs that it doe
 and memory are linear in the sample.
 """
 
-from fstlearn.errors import BudgetError
+from fstlearn.base.errors import BudgetError
 from fstlearn.grammar import Grammar, Mismatch
 from fstlearn.grammar.evaluation import find_mismatches
 from fstlearn.grammar.rule_grammar import grammar_arguments, rule_file_text

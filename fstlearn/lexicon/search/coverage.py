@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fstlearn.lexicon.search.kernels import Bytes, Choices, Floats, Integers, compiled
+from fstlearn.base.jit import compiled
+from fstlearn.lexicon.search.kernels import Bytes, Choices, Floats, Integers
 
 
 @compiled

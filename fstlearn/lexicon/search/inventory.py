@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fstlearn.errors import BudgetError
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError
 from fstlearn.lexicon.paradigms import Paradigms
-from fstlearn.rules.matching import bits_of
+from fstlearn.rules.compile.matching import bits_of
 from fstlearn.segments import BOUNDARY, VARIABLES, SegmentClass, Word, describe, natural_classes
 from fstlearn.segments.alignment import GAP_COST, edit_costs
 from fstlearn.segments.marks import canonical_name
 
-MAX_SEGMENTS = 250
 EDGE = 1
 
 _EDGE_BITS = 2.5
@@ -48,10 +48,11 @@ class Inventory:
 
     def __init__(self, paradigms: Paradigms) -> None:
         self.symbols = paradigms.alphabet.symbols
-        if len(self.symbols) > MAX_SEGMENTS:
+        if len(self.symbols) > limits.PARADIGM_SEGMENTS:
             raise BudgetError(
                 f"The forms have {len(self.symbols)} different segments, and the limit is"
-                f" {MAX_SEGMENTS}. Check that they are transcriptions, split into segments."
+                f" {limits.PARADIGM_SEGMENTS}. Check that they are transcriptions, split into"
+                " segments."
             )
         self.table = paradigms.features.restrict(self.symbols)
         self.labels = paradigms.alphabet.labels

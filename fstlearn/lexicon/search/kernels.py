@@ -4,12 +4,12 @@ A word is held in a row of a scratch array, with the edge label 0 before and aft
 writes from one row to the other.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from fstlearn.base.jit import compiled, inlined
 
 Bytes = NDArray[np.uint8]
 Integers = NDArray[np.int64]
@@ -20,16 +20,6 @@ TARGET, INSERTS, SKIPS_BOUNDARY, DIRECTION, CHANGE, SOURCE = 0, 1, 2, 3, 4, 5
 RELATION, FIRST, SECOND, END, TESTS = 7, 8, 10, 12, 13
 # The first table of pairs says how large a change from one label to another is.
 CHANGE_SIZES = 0
-
-Function = TypeVar("Function", bound=Callable[..., object])
-
-
-def compiled(function: Function) -> Function:
-    return cast(Function, njit(cache=True)(function))
-
-
-def inlined(function: Function) -> Function:
-    return cast(Function, njit(cache=True, inline="always")(function))
 
 
 class Rules(NamedTuple):

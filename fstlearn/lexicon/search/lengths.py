@@ -14,7 +14,7 @@ from fstlearn.lexicon.search.drafts import (
     passed_offsets,
 )
 from fstlearn.lexicon.search.inventory import Inventory
-from fstlearn.rules.matching import bits_of
+from fstlearn.rules.compile.matching import bits_of
 
 _RULE_BITS = 4.0
 _DELETION_BITS = 2.5

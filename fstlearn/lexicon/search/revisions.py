@@ -7,7 +7,7 @@ from fstlearn.lexicon.search.drafts import Change, Draft, Place, constant_values
 from fstlearn.lexicon.search.inventory import EDGE, Inventory
 from fstlearn.lexicon.search.scoring import Drafts
 from fstlearn.lexicon.search.tables import RuleTables
-from fstlearn.rules.matching import bits_of
+from fstlearn.rules.compile.matching import bits_of
 
 _MAX_SHORTER_CLASSES = 8
 

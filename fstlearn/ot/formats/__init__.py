@@ -8,11 +8,11 @@ praat    Praat's OTGrammar, and its PairDistribution for frequencies
 writing  OTSoft and CSV files for other tools
 """
 
-from fstlearn.files import PathLike
+from fstlearn.base.files import PathLike
 from fstlearn.ot.formats.praat import is_praat_file, read_otgrammar, with_pair_distribution
 from fstlearn.ot.formats.sheets import read_sheet
 from fstlearn.ot.formats.writing import format_tableaux, write_tableaux
-from fstlearn.ot.tableau import Tableaux
+from fstlearn.ot.tableaux.tableau import Tableaux
 
 __all__ = ["format_tableaux", "read_tableaux", "write_tableaux"]
 

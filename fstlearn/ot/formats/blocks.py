@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fstlearn.ot.tableau import Indices, Tableaux
+from fstlearn.ot.tableaux.tableau import Indices, Tableaux
 
 
 def block_offsets(names: list[str]) -> Indices:

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fstlearn.errors import FstlearnError
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.tables import Row, Table
 from fstlearn.ot.formats.numbers import parse_number
-from fstlearn.ot.tableau import is_faithfulness_name
-from fstlearn.tables import Row, Table
+from fstlearn.ot.tableaux.tableau import is_faithfulness_name
 
 LAYOUT = "The columns are input, candidate, frequency, and then one for each constraint."
 

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from fstlearn.errors import FstlearnError, suggest
-from fstlearn.files import PathLike, read_bytes, read_text
+from fstlearn.base.errors import FstlearnError, suggest
+from fstlearn.base.files import PathLike, read_bytes, read_text
 from fstlearn.ot.formats.numbers import parse_number
-from fstlearn.ot.tableau import Tableaux
+from fstlearn.ot.tableaux.tableau import Tableaux
 
 _TOKEN = re.compile(r'(?P<text>"(?:[^"]|"")*")|!.*|(?P<number>[-+]?\.?\d\S*)|\S+')
 

@@ -14,13 +14,13 @@ from itertools import chain
 
 import numpy as np
 
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike
+from fstlearn.base.tables import Row, Table, collector_paused, read_table
 from fstlearn.ot.formats.blocks import block_offsets, gather_scattered_rows, split_repeated_blocks
 from fstlearn.ot.formats.header import LAYOUT, Header, split_header
 from fstlearn.ot.formats.numbers import parse_number, why_not_a_number
-from fstlearn.ot.tableau import Floats, Indices, Tableaux
-from fstlearn.tables import Row, Table, collector_paused, read_table
+from fstlearn.ot.tableaux.tableau import Floats, Indices, Tableaux
 
 _OT_HELP_OPTIONS = ("[end of tableaux]", "[minimal weight]")
 _OT_HELP_COMMENT = "/**"

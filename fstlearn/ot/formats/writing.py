@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fstlearn.errors import FstlearnError
-from fstlearn.files import PathLike, write_atomically
-from fstlearn.ot.strata import one_of
-from fstlearn.ot.tableau import Floats, Tableaux, TableauxLike
-from fstlearn.tables import SPREADSHEET_SUFFIXES, format_csv
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike, write_atomically
+from fstlearn.base.reports import format_csv
+from fstlearn.base.tables import SPREADSHEET_SUFFIXES
+from fstlearn.ot.tableaux.strata import one_of
+from fstlearn.ot.tableaux.tableau import Floats, Tableaux, TableauxLike
 
 FORMATS = ("otsoft", "csv")
 

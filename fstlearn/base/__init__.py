@@ -1,0 +1,1 @@
+"""What every part uses: errors, limits, files, tables, reports, progress and compiled loops."""

@@ -1,0 +1,112 @@
+"""Every limit past which a job is refused, or stops short. The manual states them.
+
+Read one as `limits.NAME`, so that a test can lower it. Numbers that only tune a search or a
+printout stay beside the code that they tune.
+"""
+
+# Files and words
+
+FILE_BYTES = 1 << 30
+WORD_SEGMENTS = 10_000
+
+# Machines
+
+OUTPUTS = 100_000
+OUTPUT_PREFIXES = 2_000_000
+EXPLORED_ARCS = 5_000_000
+DECISION_STEPS = 50_000_000
+COMPOSED_ARCS = 200_000_000
+SPELT_ARCS = 20_000_000
+CHARACTERS = 100_000
+CHARACTER_PATHS = 10_000_000
+# Limits on the arcs that read nothing in the middle of a character.
+SILENT_PATHS = 1_000_000
+SILENTLY_WRITTEN_BYTES = 1000
+EXPECTED_K = 1000
+
+# Rules
+
+CLASS_NESTING = 50
+VARIABLE_ASSIGNMENTS = 4096
+DERIVATIONS = 20_000
+DETERMINISTIC_BLOCK_ARCS = 3_000_000
+BIMACHINE_ARCS = 1_000_000
+COMPOSED_RULE_ARCS = 5_000_000
+
+# Pictures
+
+DRAWN_ARCS = 200_000
+DRAWN_STATES = 250
+# Graphviz is quick on a tree, but an arc beyond one may cross every column of states, and then
+# layout takes minutes. This limits the number of such arcs times the number of states.
+DRAWN_TANGLE = 5000
+PLOT_PANELS = 150
+
+# Feature hierarchies
+
+TIED_SEGMENT_SETS = 100_000
+# A residue of n segments has about n log n digits.
+INVENTORY_SEGMENTS = 4_000
+# Trees are walked recursively, and can be no deeper than they have segments or features.
+HIERARCHY_DEPTH = 120
+
+# The provable learners
+
+# Beyond these, and a few steps for each arc, the sample is being memorized rather than learned.
+MERGING_STEPS = 100_000_000
+MERGED_ARCS = 500_000
+RED_TABLE_CELLS = 50_000_000
+STRUCTURE_ARCS = 500_000
+SEARCHED_K = 32
+
+# Paradigms
+
+PARADIGM_WORD_SEGMENTS = 100
+PARADIGM_SEGMENTS = 250
+
+# OT systems
+
+CONSTRAINT_STATES = 5_000
+CONSTRAINT_ARC_WEIGHT = 1 << 20
+CANDIDATE_ARCS = 4_000_000
+TIED_CANDIDATES = 10_000
+PARTIAL_CANDIDATES = 30_000_000
+CANDIDATES_AT_ONCE = 4_000_000
+CONTENDER_COMPARISONS = 200_000_000_000
+CONTENDER_LINEAR_PROGRAMS = 3_000
+RANKED_GRAMMAR_STATES = 20_000
+# Sums of a million such costs are still exact in floating point.
+ARC_COST = 1 << 32
+INPUTS_TRIED = 1_000
+SHORT_WORDS = 3_000
+SURFACE_LANGUAGES = 1_000
+NGRAM_ORDER = 8
+NGRAM_CELLS = 20_000_000
+
+# Tableaux
+
+LANGUAGES = {"ot": 1_000_000, "hg": 5_000}
+# Work is counted in ERCs tested. A row of a linear program costs far more than an ERC, and an ERC
+# over more than 64 constraints costs more than one that fits in a machine word.
+LANGUAGE_SEARCH_WORK = 2_000_000_000
+DEMOTION_SUBSET_WORK = 200_000_000
+WEIGHTING_CONDITIONS = 500
+CONFLICT_COMPARISONS = 1_000_000_000
+CONFLICT_PROGRAM_PAIRS = 20_000
+
+# MaxEnt
+
+LATTICE_VIOLATION_COUNTS = 200_000_000
+N_BEST_PREFIXES = 50_000
+SAMPLE_STEPS = 100_000
+INDEX_ASSIGNMENTS = 1 << 15
+
+# Benchmarks of learners
+
+SAMPLED_PAIRS = 1_000_000
+SAMPLED_WORD_SEGMENTS = 200
+WORD_COUNT_CELLS = 20_000_000
+CHARACTERISTIC_STATES = 500
+RANDOM_TARGET_ARCS = 200_000
+RUNS = 1_000_000
+SEEDS = 100_000

@@ -1,0 +1,1 @@
+"""Machines, trees and rankings as pictures."""

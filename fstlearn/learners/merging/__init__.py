@@ -1,0 +1,1 @@
+"""The provable learners, which all start from an onward prefix tree."""

@@ -1,0 +1,1 @@
+"""The provable learner of underlying forms and one local process. learner.py gives the steps."""

@@ -1,0 +1,1 @@
+"""Deciding whether a machine is a function, and whether it can be made deterministic."""

@@ -1,0 +1,1 @@
+"""Machines over text: bytes, characters and symbol tables, and the files that hold them."""

@@ -1,0 +1,54 @@
+"""Refusing a composition that would fill the memory, before OpenFst starts on it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pynini
+
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError
+from fstlearn.machines.arcs import Arcs, count_arcs
+from fstlearn.machines.decide.budget import Search, finish
+from fstlearn.machines.decide.product import Product
+from fstlearn.machines.decide.realtime import RealTime
+from fstlearn.machines.pool import Pool, distinct
+
+_STEPS_PER_PAIR = 20
+
+
+def check_composition_size(first: pynini.Fst, second: pynini.Fst) -> None:
+    """Raise a BudgetError if the composition has more than about limits.COMPOSED_ARCS arcs."""
+    sizes = [(fst.num_states(), count_arcs(fst)) for fst in (first, second)]
+    if sizes[0][0] * sizes[1][1] + sizes[1][0] * sizes[0][1] <= limits.COMPOSED_ARCS:
+        return
+    product = Product(_waiting(pynini.invert(first), 1, 2), _waiting(second, 2, 1))
+    try:
+        finish(2 * limits.COMPOSED_ARCS, "Composing", _count, product)
+    except BudgetError:
+        raise BudgetError(
+            f"The composition would have over {limits.COMPOSED_ARCS:,} arcs, the limit. Optimize"
+            " the machines, or apply them one after the other."
+        ) from None
+
+
+def _waiting(fst: pynini.Fst, own: int, others: int) -> RealTime:
+    """Give a machine's epsilons a label of their own, and let it stand still on the other's."""
+    arcs = Arcs.from_fst(fst)
+    states = np.arange(arcs.num_states)
+    moved = replace(
+        arcs, ilabel=np.where(arcs.ilabel, arcs.ilabel + 2, own), olabel=0 * arcs.olabel
+    )
+    none = 0 * states
+    waiting = moved.extended(
+        source=states, ilabel=none + others, olabel=none, weight=none, target=states
+    )
+    return RealTime(waiting, ((),))
+
+
+def _count(product: Product) -> Search[None]:
+    pairs, done = Pool([product.start]), 0
+    while batch := pairs.items[done : done + product.batch]:
+        done, known = done + len(batch), len(pairs)
+        for pair in distinct((yield from product.moves(batch)).target)[0].tolist():
+            pairs.add(pair)
+        yield _STEPS_PER_PAIR * (len(pairs) - known)

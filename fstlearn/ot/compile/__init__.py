@@ -1,0 +1,1 @@
+"""Candidate sets as machines: optima, contenders and compiled grammars."""

@@ -1,0 +1,1 @@
+"""Learning a ranking from surface forms alone."""

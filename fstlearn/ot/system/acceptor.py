@@ -1,0 +1,102 @@
+"""Any weighted pynini acceptor as a constraint."""
+
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+import pynini
+
+from fstlearn.base import limits
+from fstlearn.base.errors import FstlearnError
+from fstlearn.machines.arcs import Arcs
+from fstlearn.machines.subsequential import Subsequential
+from fstlearn.machines.text.tokens import text_labels, without_symbols
+from fstlearn.ot.compile.automaton import Automaton, Integers
+from fstlearn.ot.system.constraints import Compiled, Constraint, Setting
+from fstlearn.ot.system.marks import Marks
+from fstlearn.ot.system.moves import Moves
+from fstlearn.segments import normalize
+from fstlearn.segments.packed import Labels
+
+
+@dataclass(frozen=True)
+class Acceptor(Constraint):
+    """As many marks as the least weight that an acceptor gives to the output.
+
+    The acceptor reads segments by its symbol table, or else as "byte" or "utf8" text. With the
+    table of `System.gen_fst`'s outputs, it reads moves, and so sees the input and syllables too.
+    A candidate that it rejects is out of the competition.
+    """
+
+    fst: pynini.Fst
+    _: KW_ONLY
+    token_type: str = "byte"
+    faithfulness: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.fst, pynini.Fst):
+            raise FstlearnError(f"The machine of constraint {self.name} must be a pynini.Fst.")
+        vars(self).update(fst=self.fst.copy(), is_faithfulness=self.faithfulness)
+
+    def compile(self, setting: Setting) -> Compiled:
+        _check(self.fst)
+        table = self.fst.input_symbols()
+        reads_moves = table is not None and table.name() == "moves"
+        kind, spellings = self._spellings(setting.moves, reads_moves)
+        ours = pynini.compose(_speller(spellings, int(kind[-1])), without_symbols(self.fst))
+        arcs = Arcs.from_fst(ours.project("input").rmepsilon())
+        unread = np.setdiff1d(setting.moves.olabel, [0, *(arcs.ilabel - 1)])
+        if not arcs.num_states or (len(unread) and not reads_moves):
+            segment = setting.moves.alphabet.symbols[unread[0] - 1]
+            raise FstlearnError(
+                f"The acceptor takes no word with {segment!r}. Let it read every segment, and "
+                "attach its symbol table or give its token_type: byte or utf8."
+            )
+        is_deterministic = bool(ours.properties(pynini.I_DETERMINISTIC, True))
+        return Compiled(Marks(kind, _automaton(arcs)), False, reads_moves, is_deterministic)
+
+    def _spellings(self, moves: Moves, reads_moves: bool) -> tuple[Integers, list[Labels]]:
+        """Return the kind of each move, and each kind in the acceptor's labels."""
+        if reads_moves:
+            kind, names = np.arange(len(moves)), [name for _, name in moves.symbol_table()][1:]
+        else:
+            kind = np.where(moves.output == moves.end, moves.boundary, moves.olabel)
+            names = ["", *moves.alphabet.symbols[:-1], ""]
+        table = self.fst.input_symbols()
+        if table is None:
+            return kind, [text_labels(name, self.token_type) for name in names]
+        known = {normalize(symbol): (label,) for label, symbol in table} | {"": ()}
+        if missing := [name for name in names if name not in known]:
+            raise FstlearnError(f"The acceptor's symbol table lacks {missing[0]!r}. Add it.")
+        return kind, [known[name] for name in names]
+
+
+def _check(fst: pynini.Fst) -> None:
+    arcs = Arcs.from_fst(fst)
+    if fst.arc_type() != "standard" or (arcs.ilabel != arcs.olabel).any():
+        raise FstlearnError("The machine must be an acceptor with standard (tropical) arcs.")
+    weights = np.concatenate([arcs.weight, arcs.final[arcs.is_final]])
+    if len(
+        odd := weights[
+            (weights != weights.round()) | (weights < 0) | (weights > limits.CONSTRAINT_ARC_WEIGHT)
+        ]
+    ):
+        raise FstlearnError(
+            f"The acceptor has a weight of {odd[0]:g}. Weights count violations, so use whole "
+            f"numbers from 0 to {limits.CONSTRAINT_ARC_WEIGHT:,}."
+        )
+
+
+def _speller(spellings: list[Labels], last: int) -> pynini.Fst:
+    """Return the transducer from kinds of move, ending with `last`, to their spellings."""
+    transitions = [(0, kind + 1, text, int(kind == last)) for kind, text in enumerate(spellings)]
+    return Subsequential.from_transitions(transitions, {1: ()}).to_fst().arcsort("olabel")
+
+
+def _automaton(arcs: Arcs) -> Automaton:
+    """Lead the arcs that end the word to one final state, with the final weights on them."""
+    ends = arcs.is_final[arcs.target]
+    weight = arcs.weight + np.where(ends, arcs.final[arcs.target], 0)
+    final, violations = arcs.num_states, weight.astype(np.int32)[:, None]
+    target = np.where(ends, final, arcs.target)
+    return Automaton(final + 1, arcs.start, final, arcs.source, arcs.ilabel - 1, target, violations)

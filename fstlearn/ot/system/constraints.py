@@ -1,0 +1,194 @@
+"""Constraints in the class notation of rules: Ban for markedness; Max, Dep and Ident."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from fstlearn.base.errors import FstlearnError
+from fstlearn.ot.compile.automaton import Integers
+from fstlearn.ot.system.inventory import Inventory, names_in, texts_in
+from fstlearn.ot.system.marks import Marks, Site, marks_in_context
+from fstlearn.ot.system.moves import Moves
+from fstlearn.ot.tableaux.strata import one_of
+from fstlearn.rules import Pattern
+from fstlearn.rules.pattern import assignments
+from fstlearn.segments import normalize
+
+
+class Setting(NamedTuple):
+    """What a constraint is read against: GEN's moves, and the symbols on their two sides."""
+
+    moves: Moves
+    input: Inventory
+    output: Inventory
+
+
+class Compiled(NamedTuple):
+    """A constraint's machine, and what the rest of the system must know about it."""
+
+    marks: Marks
+    has_focus: bool = False
+    sees_boundary: bool = False
+    is_unambiguous: bool = True
+
+
+@dataclass(frozen=True)
+class Constraint(ABC):
+    """A named way to count violations in a candidate."""
+
+    name: str
+
+    is_faithfulness: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name.strip():
+            raise FstlearnError(f"{self.name!r} cannot be a constraint's name. Give some text.")
+        vars(self).update(name=normalize(self.name))
+
+    @abstractmethod
+    def compile(self, setting: Setting) -> Compiled:
+        """Return the constraint's machine."""
+
+
+@dataclass(frozen=True)
+class Ban(Constraint):
+    """One mark for each output segment that is the focus of a match of any of the patterns.
+
+    `focus` counts the pattern's elements from 1; without it, a mark falls where a match ends.
+    With a `tier`, the pattern sees only the segments of that class, and the word's edges.
+    """
+
+    pattern: str | Sequence[str]
+    _: KW_ONLY
+    tier: str | None = None
+    focus: int | None = None
+
+    def compile(self, setting: Setting) -> Compiled:
+        moves, _, inventory = setting
+        patterns = [inventory.parse_pattern(text) for text in texts_in(self.pattern) or [""]]
+        tier = None if self.tier is None else inventory.parse_class(self.tier)
+        sees_boundary = any(pattern.names_boundary for pattern in patterns)
+        if sees_boundary and not all(pattern.names_boundary for pattern in patterns):
+            raise FstlearnError("Name + in all of the patterns or in none. (+) may match or not.")
+        unseen = inventory.labels.unseen(tier, {}, sees_boundary)
+        sites = []
+        for pattern in patterns:
+            focus = self._focus_in(pattern)
+            for element in pattern.elements:
+                if not inventory.labels.of(element.segments, {}) & ~unseen:
+                    raise FstlearnError(f"{element} is not on the tier {tier}, so cannot match.")
+            for bindings in assignments(pattern.classes):
+                steps = inventory.labels.steps(pattern, bindings, unseen)
+                sites.append(Site(steps[:focus], steps[focus].labels, steps[focus + 1 :]))
+        shown = inventory.labels_of(moves, moves.output)
+        marks = marks_in_context(sites, inventory.labels, shown, np.ones_like(shown), (unseen,) * 2)
+        has_focus = self.focus is not None or all(len(pattern) == 1 for pattern in patterns)
+        return Compiled(marks, has_focus, sees_boundary)
+
+    def _focus_in(self, pattern: Pattern) -> int:
+        required = [index for index, element in enumerate(pattern.elements) if not element.repeat]
+        if not required:
+            raise FstlearnError("The pattern needs an element that is not optional.")
+        if self.focus is None:
+            return required[-1]
+        if (
+            self.focus not in [index + 1 for index in required]
+            or pattern.classes[self.focus - 1].edge
+        ):
+            raise FstlearnError(
+                f"The focus is {self.focus!r}, but must count from 1 to an element of {pattern} "
+                "that is neither optional nor an edge."
+            )
+        return self.focus - 1
+
+
+@dataclass(frozen=True)
+class Max(Constraint):
+    """One mark for each deleted segment of a class, in a `context` of the input such as "# _"."""
+
+    segments: str = "[]"
+    _: KW_ONLY
+    context: str = "_"
+
+    is_faithfulness: ClassVar[bool] = True
+
+    def compile(self, setting: Setting) -> Compiled:
+        moves, inventory, _ = setting
+        deletes = (moves.output == 0) & inventory.moves_in(self.segments, moves, moves.input)
+        return _in_context(deletes.astype(np.int32), self.context, setting, on_output=False)
+
+
+@dataclass(frozen=True)
+class Dep(Constraint):
+    """One mark for each inserted segment of a class, in a `context` of the output."""
+
+    segments: str = "[]"
+    _: KW_ONLY
+    context: str = "_"
+
+    is_faithfulness: ClassVar[bool] = True
+
+    def compile(self, setting: Setting) -> Compiled:
+        moves, _, inventory = setting
+        inserts = (moves.input == 0) & inventory.moves_in(self.segments, moves, moves.output)
+        compiled = _in_context(inserts.astype(np.int32), self.context, setting, on_output=True)
+        return compiled._replace(has_focus=False)
+
+
+@dataclass(frozen=True)
+class Ident(Constraint):
+    """One mark for each of the features that a segment changes; with `once`, one at most.
+
+    Only segments that go from the class `input` to the class `output` count, and only in the
+    `context`, which is read `on` the input or the output.
+    """
+
+    features: str | Sequence[str]
+    _: KW_ONLY
+    input: str = "[]"
+    output: str = "[]"
+    context: str = "_"
+    on: str = "input"
+    once: bool = False
+
+    is_faithfulness: ClassVar[bool] = True
+
+    def compile(self, setting: Setting) -> Compiled:
+        moves, table = setting.moves, setting.input.table
+        names = [table.feature_named(name) for name in names_in(self.features)]
+        if not names:
+            raise FstlearnError("Name at least one feature.")
+        values = table.matrix[:, np.isin(table.features, names)]
+        counted = setting.input.moves_in(self.input, moves, moves.input)
+        counted &= setting.output.moves_in(self.output, moves, moves.output)
+        counts = (values[moves.ilabel - 1] != values[moves.olabel - 1]).sum(axis=1) * counted
+        on_output = one_of(self.on, ("input", "output"), "side") == "output"
+        return _in_context(
+            counts.clip(0, 1) if self.once else counts, self.context, setting, on_output
+        )
+
+
+def check_constraints(constraints: Sequence[Constraint]) -> None:
+    """Refuse an empty list, and two constraints with one name."""
+    if not constraints or not all(isinstance(each, Constraint) for each in constraints):
+        raise FstlearnError("Give a list with one or more of Ban, Max, Dep, Ident and Acceptor.")
+    names = [constraint.name for constraint in constraints]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise FstlearnError(f"Two constraints are named {repeated[0]!r}. Rename one.")
+
+
+def _in_context(counts: Integers, context: str, setting: Setting, on_output: bool) -> Compiled:
+    moves, inventory = setting.moves, setting.output if on_output else setting.input
+    labels = inventory.labels
+    left, right = inventory.parse_context(context)
+    before, after = (labels.unseen(None, {}, side.names_boundary) for side in (left, right))
+    sites = [
+        Site(labels.steps(left, bindings, before), None, labels.steps(right, bindings, after))
+        for bindings in assignments([*left.classes, *right.classes])
+    ]
+    shown = inventory.labels_of(moves, moves.output if on_output else moves.input)
+    marks = marks_in_context(sites, labels, shown, counts, (before, after))
+    return Compiled(marks, True, left.names_boundary or right.names_boundary)

@@ -1,0 +1,303 @@
+"""An OT system: segments, GEN and constraints, and all that can be asked of them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import pynini
+
+from fstlearn.base import limits
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.reports import format_html, format_text
+from fstlearn.ot.compile.candidates import Candidate
+from fstlearn.ot.compile.contenders import ContenderSearch
+from fstlearn.ot.compile.machine import CandidateMachine, intersect_all
+from fstlearn.ot.compile.optima import Evaluator, Levels, levels_of
+from fstlearn.ot.system import tableaux as system_tableaux
+from fstlearn.ot.system.constraints import Compiled, Constraint, Setting, check_constraints
+from fstlearn.ot.system.gen import Gen
+from fstlearn.ot.system.insertion import check_insertion
+from fstlearn.ot.system.inventory import Inventory, feature_table, names_in
+from fstlearn.ot.system.moves import DOT, NOTHING
+from fstlearn.ot.system.places import defining
+from fstlearn.ot.tableaux.display import Evaluation
+from fstlearn.ot.tableaux.factorial import Language, Typology, typology
+from fstlearn.ot.tableaux.ranking import rank
+from fstlearn.ot.tableaux.solutions import Ranking, Weighting
+from fstlearn.ot.tableaux.strata import GrammarLike, Strata, as_grammar, constraint_named, is_list
+from fstlearn.ot.tableaux.tableau import Tableau, Tableaux
+from fstlearn.segments import BOUNDARY, Alphabet, SegmentClass, Word, WordLike
+
+if TYPE_CHECKING:
+    from fstlearn.grammar import Grammar
+
+AnyGrammar = GrammarLike | Ranking | Weighting | Language
+Pairs = Iterable[tuple[WordLike, WordLike]]
+
+
+class System:
+    """Segments, what GEN may do to them, and constraints. `load_system` reads one from a file.
+
+    Wherever a method takes a ranking, it may be a list of names, a list of strata, text such as
+    "A, B >> C", a mapping from names to Harmonic Grammar weights, a result of `rank`, or a
+    language of a typology.
+    """
+
+    def __init__(
+        self,
+        segments: str | Iterable[str],
+        constraints: Iterable[Constraint],
+        gen: Gen | None = None,
+        features: Mapping[str, Mapping[str, str]] | None = None,
+        classes: Mapping[str, str] | None = None,
+    ) -> None:
+        self.constraints = tuple(constraints) if is_list(constraints) else ()
+        self.gen = gen or Gen()
+        if not isinstance(self.gen, Gen):
+            raise FstlearnError(f"gen is {gen!r:.60}. Give a Gen, such as Gen(delete=True).")
+        self.classes = dict(classes or {})
+        with defining("segments"):
+            self.segments = names_in(segments)
+            self.features = feature_table(self.segments, features)
+            self.alphabet = Alphabet((*self.segments, BOUNDARY))
+        with defining("constraints"):
+            check_constraints(self.constraints)
+        self.names = tuple(constraint.name for constraint in self.constraints)
+        setting = self._setting()
+        self.moves = setting.moves
+        self._compiled: list[Compiled] = []
+        for constraint in self.constraints:
+            with defining("constraints", constraint.name):
+                self._compiled.append(constraint.compile(setting))
+        self.sees_boundary = any(compiled.sees_boundary for compiled in self._compiled)
+        self._orders = self.gen.orders(self.moves, self.sees_boundary)
+        self.marks = tuple(compiled.marks for compiled in self._compiled)
+        product = intersect_all(self._orders, self.marks)
+        self.machine = CandidateMachine.of(product, self.moves, self.names)
+        with defining("gen", "insert"):
+            check_insertion(self.machine, self.faithfulness)
+        self._evaluators: dict[Levels, Evaluator] = {}
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in vars(self):
+            raise AttributeError(f"A system cannot be changed: {name} is read-only.")
+        super().__setattr__(name, value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return System, (self.segments, self.constraints, self.gen, self.features, self.classes)
+
+    def _setting(self) -> Setting:
+        classes: dict[str, SegmentClass] = {}
+        inputs = Inventory(self.features, classes)
+        with defining("gen", "syllables"):
+            outputs = Inventory(self.features, classes, self.gen.syllables is not None)
+        for name, text in self.classes.items():
+            with defining("classes", name):
+                if name in self.segments:
+                    raise FstlearnError("A segment has this name. Give the class another.")
+                classes[name] = outputs.parse_class(text)
+        return Setting(self.gen.moves(inputs), inputs, outputs)
+
+    @property
+    def faithfulness(self) -> tuple[bool, ...]:
+        """Whether each constraint is a faithfulness constraint."""
+        return tuple(constraint.is_faithfulness for constraint in self.constraints)
+
+    @property
+    def has_focus(self) -> tuple[bool, ...]:
+        """Whether each constraint puts its marks on the arcs that read the segments at fault."""
+        return tuple(compiled.has_focus for compiled in self._compiled)
+
+    @property
+    def unambiguous(self) -> bool:
+        """Whether each candidate has one path. Only a user's acceptor can give it several."""
+        return all(compiled.is_unambiguous for compiled in self._compiled)
+
+    def without(self, names: Iterable[str]) -> "System":
+        """Return the system without these constraints."""
+        listed = [names] if isinstance(names, str) else names
+        dropped = {constraint_named(name, self.names) for name in listed}
+        kept = [constraint for constraint in self.constraints if constraint.name not in dropped]
+        return System(self.segments, kept, self.gen, self.features, self.classes)
+
+    def split(self, word: WordLike) -> Word:
+        """Return the segments and boundaries of a word."""
+        return self.alphabet.split(word)
+
+    def split_output(self, word: WordLike) -> Word:
+        """Return the segments of an output, and any dots between its syllables. ∅ is empty."""
+        symbols = [s for s in self._output_notation.split(word) if s not in (BOUNDARY, NOTHING)]
+        if symbols and (DOT, DOT) in pairwise([DOT, *symbols, DOT]):
+            raise FstlearnError(f"{word!r} has a dot that is not between two syllables. Remove it.")
+        return tuple(symbols)
+
+    @cached_property
+    def _output_notation(self) -> Alphabet:
+        return Alphabet((*self.alphabet, NOTHING, *[DOT] * (self.gen.syllables is not None)))
+
+    def gen_fst(self) -> pynini.Fst:
+        """Return GEN: the transducer from inputs to candidates, which are strings of moves."""
+        orders = self._orders.automaton.expanded(self._orders.kind).minimized()
+        return CandidateMachine.of(orders, self.moves, ()).to_fst(bare=False)
+
+    def constraint_fst(self, name: str) -> pynini.Fst:
+        """Return the acceptor of strings of moves that weighs each by its violations."""
+        marks = self.marks[self.names.index(constraint_named(name, self.names))]
+        automaton = marks.automaton.expanded(marks.kind).minimized()
+        machine = CandidateMachine.of(automaton, self.moves, (name,))
+        return machine.to_fst([1], bare=False).project("output")
+
+    def candidates(self, word: WordLike, output: WordLike | None = None) -> CandidateMachine:
+        """Return the machine of all of a word's candidates, or of those with this output."""
+        wanted = None if output is None else self.split_output(output)
+        return self.machine.for_word(self.alphabet.encode(word), wanted)
+
+    def optima(self, word: WordLike, ranking: AnyGrammar) -> list[Candidate]:
+        """Return every optimal candidate, with its syllables, correspondence and violations."""
+        levels = levels_of(self._checked(ranking), self.names)
+        if (evaluator := self._evaluators.get(levels)) is None:
+            self._evaluators.clear()
+            evaluator = self._evaluators[levels] = Evaluator(self.machine, levels)
+        return self._some(evaluator.optima(self.alphabet.encode(word)), word)
+
+    def evaluate(self, word: WordLike, ranking: AnyGrammar) -> list[str] | list[Word]:
+        """Return the output of every optimum: strings for a string, and tuples for a tuple."""
+        outputs = sorted({candidate.output for candidate in self.optima(word, ranking)})
+        if not isinstance(word, str):
+            return outputs
+        return [self.alphabet.join(output, self.alphabet.is_spaced(word)) for output in outputs]
+
+    def contenders(
+        self, word: WordLike, *, harmonic: bool = False, ties: bool = True
+    ) -> list[Candidate]:
+        """Return the candidates that win under some ranking or, if `harmonic`, some weights.
+
+        Without `ties`, one candidate stands for all that have the same violations.
+        """
+        search = self._searches[bool(harmonic)]
+        return self._some(search.contenders(self.alphabet.encode(word), ties), word)
+
+    def tableau(
+        self,
+        word: WordLike,
+        *,
+        include: Iterable[WordLike] = (),
+        harmonic: bool = False,
+        ties: bool = True,
+    ) -> Tableau:
+        """Return the tableau of a word's contenders, and of the best parses of `include`."""
+        rows = self.contenders(word, harmonic=harmonic, ties=ties)
+        return system_tableaux.tableau(self, word, rows, include, harmonic)
+
+    def explain(
+        self,
+        word: WordLike,
+        ranking: AnyGrammar,
+        *,
+        include: Iterable[WordLike] = (),
+        harmonic: bool = False,
+        ties: bool = True,
+    ) -> Evaluation:
+        """Return a word's tableau under a ranking, with ☞ and fatal marks.
+
+        It has every optimum, even one that needs weights or a pooled stratum and is no contender.
+        """
+        grammar = self._checked(ranking)
+        rows = self.contenders(word, harmonic=harmonic, ties=ties) + self.optima(word, grammar)
+        return system_tableaux.tableau(self, word, rows, include, harmonic).under(grammar)
+
+    def tableaux(
+        self, inputs: Iterable[WordLike] | None = None, *, harmonic: bool = False
+    ) -> Tableaux:
+        """Return the tableaux of these inputs. The default is the words of up to three segments."""
+        words = system_tableaux.short_words(self) if inputs is None else inputs
+        if not is_list(words) or not (listed := list(words)):
+            raise FstlearnError("Give the inputs as a list of one or more words.")
+        return Tableaux.of([self.tableau(word, harmonic=harmonic) for word in listed])
+
+    def tableaux_from_pairs(self, pairs: Pairs, *, harmonic: bool = False) -> Tableaux:
+        """Return tableaux of contenders in which the parses of each pair's output are observed."""
+        return system_tableaux.from_pairs(self, pairs, harmonic)
+
+    def rank(
+        self, pairs: Pairs, method: str = "rcd", *, most_frequent: bool = False
+    ) -> Ranking | Weighting:
+        """Return strata ("rcd", "bcd", "lfcd") or weights ("hg") that make each output optimal."""
+        tableaux = self.tableaux_from_pairs(pairs, harmonic=str(method).lower() == "hg")
+        return rank(tableaux, method, most_frequent=most_frequent, allow_ties=True)
+
+    def typology(
+        self,
+        inputs: Iterable[WordLike] | None = None,
+        theory: str = "ot",
+        *,
+        limit: int | None = None,
+    ) -> Typology:
+        """Return the languages that rankings ("ot") or weights ("hg") make of these inputs."""
+        tableaux = self.tableaux(inputs, harmonic=str(theory).lower() == "hg")
+        return typology(tableaux, theory, ties="together", limit=limit)
+
+    def grammar(
+        self,
+        ranking: AnyGrammar,
+        *,
+        boundaries: bool = False,
+        budget: int = limits.RANKED_GRAMMAR_STATES,
+    ) -> "Grammar":
+        """Compile a ranking to one transducer that is exact for words of every length.
+
+        Raises NotFiniteStateError if that cannot be shown with `budget` states; `evaluate` still
+        works then. Inputs may hold + if `boundaries` is set or a constraint names it.
+        """
+        from fstlearn.ot.compile.compilation import compile_grammar
+
+        if not isinstance(budget, int) or budget < 1:
+            raise FstlearnError(f"The budget is {budget!r}. Give a whole number of states.")
+        boundaries = boundaries or self.sees_boundary
+        return compile_grammar(self, self._checked(ranking), boundaries, budget)
+
+    def _checked(self, ranking: AnyGrammar) -> Strata | dict[str, float]:
+        if isinstance(ranking, Language):
+            ranking = ranking.grammar
+        if isinstance(ranking, Ranking):
+            # Pooling a stratum's marks could undo what RCD found; any order within it is safe.
+            ranking = ranking.order
+        elif isinstance(ranking, Weighting):
+            ranking = ranking.weights
+        return as_grammar(ranking, self.names)
+
+    def _some(self, found: list[Candidate], word: WordLike) -> list[Candidate]:
+        if not found:
+            raise FstlearnError(
+                f"{' '.join(self.split(word))!r} has no candidates: it cannot be syllabified, or "
+                "an acceptor rejects them all. Let GEN delete or insert, or allow more syllables."
+            )
+        return found
+
+    @cached_property
+    def _searches(self) -> tuple[ContenderSearch, ContenderSearch]:
+        return ContenderSearch(self.machine), ContenderSearch(self.machine, harmonic=True)
+
+    def _table(self) -> list[list[str]]:
+        rows = [["segments", " ".join(self.segments)], ["GEN", _settings(self.gen) or "copies"]]
+        return rows + [[c.name, f"{type(c).__name__} {_settings(c)}"] for c in self.constraints]
+
+    def __repr__(self) -> str:
+        return format_text(self._table())
+
+    def _repr_html_(self) -> str:
+        return format_html([["part", "definition"], *self._table()])
+
+
+def _settings(part: Gen | Constraint) -> str:
+    """Write the settings that are not at their defaults."""
+    settings = (
+        (field, getattr(part, field.name)) for field in fields(part) if field.name != "name"
+    )
+    return ", ".join(
+        f"{field.name} = {'a machine' if isinstance(value, pynini.Fst) else repr(value)}"
+        for field, value in settings
+        if isinstance(value, pynini.Fst) or value != field.default
+    )

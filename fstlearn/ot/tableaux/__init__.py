@@ -1,0 +1,1 @@
+"""Finite tableaux: ranking, weighting and typology."""

@@ -1,0 +1,130 @@
+"""Find a ranking, or Harmonic Grammar weights, under which the observed forms win.
+
+`demotion` has the ranking algorithms and `harmonic` the linear program. Where an observed form has
+several parses, a consistent choice of parses is searched for first (Tesar 2004). Each method finds
+a grammar whenever one exists, and otherwise raises a ConflictError with the pairs at fault.
+"""
+
+from dataclasses import replace
+from typing import Literal, overload
+
+import numpy as np
+
+from fstlearn.ot.tableaux.comparisons import Pairs, fixed_differences
+from fstlearn.ot.tableaux.conflict import ConflictError, conflict_error
+from fstlearn.ot.tableaux.demotion import POLICIES, Bias
+from fstlearn.ot.tableaux.ercs import Ercs, Flags, equal_rows
+from fstlearn.ot.tableaux.language_search import find_language
+from fstlearn.ot.tableaux.solutions import Ranking, Weighting
+from fstlearn.ot.tableaux.strata import one_of
+from fstlearn.ot.tableaux.tableau import Indices, Tableaux, TableauxLike
+
+METHODS = (*POLICIES, "hg")
+
+
+@overload
+def rank(
+    tableaux: TableauxLike,
+    method: Literal["rcd", "bcd", "lfcd"] = ...,
+    *,
+    most_frequent: bool = ...,
+    allow_ties: bool = ...,
+) -> Ranking: ...
+@overload
+def rank(
+    tableaux: TableauxLike, method: str, *, most_frequent: bool = ..., allow_ties: bool = ...
+) -> Ranking | Weighting: ...
+def rank(
+    tableaux: TableauxLike,
+    method: str = "rcd",
+    *,
+    most_frequent: bool = False,
+    allow_ties: bool = False,
+) -> Ranking | Weighting:
+    """Return strata ("rcd", "bcd", "lfcd") or weights ("hg") that make the observed forms optimal.
+
+    `most_frequent` takes only each tableau's most frequent form, the first of equals, as observed.
+    `allow_ties` accepts a loser with the same violations as its winner.
+    """
+    tableaux, method = Tableaux.of(tableaux), one_of(method, METHODS, "method")
+    tableaux.require_winners()
+    observed = _most_frequent(tableaux) if most_frequent else tableaux.frequencies > 0
+    may_tie = (tableaux.frequencies > 0) | bool(allow_ties)
+    if tableaux.hidden is None:
+        return _solve(Pairs.of(tableaux, observed, may_tie), method)
+    parsed = _choose_parses(tableaux, observed, may_tie, method == "hg")
+    assumed = np.flatnonzero(parsed & _has_rival_parse(tableaux))
+    parses = tuple(tableaux.hidden[row] for row in assumed)
+    return replace(_solve(Pairs.of(tableaux, parsed, may_tie), method), parses=parses)
+
+
+def _solve(pairs: Pairs, method: str) -> Ranking | Weighting:
+    tableaux, ercs = pairs.tableaux, Ercs.of(pairs.differences)
+    if (ercs.wins != 0).all():
+        if method == "hg":
+            if weighting := Weighting.of(tableaux.constraints, pairs.differences):
+                return weighting
+        elif ercs.consistent():
+            decided = np.isin(tableaux.row_tableau, tableaux.row_tableau[tableaux.frequencies > 0])
+            violations = tableaux.violations if decided.all() else tableaux.violations[decided]
+            bias = Bias(np.array(tableaux.faithfulness), violations)
+            return Ranking.of(tableaux.constraints, ercs, method, bias)
+    raise conflict_error(pairs, method == "hg")
+
+
+def _most_frequent(tableaux: Tableaux) -> Flags:
+    """Mark the rows of each tableau's most frequent observed form."""
+    frequencies, starts = tableaux.frequencies, tableaux.offsets[:-1]
+    highest = np.maximum.reduceat(frequencies, starts)[tableaux.row_tableau]
+    rows = np.where(frequencies == highest, np.arange(len(frequencies)), len(frequencies))
+    first = np.minimum.reduceat(rows, starts)[tableaux.row_tableau]
+    return np.asarray((tableaux.row_overt == first) & (frequencies > 0))
+
+
+def _choose_parses(tableaux: Tableaux, observed: Flags, may_tie: Flags, harmonic: bool) -> Flags:
+    """Mark one parse of each observed form, such that one grammar makes them all optimal."""
+    first_parses = np.asarray(observed & (tableaux.row_overt == np.arange(len(observed))))
+    if (first_parses == observed).all():
+        return first_parses
+    groups = [_tied_rows(tableaux, index) for index in np.unique(tableaux.row_tableau[observed])]
+    allowed = [_may_win(tableaux, tied, observed, may_tie) for tied in groups]
+    # The least ambiguous forms go first, since they prune the most.
+    order = np.argsort([flags.sum() for flags in allowed], kind="stable")
+    choices = find_language(
+        [tableaux.violations[[rows[0] for rows in groups[index]]] for index in order],
+        [allowed[index] for index in order],
+        fixed_differences(tableaux),
+        harmonic,
+    )
+    if choices is None:
+        # A conflict among forms that have one parse each holds whatever the other parses are.
+        ambiguous = tableaux.row_tableau[_has_rival_parse(tableaux) & observed]
+        certain = first_parses & ~np.isin(tableaux.row_tableau, ambiguous)
+        _solve(Pairs.of(tableaux, certain, may_tie), "hg" if harmonic else "rcd")
+        example = conflict_error(Pairs.of(tableaux, first_parses, may_tie), harmonic)
+        raise ConflictError(
+            f"{example} That is for the first parse of each form; every other choice fails too.",
+            example.constraints,
+            example.pairs,
+            example.smallest,
+        )
+    rows = [groups[index][choice] for index, choice in zip(order, choices, strict=True)]
+    return np.isin(np.arange(len(observed)), np.concatenate(rows)) & observed
+
+
+def _has_rival_parse(tableaux: Tableaux) -> Flags:
+    """Mark the rows of forms whose parses differ in their violations."""
+    differs = (tableaux.violations != tableaux.violations[tableaux.row_overt]).any(axis=1)
+    return np.isin(tableaux.row_overt, tableaux.row_overt[differs])
+
+
+def _tied_rows(tableaux: Tableaux, index: int) -> list[Indices]:
+    """Group the rows of one tableau by their violations."""
+    start, stop = tableaux.offsets[index : index + 2]
+    return [start + rows for rows in equal_rows(tableaux.violations[start:stop])]
+
+
+def _may_win(tableaux: Tableaux, tied: list[Indices], observed: Flags, may_tie: Flags) -> Flags:
+    """Tell which groups of tied rows give every observed form of their tableau, and no other."""
+    forms = {form for rows in tied for form in tableaux.row_overt[rows[observed[rows]]]}
+    return np.array([forms <= set(tableaux.row_overt[r]) and may_tie[r].all() for r in tied])

@@ -1,0 +1,1 @@
+"""From rules to machines. compiler.py chooses among the constructions."""

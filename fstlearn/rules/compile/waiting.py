@@ -1,0 +1,133 @@
+"""A block with bounded lookahead as a subsequential machine, built without determinizing.
+
+The machine waits until it knows what to write. A state holds the partial matches of the contexts on
+the side already read, and a queue of the places whose rule is still in question. Segments are
+remembered only while they wait in that queue, so the size depends on the rules, and not on the
+number of windows of symbols.
+"""
+
+from array import array
+from collections.abc import Hashable, Sequence
+from functools import cache
+from itertools import repeat
+
+import numpy as np
+
+from fstlearn.base.errors import BudgetError
+from fstlearn.machines.pool import Pool
+from fstlearn.machines.subsequential import Subsequential
+from fstlearn.rules.compile.grounding import GroundBlock
+from fstlearn.rules.compile.lookahead import Outcome, Questions
+from fstlearn.segments.packed import Labels
+
+
+def waiting_machine(block: GroundBlock, inputs: Sequence[int], max_arcs: int) -> Subsequential:
+    """Return a machine for a block, which reads and writes in the block's own direction."""
+    queues = _Queues(block, inputs)
+    states = Pool([(0, 0)])
+    outputs, targets, finals = array("i"), array("i"), []
+    for number, (behind, queue) in enumerate(states.items):
+        if len(states) * len(inputs) > max_arcs:
+            raise BudgetError(
+                f"A block of rules needs a machine of more than {max_arcs:,} arcs. Shorten its"
+                " contexts on the side that is read last, or split it into ordered rules."
+            )
+        holding = block.input.holding(behind)
+        written, next_queues, final = queues.moves(queue, holding)
+        following = list(zip(queues.select(block.input.row(behind)), next_queues, strict=True))
+        outputs.extend(written)
+        if holding & block.after_boundary and block.boundary in inputs:
+            column = inputs.index(block.boundary)
+            following[column], outputs[number * len(inputs) + column] = (behind, queue), 0
+        targets.extend(map(states.add, following))
+        finals.append(final)
+    return Subsequential.from_arrays(
+        source=np.repeat(np.arange(len(states)), len(inputs)),
+        label=np.tile(np.asarray(inputs), len(states)),
+        output=outputs,
+        target=targets,
+        final=finals,
+        strings=queues.strings.items,
+    )
+
+
+class _Queues:
+    """Numbers each queue: the output scanner's state, and then the open questions, oldest first.
+
+    There is a question for each segment and, if the block inserts, for each gap.
+    """
+
+    def __init__(self, block: GroundBlock, inputs: Sequence[int]) -> None:
+        self._block, self._inputs = block, inputs
+        self._questions = Questions(block)
+        self._kinds = (True, False) if block.insertions else (False,)
+        self._queues: list[tuple[int, tuple[int, ...]]] = [(0, ())]
+        self._by_futures = Pool[Hashable]([0])
+        self._number = cache(self._number_of)
+        self.strings = Pool[Labels]([()])
+        self.moves = cache(self._moves)
+        self._settled = cache(self._settle)
+        self._write = cache(block.write)
+
+    def select(self, row: list[int]) -> list[int]:
+        """Keep a row's entries for the labels that the machine reads."""
+        return list(map(row.__getitem__, self._inputs))
+
+    def _moves(self, queue: int, holding: int) -> tuple[list[int], list[int], int]:
+        """Return the output and the next queue for each label, and the final output."""
+        questions = self._questions
+        written, waiting = self._queues[queue]
+        opened = [questions.opening(holding, at_gap) for at_gap in self._kinds]
+        rows = map(self.select, [*map(questions.row, waiting), *opened])
+        moves = list(map(self._settled, repeat(written), *rows))
+        last_gap = [row[0] for row in opened[:-1]]
+        final, _ = self._settled(written, *map(questions.at_end, [*waiting, *last_gap]))
+        return [output for output, _ in moves], [following for _, following in moves], final
+
+    def _settle(self, written: int, *waiting: int) -> tuple[int, int]:
+        """Write the outcomes at the front of a queue. Return them, and the rest of the queue."""
+        output: Labels = ()
+        while waiting:
+            question = self._questions.numbered[self._checked(waiting[0], written)]
+            if question.candidates:
+                break
+            written, kept = self._write(written, question.otherwise.output)
+            output += kept
+            waiting = self._after(question.otherwise, waiting)
+        return self.strings.add(output), self._number(written, waiting)
+
+    def _number_of(self, written: int, waiting: tuple[int, ...]) -> int:
+        """Number a queue, as an earlier one if they have the same futures."""
+        number = self._by_futures.add(self._futures(written, waiting))
+        if number == len(self._queues):
+            self._queues.append((written, waiting))
+        return number
+
+    def _futures(self, written: int, waiting: tuple[int, ...]) -> Hashable:
+        """Describe a queue by what each answer would lead to.
+
+        This forgets earlier output that the waiting segments will push out of view.
+        """
+        if not waiting:
+            return written
+        first = self._checked(waiting[0], written)
+        question = self._questions.numbered[first]
+        if question.read:
+            return written, first, waiting[1:]
+        futures = []
+        for outcome in dict.fromkeys(
+            [*(o for _, o in question.candidates if o), question.otherwise]
+        ):
+            following, kept = self._write(written, outcome.output)
+            futures.append((kept, self._number(following, self._after(outcome, waiting))))
+        return first, tuple(futures)
+
+    def _checked(self, question: int, written: int) -> int:
+        """Return a question as it stands once the output before it is known."""
+        if self._questions.numbered[question].output_checked:
+            return question
+        return self._questions.given_output(question, self._block.output.holding(written))
+
+    def _after(self, outcome: Outcome, waiting: tuple[int, ...]) -> tuple[int, ...]:
+        """Drop the first question, and any about the rest of the target that it has rewritten."""
+        return waiting[1 + max(outcome.length - 1, 0) * len(self._kinds) :]

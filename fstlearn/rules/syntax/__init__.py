@@ -1,0 +1,1 @@
+"""The notation as text: reading rule files, and printing them."""

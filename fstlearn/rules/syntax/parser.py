@@ -1,0 +1,196 @@
+"""Reading a rule file: declarations, named classes, rules and parallel blocks."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import as_seen
+from fstlearn.rules.rule import DIRECTIONS, PARALLEL, Block, Rule, spreads_leftward
+from fstlearn.rules.syntax.declarations import Declarations, is_declaration
+from fstlearn.rules.syntax.mistakes import check_changes, check_edges
+from fstlearn.rules.syntax.rule_parser import RuleParser, direction_in
+from fstlearn.rules.syntax.tokens import ARROW, Line
+from fstlearn.rules.syntax.vocabulary import Vocabulary
+from fstlearn.rules.system import RuleSystem
+from fstlearn.segments import FeatureTable, features_for, normalize, read_features
+from fstlearn.segments.ipa import as_feature_table
+from fstlearn.segments.words import lookalike
+
+TableLike = Mapping[str, Mapping[str, str]]
+
+_QUOTED_OR_NOT = re.compile(r'("(?:[^"\\\n]|\\.)*")|[^"]+')
+
+# The segments of a file that gives none. Where features cannot tell two apart, a change makes
+# the earlier. The marked ones let a change put their marks on any letter.
+_COMMON_IPA = (  # noqa: SIM905
+    "p b t d k ɡ ʔ q ɢ c ɟ ʈ ɖ tʃ dʒ f v θ ð s z ʃ ʒ x ɣ h ɦ ɸ β ç ʝ ʂ ʐ ɕ ʑ χ ʁ ħ ʕ ɬ "
+    "m n ŋ ɲ ɱ ɳ ɴ l r ɾ ɹ ɫ ʎ ɭ ɽ ɻ ʀ j w ɥ ʋ ɰ "
+    "i u e o a ɪ ʊ ɛ ɔ ə æ ɑ y ø ɯ ɨ ʌ œ ʏ ɤ ʉ ɒ ɐ ɜ ã aː tʰ kʷ tʲ kʼ n̥ n̩"
+).split()
+_NAME = re.compile(r"\s*([^\W\d_][\w'’.-]{2,}(?: [\w'’.-]+)*):(?=\s)")
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    """A file's rules and declarations, and the user's table if there is one."""
+
+    system: RuleSystem
+    declarations: Declarations
+    table: FeatureTable | None
+
+
+def parse_rules(text: str, features: TableLike | None = None) -> RuleSystem:
+    """Read rules. Without a table, segments have IPA's features."""
+    return parse_rule_file(text, features).system
+
+
+def parse_rule_file(
+    text: str, features: TableLike | None = None, path: Path | None = None
+) -> RuleFile:
+    """Read the text of a rule file. `features` takes the place of any table that it names."""
+    lines = _lines(text, path)
+    declarations = Declarations()
+    for line in filter(is_declaration, lines):
+        declarations = declarations.including(line)
+    lines = [line for line in lines if line.position == 0]
+    table = _users_table(features, declarations, path)
+    starting = table_of(_starting_segments(lines, declarations, table), table)
+    reader = _Reader(Vocabulary(starting, table))
+    blocks = reader.blocks(lines)
+    nearest = table is None if declarations.nearest is None else declarations.nearest
+    system = RuleSystem(blocks, table_of(reader.vocabulary.symbols, table), nearest)
+    # What a learner prints has a declaration, and must read back whatever it holds.
+    if declarations.segments is None:
+        for stage in system.stages:
+            for rule in stage.block.rules:
+                check_edges(rule, reader.line_of[rule])
+                check_changes(rule, reader.line_of[rule], stage)
+    return RuleFile(system, declarations, table)
+
+
+def table_of(symbols: Iterable[str], source: FeatureTable | None) -> FeatureTable:
+    """Return features for just these symbols, in this order, from a table or else from IPA."""
+    listed = list(symbols)
+    return features_for(listed, source).restrict(listed)
+
+
+def _lines(text: str, path: Path | None) -> list[Line]:
+    if not isinstance(text, str):
+        raise FstlearnError(f"Rules must be text, not {text!r:.60}. For a file, use read_rules.")
+    file = f"{path}, " if path else ""
+    # An unseen character would make a segment of its own, and its rule would never apply.
+    text = _QUOTED_OR_NOT.sub(lambda part: part[1] or as_seen(part[0]), normalize(text))
+    numbered = enumerate(re.split(r"\r\n?|\n", text), 1)
+    lines = (Line(line, f"{file}line {number}") for number, line in numbered)
+    return [line for line in lines if line.peek().kind not in ("end", "#")]
+
+
+def _users_table(
+    features: TableLike | None, declarations: Declarations, path: Path | None
+) -> FeatureTable | None:
+    if features is not None:
+        return as_feature_table(features)
+    if declarations.features_path:
+        return read_features((path.parent if path else Path()) / declarations.features_path)
+    if declarations.from_table:
+        raise FstlearnError(
+            f"{path or 'The text'} has rules for the segments of a feature table. Give that table"
+            " too, or name it in a line such as 'features: features.tsv'."
+        )
+    return None
+
+
+def _starting_segments(
+    lines: list[Line], declarations: Declarations, table: FeatureTable | None
+) -> list[str]:
+    listed = [*(declarations.segments or ()), *declarations.output_only]
+    if table is not None:
+        return (
+            [*table, *listed]
+            if declarations.from_table or declarations.segments is None
+            else listed
+        )
+    if declarations.segments is not None:
+        return listed
+    # ɡ and ː are spelt g and : if that is how the rules spell them.
+    words = {token.text for line in lines for token in line.tokens if token.kind == "word"}
+    letters = "".join(word for word in words if len(word) <= 2)
+    respelt = {ord(c): lookalike(c) for c in "ɡː" if c not in letters and lookalike(c) in letters}
+    return [*(symbol.translate(respelt) for symbol in _COMMON_IPA), *listed]
+
+
+class _Reader:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.line_of: dict[Rule, Line] = {}
+
+    def blocks(self, lines: list[Line]) -> tuple[Block, ...]:
+        blocks = []
+        waiting = lines[::-1]
+        while waiting:
+            line = waiting.pop()
+            if line.peek(1).kind == "=":
+                self._define_class(line)
+                continue
+            name = self._name(line)
+            if line.has(ARROW):
+                rule, direction = self._rule(line)
+                rules: tuple[Rule, ...] = (rule,)
+            else:
+                direction = self._heading(line)
+                rules = self._indented_rules(line, waiting)
+            blocks.append(
+                Block(rules, spreads_leftward(rules) if direction is None else direction, name)
+            )
+        return tuple(blocks)
+
+    def _define_class(self, line: Line) -> None:
+        name = line.expect("word", "the name of a class").text
+        line.take()
+        self.vocabulary.classes[name] = RuleParser(line, self.vocabulary).segment_class()
+        line.expect("end", "one class, such as [+syl] or {p, t, k}")
+
+    def _name(self, line: Line) -> str:
+        """Take the name that a rule or block may open with."""
+        match = _NAME.match(line.text)
+        if not match or line.peek().text in self.vocabulary.symbols:
+            return ""
+        if match.group(1) == PARALLEL or line.peek().text in self.vocabulary.classes:
+            return ""
+        while line.peek().end <= match.end() and line.peek().kind != "end":
+            line.take()
+        return match.group(1)
+
+    def _rule(self, line: Line) -> tuple[Rule, bool | None]:
+        rule, direction = RuleParser(line, self.vocabulary).rule()
+        self.line_of[rule] = line
+        return rule, direction
+
+    def _heading(self, line: Line) -> bool | None:
+        first = line.peek()
+        if f"{line.take().text} {line.take().text}".removesuffix(":") != PARALLEL:
+            raise line.error(
+                "expected a rule (a -> b / c _ d), a class (V = [+syl]), 'in parallel:',"
+                " or a comment after %.",
+                first,
+            )
+        marks = RuleParser(line, self.vocabulary).marks(*DIRECTIONS)
+        if line.peek().text == ":":
+            line.take()
+        line.expect("end", "rules on the following lines")
+        return direction_in(marks)
+
+    def _indented_rules(self, heading: Line, waiting: list[Line]) -> tuple[Rule, ...]:
+        rules = []
+        while waiting and waiting[-1].peek().start > heading.tokens[0].start:
+            line = waiting.pop()
+            self._name(line)
+            rule, direction = self._rule(line)
+            if direction is not None:
+                raise line.error("put the direction after 'in parallel', for the whole block.")
+            rules.append(rule)
+        if not rules:
+            raise heading.error("indent the rules of the block on the lines below this one.")
+        return tuple(rules)

@@ -1,0 +1,91 @@
+"""Reading one rule."""
+
+from fstlearn.rules.pattern import Pattern
+from fstlearn.rules.rule import DIRECTIONS, NOTHING, Context, Copy, Rule
+from fstlearn.rules.syntax.pattern_parser import PatternParser
+from fstlearn.rules.syntax.tokens import ARROW
+from fstlearn.segments import SegmentClass
+
+
+class RuleParser(PatternParser):
+    """Reads `target -> change / left _ right & ...` and the marks in parentheses."""
+
+    def rule(self) -> tuple[Rule, bool | None]:
+        """Return the rule, and whether it is marked right-to-left (None if it has no direction)."""
+        first = self.line.peek()
+        if first.kind == ARROW:
+            raise self.line.error(f"a rule needs a target. Write {NOTHING} to insert.")
+        target = Pattern() if self._accept_nothing() else self.pattern()
+        self.line.expect(ARROW)
+        change = () if self._accept_nothing() else self._change(target)
+        contexts = [self._context()] if self.line.accept("/") else []
+        while contexts and self.line.accept("&"):
+            contexts.append(self._context())
+        marks = self.marks("optional", *DIRECTIONS)
+        if self.line.peek().kind in (",", "|"):
+            raise self.line.error("write a rule for each context, or a set such as {#, C}.")
+        self.line.expect("end", "the end of the rule" if contexts else "/ and a context")
+        with self.placed_at(first):
+            return Rule(target, change, tuple(contexts), "optional" in marks), direction_in(marks)
+
+    def marks(self, *allowed: str) -> set[str]:
+        """Read any marks such as (optional) or (optional, right-to-left)."""
+        found = set()
+        while self.line.accept("("):
+            while not self.line.accept(")"):
+                if self.line.peek().text not in allowed:
+                    raise self.line.unexpected(" or ".join(allowed))
+                found.add(self.line.take().text)
+                self.line.accept(",")
+        return found
+
+    def _accept_nothing(self) -> bool:
+        token = self.line.peek()
+        if token.kind == "word" and self.vocabulary.means_nothing(token.text):
+            return self.line.accept("word")
+        return self.line.accept(NOTHING)
+
+    def _change(self, target: Pattern) -> tuple[SegmentClass | Copy, ...]:
+        items: list[SegmentClass | Copy] = []
+        while self.line.peek().kind not in ("/", "(", "end"):
+            token = self.line.peek()
+            if token.kind == "copy" or (target and self._is_position(token.kind, token.text)):
+                self.line.take()
+                has_values = self.line.touches("[") and self.line.accept("[")
+                values = self.bracket().values if has_values else ()
+                items.append(Copy(int(token.text.strip("<>")), values))
+                continue
+            elements = self.elements(is_written=True)
+            if any(element.repeat for element in elements):
+                raise self.line.error("a change cannot repeat a segment.", token)
+            items += [element.segments for element in elements]
+        if not items:
+            raise self.line.error(f"a rule needs a change. Write {NOTHING} to delete.")
+        return tuple(items)
+
+    def _is_position(self, kind: str, text: str) -> bool:
+        """A bare number is a place in the target, unless digits are segments, as tones are."""
+        is_number = kind == "word" and text.isdecimal()
+        return is_number and not any(symbol.isdecimal() for symbol in self.vocabulary.symbols)
+
+    def _context(self) -> Context:
+        left = self.pattern()
+        self.line.expect("_", "_ for the place of the target")
+        right = self.pattern()
+        on_output, tier = False, None
+        while self.at_mark() and self.line.peek(1).text in ("output", "tier"):
+            self.line.take()
+            while not self.line.accept(")"):
+                if self.line.peek().text not in ("output", "tier"):
+                    raise self.line.unexpected("output, tier or )")
+                if self.line.take().text == "output":
+                    on_output = True
+                else:
+                    tier = self.segment_class()
+                self.line.accept(",")
+        return Context(left, right, tier, on_output)
+
+
+def direction_in(marks: set[str]) -> bool | None:
+    """Return whether the marks say right-to-left, or None if they give no direction."""
+    return None if marks.isdisjoint(DIRECTIONS) else DIRECTIONS[True] in marks
