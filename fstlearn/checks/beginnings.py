@@ -12,19 +12,19 @@ from itertools import product
 
 import numpy as np
 
+from fstlearn.base.arrays import Integers
 from fstlearn.checks.locality import Confusion
 from fstlearn.machines.decide.budget import Search
 from fstlearn.machines.decide.determinization import Subsets
 from fstlearn.machines.decide.realtime import END, RealTime
 from fstlearn.machines.onward import push_outputs
-from fstlearn.machines.pool import Indices
 from fstlearn.machines.subsequential import Subsequential
 
 _LABELS_AT_ONCE = 4
 _LENGTHS = (2, 4)
 
 # Takes part of a machine, and the indices of its arcs between states whose endings are known.
-Refutation = Callable[[Subsequential, Indices], Confusion | None]
+Refutation = Callable[[Subsequential, Integers], Confusion | None]
 
 
 def search_beginning(
@@ -46,7 +46,7 @@ def search_beginning(
     return None
 
 
-def silent_move(part: Subsequential, known: Indices) -> Confusion | None:
+def silent_move(part: Subsequential, known: Integers) -> Confusion | None:
     """Find a symbol that writes nothing and changes the state, which no output can then reveal."""
     moving = _moving(part, known)
     is_empty = np.array([not string for string in part.strings])
@@ -57,7 +57,7 @@ def silent_move(part: Subsequential, known: Indices) -> Confusion | None:
     return None
 
 
-def tierless_symbol(part: Subsequential, known: Indices) -> Confusion | None:
+def tierless_symbol(part: Subsequential, known: Integers) -> Confusion | None:
     """Find a symbol that changes the state, yet cannot be on the tier, since it leads to two."""
     arcs, moving = part.arcs, _moving(part, known)
     labels, endings = arcs.ilabel[known], arcs.final[arcs.target[known]]
@@ -69,6 +69,6 @@ def tierless_symbol(part: Subsequential, known: Indices) -> Confusion | None:
     return None
 
 
-def _moving(part: Subsequential, known: Indices) -> Indices:
+def _moving(part: Subsequential, known: Integers) -> Integers:
     arcs = part.arcs
     return known.compress(arcs.final[arcs.source[known]] != arcs.final[arcs.target[known]])

@@ -5,11 +5,12 @@ from collections.abc import Collection
 
 import numpy as np
 
+from fstlearn.base.arrays import Integers
 from fstlearn.machines.decide.budget import Search, Task, finish, race
 from fstlearn.machines.decide.determinization import Subsets
 from fstlearn.machines.decide.product import find_disagreement
 from fstlearn.machines.decide.realtime import END, RealTime
-from fstlearn.machines.pool import Indices, Pool
+from fstlearn.machines.pool import Pool
 from fstlearn.segments.packed import Labels
 
 # What each machine writes at its end, so that a state of their union says which accepts.
@@ -47,7 +48,7 @@ def find_domain_difference(
     return None
 
 
-def find_missing_input(machine: RealTime, labels: Indices, budget: int) -> Labels | None:
+def find_missing_input(machine: RealTime, labels: Integers, budget: int) -> Labels | None:
     """Return a shortest word over these labels that has no output, if there is one."""
     label = np.append(END, labels)
     none, target = 0 * label, (label == END).astype(np.int64)

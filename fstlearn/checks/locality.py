@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import pynini
 
+from fstlearn.base.arrays import run_starts
 from fstlearn.checks.loops import short_loops
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.decide.budget import (
@@ -26,7 +27,7 @@ from fstlearn.machines.decide.budget import (
     race,
 )
 from fstlearn.machines.graphs import reaching, shortest_path, strong_components
-from fstlearn.machines.pool import Pool, run_starts
+from fstlearn.machines.pool import Pool
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels
 

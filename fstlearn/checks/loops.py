@@ -10,12 +10,12 @@ from itertools import combinations, islice
 
 import numpy as np
 
+from fstlearn.base.arrays import Integers, distinct
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.decide.budget import BATCH_STEPS
 from fstlearn.machines.decide.product import CLASH, NO_DELAY, advance
 from fstlearn.machines.decide.twins import Drift
 from fstlearn.machines.graphs import shortest_path
-from fstlearn.machines.pool import Indices, distinct
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels, ranges
 
@@ -31,7 +31,7 @@ def short_loops(arcs: Arcs, states: int) -> Iterator[tuple[int, Labels, list[int
     """
     keys = arcs.source.astype(np.int64) << 32 | arcs.ilabel
     labels = distinct(arcs.ilabel.astype(np.int64))[0].tolist()
-    queue: deque[tuple[Labels, Indices, Indices]] = deque()
+    queue: deque[tuple[Labels, Integers, Integers]] = deque()
     queue.append(((), np.arange(states), np.arange(states)))
 
     def longer() -> Iterator[tuple[int, Labels, list[int]]]:

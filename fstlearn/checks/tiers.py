@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fstlearn.base.arrays import Integers, distinct
 from fstlearn.checks.locality import Confusion
-from fstlearn.machines.pool import Indices, distinct
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels
 
@@ -27,6 +27,7 @@ def find_tier(machine: Subsequential, on_output: bool) -> Tier:
     if not machine.arcs.num_arcs:
         return Tier(frozenset())
     arcs = machine.arcs
+    string: Integers
     if on_output:
         strings, string = [*machine.strings, machine.initial], arcs.olabel
     else:
@@ -50,12 +51,12 @@ def find_tier(machine: Subsequential, on_output: bool) -> Tier:
     return Tier(tier)
 
 
-def _last_on(tier: frozenset[int], strings: list[Labels]) -> Indices:
+def _last_on(tier: frozenset[int], strings: list[Labels]) -> Integers:
     """Return the last tier symbol of each string, or 0."""
     return np.array([next(filter(tier.__contains__, text[::-1]), 0) for text in strings])
 
 
-def _clashing(last: Indices, string: Indices, target: Indices) -> set[int]:
+def _clashing(last: Integers, string: Integers, target: Integers) -> set[int]:
     """Return the symbols that are last on the tier on the way to two states."""
     symbol = last[string]
     some_target = np.zeros(last.max() + 1, dtype=np.int64)

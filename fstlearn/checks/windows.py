@@ -7,10 +7,10 @@ The states may still be many, and not local at all, since they also keep track o
 
 import numpy as np
 
+from fstlearn.base.arrays import distinct, run_starts
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.decide.budget import BATCH_STEPS, Search, finish
 from fstlearn.machines.decide.realtime import RealTime
-from fstlearn.machines.pool import distinct, run_starts
 
 _STEPS_PER_ARC = 2
 

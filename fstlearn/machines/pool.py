@@ -1,15 +1,14 @@
 """Numbering strings, so that arrays can stand for them."""
 
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fstlearn.base.arrays import Integers, distinct
 from fstlearn.machines.decide.budget import LOOP_STEPS
 
 Item = TypeVar("Item", bound=Hashable)
-Indices = NDArray[Any]  # Integers of either width.
 
 
 class Pool(Generic[Item]):
@@ -30,8 +29,8 @@ class Pool(Generic[Item]):
         return number
 
     def combine(
-        self, function: Callable[[int, int], Item], first: Indices, second: Indices
-    ) -> tuple[Indices, int]:
+        self, function: Callable[[int, int], Item], first: Integers, second: Integers
+    ) -> tuple[Integers, int]:
         """Number function(a, b) all along two arrays, calling it once for each distinct pair.
 
         Also return what that cost, in steps.
@@ -40,24 +39,3 @@ class Pool(Generic[Item]):
         keys, positions = distinct(first * np.int64(width) + second)
         numbers = [self.add(function(*divmod(key, width))) for key in keys.tolist()]
         return np.array(numbers, dtype=np.int64)[positions], LOOP_STEPS * len(numbers)
-
-
-def distinct(keys: Indices) -> tuple[Indices, Indices]:
-    """Return the distinct keys in order, and where each key is among them. None is negative."""
-    span = int(keys.max(initial=0)) + 1
-    if span > 16 * len(keys) + 4096:
-        return np.unique(keys, return_inverse=True)
-    # Marking keys off in a table is several times quicker than sorting them.
-    is_present = np.zeros(span, dtype=np.bool_)
-    is_present[keys] = True
-    values = np.flatnonzero(is_present)
-    position = np.empty(span, dtype=np.int64)
-    position[values] = np.arange(len(values))
-    return values, position[keys]
-
-
-def run_starts(keys: Indices) -> NDArray[np.bool_]:
-    """Mark the first of each run of equal keys."""
-    is_first = np.ones(len(keys), dtype=np.bool_)
-    np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
-    return is_first

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.progress import with_progress
 from fstlearn.base.reports import Report, Rows
@@ -14,7 +15,7 @@ from fstlearn.maxent.data import Data, as_training_data
 from fstlearn.maxent.estimate import Search, estimate
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.prior import Prior
-from fstlearn.ot.tableaux.tableau import Floats, TableauxLike
+from fstlearn.ot.tableaux.tableau import TableauxLike
 
 DEFAULT_SIGMAS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats
 from fstlearn.maxent.likelihood import Likelihood, form_rows
 from fstlearn.maxent.paths import divergence_error
 from fstlearn.maxent.predictions import Predictions
 from fstlearn.ot.tableaux.strata import constraint_named
-from fstlearn.ot.tableaux.tableau import Floats, Tableaux, TableauxLike
+from fstlearn.ot.tableaux.tableau import Tableaux, TableauxLike
 
 
 class Data(ABC):

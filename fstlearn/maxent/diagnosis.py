@@ -10,14 +10,11 @@ linear program is needed only when there are some.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fstlearn.base.arrays import Flags, Floats
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.posterior import units_of
 from fstlearn.maxent.prior import Prior
-from fstlearn.ot.tableaux.tableau import Floats
-
-Mask = NDArray[np.bool_]
 
 # Per observation: less curvature than this is flat, and a choice with less mass has vanished.
 _VANISHING = 1e-9
@@ -32,8 +29,8 @@ _ROWS_PER_ROUND = 500
 class Diagnosis:
     """One entry for each weight. A standard error is inf if it is undetermined, nan if at 0."""
 
-    unbounded: Mask
-    not_unique: Mask
+    unbounded: Flags
+    not_unique: Flags
     standard_errors: Floats
 
 
@@ -60,7 +57,7 @@ def diagnose(likelihood: Likelihood, prior: Prior, weights: Floats) -> Diagnosis
     return Diagnosis(unbounded, loose & ~unbounded, errors)
 
 
-def _flat_directions(curvature: Floats, free: Mask) -> Floats:
+def _flat_directions(curvature: Floats, free: Flags) -> Floats:
     """Orthonormal columns that span the directions of no curvature among the free weights."""
     values, vectors = np.linalg.eigh(curvature[np.ix_(free, free)])
     is_flat = np.abs(values) < _VANISHING
@@ -78,7 +75,7 @@ def _vanishing_margins(likelihood: Likelihood, weights: Floats, directions: Floa
     return np.concatenate(blocks)
 
 
-def _escape(flat: Floats, margins: Floats, allow_negative: bool) -> Mask:
+def _escape(flat: Floats, margins: Floats, allow_negative: bool) -> Flags:
     """The weights in the shortest flat direction that handicaps all the choices that any can."""
     count, size = flat.shape
     limits = margins if allow_negative else np.vstack([margins, flat])
@@ -100,7 +97,7 @@ def _escape(flat: Floats, margins: Floats, allow_negative: bool) -> Mask:
     return (solution[size:] > 100 * _NOISE) | _escapes_alone(flat, margins)
 
 
-def _escapes_alone(flat: Floats, margins: Floats) -> Mask:
+def _escapes_alone(flat: Floats, margins: Floats) -> Flags:
     """The constraints that only vanishing candidates violate, even if others could do their job."""
     by_weight = margins @ flat.T
     is_flat = np.linalg.norm(flat, axis=1) > 1 - _NOISE**2
@@ -108,7 +105,7 @@ def _escapes_alone(flat: Floats, margins: Floats) -> Mask:
     return np.asarray(is_flat & helps & ~hurts)
 
 
-def _movable(flat: Floats, at_bound: Mask) -> Mask:
+def _movable(flat: Floats, at_bound: Flags) -> Flags:
     """The weights that some flat direction changes without taking any weight below 0."""
     if flat.size and at_bound.any():
         stuck = flat[at_bound][~_can_be_positive(flat[at_bound])]
@@ -117,7 +114,7 @@ def _movable(flat: Floats, at_bound: Mask) -> Mask:
     return np.asarray(np.linalg.norm(flat, axis=1) > 10 * _NOISE)
 
 
-def _can_be_positive(rows: Floats) -> Mask:
+def _can_be_positive(rows: Floats) -> Flags:
     """The rows whose product with a vector can be positive while no row's is negative."""
     positive = np.zeros(len(rows), dtype=bool)
     while not positive.all():
@@ -150,7 +147,7 @@ def _solve(
     return None
 
 
-def _variances(curvature: Floats, free: Mask) -> Floats:
+def _variances(curvature: Floats, free: Flags) -> Floats:
     """The diagonal of the pseudo-inverse among the free weights, and nan for the others."""
     values, vectors = np.linalg.eigh(curvature[np.ix_(free, free)])
     curved = values > _VANISHING / 1000

@@ -17,9 +17,9 @@ from itertools import count
 import numpy as np
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Floats, Indices
 from fstlearn.base.errors import BudgetError
 from fstlearn.maxent.paths import Closure, Walk
-from fstlearn.ot.tableaux.tableau import Floats, Indices
 from fstlearn.segments.packed import Labels
 
 _MAX_STORED_NUMBERS = 50_000_000

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import FstlearnError
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.optimize import Minimum, Problem, lbfgsb, newton
@@ -17,7 +18,6 @@ from fstlearn.maxent.posterior import Posterior, units_of
 from fstlearn.maxent.prior import Prior, non_negative, whole_number
 from fstlearn.maxent.sums import RowSums
 from fstlearn.maxent.warm_start import first_sample, warm_newton
-from fstlearn.ot.tableaux.tableau import Floats
 
 _MAX_NEWTON_CONSTRAINTS = 400
 _GAIN_PER_TOLERANCE = 1e-4

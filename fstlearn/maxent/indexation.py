@@ -16,6 +16,7 @@ from itertools import compress
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats, Indices
 from fstlearn.base.errors import FstlearnError
 from fstlearn.maxent.estimate import Estimate, Search, refine
 from fstlearn.maxent.indexed import Indexation
@@ -24,7 +25,6 @@ from fstlearn.maxent.lexical import Index, Lexicon, MarkedSums
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.prior import Prior, non_negative, whole_number
 from fstlearn.ot.system.system import System
-from fstlearn.ot.tableaux.tableau import Floats, Indices
 from fstlearn.segments import Word
 
 # L-BFGS-B compares function values, which stop changing at a gradient not far below this.

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Indices
 from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.maxent.paths import Graph, PathSums
 from fstlearn.maxent.prior import non_negative
 from fstlearn.ot.compile.machine import CandidateMachine
 from fstlearn.ot.system.system import System
-from fstlearn.ot.tableaux.tableau import Indices
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
 from fstlearn.segments.packed import offsets_of
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pynini
 
+from fstlearn.base.arrays import Floats
 from fstlearn.machines.arcs import with_arc_type
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.maxent.lattices import path_sums
@@ -20,7 +21,6 @@ from fstlearn.maxent.paths import PathSums
 from fstlearn.maxent.sums import RowSums
 from fstlearn.ot.compile.machine import CandidateMachine
 from fstlearn.ot.system.system import System
-from fstlearn.ot.tableaux.tableau import Floats
 from fstlearn.segments import BOUNDARY, Alphabet, Word
 from fstlearn.segments.packed import Labels, offsets_of
 

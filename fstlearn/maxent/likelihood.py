@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats, Indices
 from fstlearn.maxent.sums import RowSums, Sums, covariance
-from fstlearn.ot.tableaux.tableau import Floats, Indices, Tableaux
+from fstlearn.ot.tableaux.tableau import Tableaux
 
 
 @dataclass(frozen=True, eq=False)

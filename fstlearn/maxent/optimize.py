@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fstlearn.ot.tableaux.tableau import Floats
+from fstlearn.base.arrays import Floats
 
 # The function is a mean over observations, so these limits need no scaling to the data.
 _LEAST_DAMPING, _MOST_NOISE = 1e-16, 1e-13

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fstlearn.base.arrays import Floats, Indices
 from fstlearn.base.errors import FstlearnError
-from fstlearn.ot.tableaux.tableau import Floats, Indices
 from fstlearn.segments.packed import offsets_of, ranges
 
 if TYPE_CHECKING:

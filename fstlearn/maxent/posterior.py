@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.optimize import Minimum, Problem
 from fstlearn.maxent.prior import Prior
-from fstlearn.ot.tableaux.tableau import Floats
 
 # The relative error of a value, by the bytes in each violation count.
 _ROUNDING = {4: 2e-7, 8: 1e-14}

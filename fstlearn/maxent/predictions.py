@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats
 from fstlearn.base.files import PathLike
 from fstlearn.base.plots import new_figure, save_figure
 from fstlearn.base.reports import Report, Rows
-from fstlearn.ot.tableaux.tableau import Floats
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -14,12 +14,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.files import PathLike
 from fstlearn.base.tables import Row, Table, read_table
 from fstlearn.ot.formats.numbers import parse_number, why_not_a_number
 from fstlearn.ot.tableaux.strata import constraint_named
-from fstlearn.ot.tableaux.tableau import Floats
 
 PerConstraint = float | Mapping[str, float] | Sequence[float]
 Spread = Literal["sd", "variance"]

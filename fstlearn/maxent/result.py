@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.files import PathLike
 from fstlearn.base.reports import Report, Rows, finite_or_none
@@ -16,7 +17,7 @@ from fstlearn.maxent.diagnosis import Diagnosis, diagnose
 from fstlearn.maxent.predictions import Predictions
 from fstlearn.maxent.prior import Prior
 from fstlearn.ot.tableaux.strata import WeightsLike, as_weights
-from fstlearn.ot.tableaux.tableau import Floats, TableauxLike
+from fstlearn.ot.tableaux.tableau import TableauxLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

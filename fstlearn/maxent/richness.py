@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.maxent.lattices import candidates_of
 from fstlearn.maxent.lexical import Index, MarkedSums
 from fstlearn.maxent.paths import divergence_error
 from fstlearn.ot.system.system import System
-from fstlearn.ot.tableaux.tableau import Floats
 from fstlearn.segments import Word
 
 

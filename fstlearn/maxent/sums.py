@@ -13,7 +13,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from fstlearn.ot.tableaux.tableau import Floats, Indices
+from fstlearn.base.arrays import Floats, Indices
 from fstlearn.segments.packed import offsets_of, ranges
 
 # Blocks of this many violation counts stay in the processor's cache, and bound the memory used.

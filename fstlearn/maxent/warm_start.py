@@ -12,11 +12,11 @@ from typing import cast
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.optimize import Minimum, Problem, newton
 from fstlearn.maxent.posterior import Posterior
 from fstlearn.maxent.sums import RowSums
-from fstlearn.ot.tableaux.tableau import Floats
 
 _LARGE_ROWS = 20_000
 _INPUTS_PER_CONSTRAINT = 25

@@ -10,13 +10,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fstlearn.base.arrays import Indices
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels, PackedWords, offsets_of, ranges
 
 END = 0
 """The label of the arc that ends a word. Its output is the final output of the state it leaves."""
-
-Indices = NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,11 +10,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from fstlearn.base.arrays import Integers, distinct, run_starts
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.decide.budget import BATCH_ARCS, BATCH_STEPS, Search
 from fstlearn.machines.decide.realtime import END, RealTime, real_time
 from fstlearn.machines.onward import common_prefix
-from fstlearn.machines.pool import Indices, Pool, distinct, run_starts
+from fstlearn.machines.pool import Pool
 from fstlearn.segments.packed import Labels
 
 # A member of a set is one number: its state, then this many bits for the string that it owes.
@@ -32,7 +33,7 @@ class Subsets:
         self._sets = Pool([np.int64(machine.arcs.start << _STRING_BITS).tobytes()])
         self._batch_bytes = _MEMBER_BYTES * BATCH_ARCS // max(1, int(machine.degrees.max()))
         self._strings = Pool(machine.strings)
-        self._columns: list[tuple[Indices, Indices, Indices, Indices]] = []
+        self._columns: list[tuple[Integers, Integers, Integers, Integers]] = []
         self.num_done, self._level_end = 0, 1
         # The length of the shortest inputs to the states that get their arcs next.
         self.next_length = 0
@@ -92,8 +93,8 @@ class Subsets:
         return self._sets.items[first : self.num_done]
 
     def _settle(
-        self, new_arc: Indices, owed: Indices, written: Indices
-    ) -> tuple[Indices, Indices, int]:
+        self, new_arc: Integers, owed: Integers, written: Integers
+    ) -> tuple[Integers, Integers, int]:
         """Return what each new arc can safely write, what each member then owes, and the cost."""
         pool, strings = self._strings, self._strings.items
         whole, joining = pool.combine(lambda a, b: strings[a] + strings[b], owed, written)
@@ -120,7 +121,7 @@ class Subsets:
         return output, rest, 2 * (joining + comparing + cutting) + sum(map(len, texts))
 
 
-def _group(new_arc: Indices, states: Indices, owed: Indices) -> list[bytes]:
+def _group(new_arc: Integers, states: Integers, owed: Integers) -> list[bytes]:
     """Return the members that each new arc leads to, in order and without repeats."""
     width = int(owed.max(initial=0)) + 1
     values, member = distinct(states * np.int64(width) + owed)

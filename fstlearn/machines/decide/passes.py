@@ -12,11 +12,12 @@ import pynini
 from numpy.typing import NDArray
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import run_starts
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.decide.budget import BATCH_STEPS, Search, finish
 from fstlearn.machines.decide.classification import Readings
 from fstlearn.machines.decide.realtime import END, RealTime, useful_arcs
-from fstlearn.machines.pool import Pool, run_starts
+from fstlearn.machines.pool import Pool
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels, PackedWords, offsets_of, ranges
 

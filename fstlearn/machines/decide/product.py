@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fstlearn.base.arrays import Integers, distinct, first_of_each
 from fstlearn.machines.decide.budget import BATCH_ARCS, BATCH_STEPS, LOOP_STEPS, Search
 from fstlearn.machines.decide.realtime import END, RealTime
-from fstlearn.machines.pool import Indices, Pool, distinct
+from fstlearn.machines.pool import Pool
 from fstlearn.segments.packed import Labels, ranges
 
 # What each machine has written beyond their common prefix.
@@ -32,10 +33,10 @@ def advance(delay: Delay, first: Labels, second: Labels) -> Delay:
 class Moves(NamedTuple):
     """Arcs of a product. `origin` says which of the pairs that were asked about each leaves."""
 
-    origin: Indices
-    label: Indices
-    outputs: Indices
-    target: Indices
+    origin: Integers
+    label: Integers
+    outputs: Integers
+    target: Integers
 
 
 class Product:
@@ -134,14 +135,6 @@ def search_delays(
             if visit.length <= longest:
                 queue.append(visit)
     return None
-
-
-def first_of_each(keys: Indices) -> Indices:
-    """Return where each distinct key first occurs, in order of occurrence."""
-    values, positions = distinct(keys)
-    first = np.full(len(values), len(keys))
-    np.minimum.at(first, positions, np.arange(len(keys)))
-    return np.sort(first)
 
 
 def find_disagreement(

@@ -11,11 +11,13 @@ from functools import cached_property
 
 import numpy as np
 import pynini
+from numpy.typing import ArrayLike
 
+from fstlearn.base.arrays import Integers, distinct
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.decide.budget import LOOP_STEPS, Search
 from fstlearn.machines.graphs import shortest_path
-from fstlearn.machines.pool import Indices, Pool, distinct
+from fstlearn.machines.pool import Pool
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels
 
@@ -56,7 +58,7 @@ class RealTime:
         return cls.build(source, label, output, target, start=start, end=end, strings=pool)
 
     @classmethod
-    def build(cls, *columns: Indices, start: int, end: int, strings: Pool[Labels]) -> "RealTime":
+    def build(cls, *columns: ArrayLike, start: int, end: int, strings: Pool[Labels]) -> "RealTime":
         """Make a machine from the source, label, output and target of its arcs."""
         source, label, output, target = columns
         final = np.arange(end + 1) == end
@@ -71,12 +73,12 @@ class RealTime:
         return self.arcs.num_states - 1
 
     @cached_property
-    def degrees(self) -> Indices:
+    def degrees(self) -> Integers:
         """How many arcs leave each state."""
         return np.diff(self.arcs.offsets)
 
     @cached_property
-    def keys(self) -> Indices:
+    def keys(self) -> Integers:
         """The source and label of each arc as one number, in rising order."""
         return self.arcs.source.astype(np.int64) << 32 | self.arcs.ilabel
 
@@ -131,7 +133,7 @@ def real_time(arcs: Arcs) -> Search[RealTime]:
         np.append(arcs.ilabel[reading], nothing),
     )
     output = np.append(output[1:], nothing)
-    target: Indices = np.append(arcs.target[reading], nothing + end)
+    target: Integers = np.append(arcs.target[reading], nothing + end)
     if len(reading) == arcs.num_arcs:
         return RealTime.build(source, label, output, target, start=start, end=end, strings=pool)
 
@@ -172,8 +174,8 @@ def _silent_arcs(arcs: Arcs) -> _Silent:
 
 
 def _follow_chains(
-    silent: _Silent, other_moves: Indices, pool: Pool[Labels]
-) -> Search[tuple[Indices, Indices]]:
+    silent: _Silent, other_moves: Integers, pool: Pool[Labels]
+) -> Search[tuple[Integers, Integers]]:
     """Return what each state must write before it has any choice, and the state that it reaches."""
     has_choice = other_moves.tolist()
     forced = {s: moves[0] for s, moves in silent.items() if len(moves) == 1 and not has_choice[s]}
@@ -197,8 +199,8 @@ def _follow_chains(
 
 
 def _closures(
-    silent: _Silent, states: Indices, pool: Pool[Labels]
-) -> Search[tuple[Indices, Indices, Indices]]:
+    silent: _Silent, states: Integers, pool: Pool[Labels]
+) -> Search[tuple[Integers, Integers, Integers]]:
     """Return each (state, output, state reached) of the paths that read nothing."""
     rows = []
     for origin in filter(silent.__contains__, states.tolist()):

@@ -10,19 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fstlearn.base.arrays import distinct, first_of_each
 from fstlearn.machines.decide.budget import LOOP_STEPS, Search
-from fstlearn.machines.decide.product import (
-    CLASH,
-    Delay,
-    Product,
-    Visit,
-    advance,
-    first_of_each,
-    search_delays,
-)
+from fstlearn.machines.decide.product import CLASH, Delay, Product, Visit, advance, search_delays
 from fstlearn.machines.decide.realtime import RealTime
 from fstlearn.machines.graphs import reaching, shortest_path, strong_components
-from fstlearn.machines.pool import Pool, distinct
+from fstlearn.machines.pool import Pool
 from fstlearn.segments.packed import Labels
 
 # The label and the pair of outputs on an arc of the square.

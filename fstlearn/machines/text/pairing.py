@@ -6,12 +6,13 @@ import numpy as np
 import pynini
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import distinct
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.arcs import Arcs, count_arcs
 from fstlearn.machines.decide.budget import Search, finish
 from fstlearn.machines.decide.product import Product
 from fstlearn.machines.decide.realtime import RealTime
-from fstlearn.machines.pool import Pool, distinct
+from fstlearn.machines.pool import Pool
 
 _STEPS_PER_PAIR = 20
 

@@ -10,11 +10,11 @@ import numpy as np
 import pynini
 from numpy.typing import NDArray
 
+from fstlearn.base.arrays import distinct
 from fstlearn.base.errors import BudgetError, FstlearnError, suggest
 from fstlearn.machines.arcs import Arcs, with_arc_type
 from fstlearn.machines.decide.classification import classify
 from fstlearn.machines.decide.realtime import useful_arcs
-from fstlearn.machines.pool import distinct
 from fstlearn.machines.text.characters import gather_characters, gather_outputs
 from fstlearn.machines.text.labelled import Labelled
 from fstlearn.machines.text.tokens import TokenType

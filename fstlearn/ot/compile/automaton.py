@@ -14,14 +14,13 @@ import pynini
 from numpy.typing import NDArray
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Integers, distinct_rows
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.arcs import NO_STATE, Arcs
 from fstlearn.machines.bisimulation import merge_bisimilar_states
 from fstlearn.machines.pool import Pool
-from fstlearn.ot.tableaux.ercs import distinct_rows
 from fstlearn.segments.packed import offsets_of, ranges
 
-Integers = NDArray[np.signedinteger[Any]]
 State = TypeVar("State", bound=Hashable)
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from fstlearn.base.arrays import Integers
 from fstlearn.base.jit import compiled
-from fstlearn.ot.compile.automaton import Integers
 
 BOUNDED = -1
 

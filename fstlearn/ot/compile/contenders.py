@@ -13,12 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Flags, Integers
 from fstlearn.base.errors import BudgetError
-from fstlearn.ot.compile.automaton import Integers
 from fstlearn.ot.compile.bounding import BOUNDED, survivors
 from fstlearn.ot.compile.candidates import Candidate, candidates_into
 from fstlearn.ot.compile.machine import CandidateMachine
-from fstlearn.ot.tableaux.ercs import Flags
 from fstlearn.ot.tableaux.harmonic import harmonic_contenders
 from fstlearn.segments.packed import Labels, ranges
 

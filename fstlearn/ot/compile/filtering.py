@@ -8,11 +8,11 @@ can come back from any lag, the grammar counts, and no finite machine keeps just
 import numpy as np
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Integers, batches
 from fstlearn.base.errors import BudgetError
-from fstlearn.ot.compile.automaton import Automaton, Integers
+from fstlearn.ot.compile.automaton import Automaton
 from fstlearn.ot.compile.lookahead import Lookahead
 from fstlearn.ot.compile.standings import Standings, Transitions
-from fstlearn.ot.tableaux.ercs import batches
 
 # The longest lag that is tried is one of the dearest arcs for each so many standings of the budget.
 _STANDINGS_PER_LAG = 1_000

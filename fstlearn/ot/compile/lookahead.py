@@ -1,7 +1,7 @@
 """What the rest of the input can do to rival paths.
 
 Two paths are rivals only if one input can complete both. So states are grouped into *futures*: the
-sets of states from which some rest of an input leads to the end. Costs are whole numbers,
+sets of states from which some rest of an input leads to the end. Floats are whole numbers,
 held as floats for the sake of infinity.
 """
 
@@ -9,14 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fstlearn.base.arrays import Flags, Floats, Integers, distinct_rows
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.pool import Pool
-from fstlearn.ot.compile.automaton import Automaton, Integers
-from fstlearn.ot.tableaux.ercs import Flags, distinct_rows
-
-Costs = NDArray[np.float64]
+from fstlearn.ot.compile.automaton import Automaton
 
 # The budget is in standings. Futures, and visits to arcs and states, are limited in proportion.
 _STANDINGS_PER_FUTURE = 8
@@ -35,7 +32,7 @@ class Step:
     def __len__(self) -> int:
         return len(self._target)
 
-    def once(self, costs: Costs) -> Costs:
+    def once(self, costs: Floats) -> Floats:
         """Given costs from each state on (axis 0), return the least costs from one arc before."""
         result = np.full_like(costs, np.inf)
         if len(self):
@@ -43,7 +40,7 @@ class Step:
             result[self._source] = np.minimum.reduceat(through, self._starts)
         return result
 
-    def repeatedly(self, costs: Costs) -> Costs:
+    def repeatedly(self, costs: Floats) -> Floats:
         """Return the least costs from any number of arcs before."""
         while len(self) and ((through := self.once(costs)) < costs).any():
             costs = np.minimum(costs, through)
@@ -87,7 +84,7 @@ class Lookahead:
                 letter.future_before.append(future)
         self.barred = np.column_stack([np.frombuffer(barred) for barred in futures.items])
 
-    def read(self, letter: Letter, costs: Costs, futures: Integers) -> Costs:
+    def read(self, letter: Letter, costs: Floats, futures: Integers) -> Floats:
         """Take each column of costs so far through a letter, into the states of its future."""
         self._visits_left -= costs.size + len(futures) * len(letter.forward)
         self._visits_left -= len(futures) * len(self.insertions.forward)
@@ -95,12 +92,12 @@ class Lookahead:
             raise BudgetError("comparing the rivals takes too long")
         return letter.forward.once(costs) + self.barred[:, futures]
 
-    def insert(self, costs: Costs, futures: Integers) -> Costs:
+    def insert(self, costs: Floats, futures: Integers) -> Floats:
         """Take each column of costs so far through any insertions that stay within its future."""
         return self.insertions.forward.repeatedly(costs) + self.barred[:, futures]
 
 
-def _only(states: Flags) -> Costs:
+def _only(states: Flags) -> Floats:
     return np.where(states, 0, np.inf)
 
 

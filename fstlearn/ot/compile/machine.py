@@ -9,11 +9,11 @@ import pynini
 from numpy.typing import ArrayLike
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Integers, distinct_rows
 from fstlearn.base.errors import BudgetError
-from fstlearn.ot.compile.automaton import Automaton, Integers
+from fstlearn.ot.compile.automaton import Automaton
 from fstlearn.ot.system.marks import Marks
 from fstlearn.ot.system.moves import DOT, Moves, Role, opens_syllable
-from fstlearn.ot.tableaux.ercs import distinct_rows
 from fstlearn.segments import Word
 from fstlearn.segments.packed import Labels
 

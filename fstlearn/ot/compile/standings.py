@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fstlearn.base.arrays import Flags, Floats, Integers, batches
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.pool import Pool
-from fstlearn.ot.compile.automaton import Integers
-from fstlearn.ot.compile.lookahead import Costs, Letter, Lookahead
-from fstlearn.ot.tableaux.ercs import Flags, batches
+from fstlearn.ot.compile.lookahead import Letter, Lookahead
 
 
 class Transitions(NamedTuple):
@@ -24,7 +23,7 @@ class Transitions(NamedTuple):
     letter: Letter
     source: Integers
     target: Integers
-    cost: Costs
+    cost: Floats
 
 
 class Standings:
@@ -39,7 +38,7 @@ class Standings:
         for future in np.flatnonzero(lookahead.barred[lookahead.start] == 0).tolist():
             self._pool.add((future, (lookahead.at_start + lookahead.barred[:, future]).tobytes()))
         self.num_initial = len(self._pool)
-        found: dict[Letter, list[tuple[Integers, Integers, Costs]]] = {}
+        found: dict[Letter, list[tuple[Integers, Integers, Floats]]] = {}
         done = 0
         while done < len(self._pool):
             futures, lags = self._unpack(done)
@@ -55,13 +54,13 @@ class Standings:
             for batch in batches(len(source), len(letter.arcs) + len(self.lags))
         ]
 
-    def _unpack(self, first: int) -> tuple[Integers, Costs]:
+    def _unpack(self, first: int) -> tuple[Integers, Floats]:
         futures, lags = zip(*self._pool.items[first:], strict=True)
         return np.array(futures), np.frombuffer(b"".join(lags)).reshape(len(lags), -1).T
 
     def _follow(
-        self, letter: Letter, futures: Integers, lags: Costs
-    ) -> Iterator[tuple[Integers, Integers, Costs]]:
+        self, letter: Letter, futures: Integers, lags: Floats
+    ) -> Iterator[tuple[Integers, Integers, Floats]]:
         """Read a letter in some standings. Yield which of them, where they lead, and the costs."""
         sources, afters = np.nonzero(futures[:, None] == letter.future_before)
         for batch in batches(len(sources), len(letter.arcs) + len(lags)):

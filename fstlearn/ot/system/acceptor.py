@@ -6,11 +6,12 @@ import numpy as np
 import pynini
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Integers
 from fstlearn.base.errors import FstlearnError
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.machines.text.tokens import text_labels, without_symbols
-from fstlearn.ot.compile.automaton import Automaton, Integers
+from fstlearn.ot.compile.automaton import Automaton
 from fstlearn.ot.system.constraints import Compiled, Constraint, Setting
 from fstlearn.ot.system.marks import Marks
 from fstlearn.ot.system.moves import Moves

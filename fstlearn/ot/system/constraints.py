@@ -7,8 +7,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from fstlearn.base.arrays import Integers
 from fstlearn.base.errors import FstlearnError
-from fstlearn.ot.compile.automaton import Integers
 from fstlearn.ot.system.inventory import Inventory, names_in, texts_in
 from fstlearn.ot.system.marks import Marks, Site, marks_in_context
 from fstlearn.ot.system.moves import Moves

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fstlearn.base.arrays import Flags, distinct_rows
 from fstlearn.base.errors import FstlearnError
 from fstlearn.ot.compile.automaton import Automaton
 from fstlearn.ot.system.inventory import Inventory, names_in, texts_in
 from fstlearn.ot.system.marks import Marks
 from fstlearn.ot.system.moves import Moves, Role
 from fstlearn.ot.system.places import defining
-from fstlearn.ot.tableaux.ercs import Flags, distinct_rows
 from fstlearn.segments import Alphabet
 
 _MARGIN = r"((?:C\*?|\(C\))*)"

@@ -7,8 +7,8 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
+from fstlearn.base.arrays import Integers
 from fstlearn.base.errors import FstlearnError
-from fstlearn.ot.compile.automaton import Integers
 from fstlearn.ot.system.moves import DOT, NOTHING, Moves, Role
 from fstlearn.ot.tableaux.strata import is_list
 from fstlearn.rules import Pattern, parse_class, parse_pattern

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstlearn.ot.compile.automaton import Automaton, Integers
+from fstlearn.base.arrays import Integers, distinct_rows
+from fstlearn.ot.compile.automaton import Automaton
 from fstlearn.ot.system.inventory import UNSEEN
-from fstlearn.ot.tableaux.ercs import distinct_rows
 from fstlearn.rules.compile.matching import EDGE, Chain, Chains, LabelSets
 
 # Partial matches of right contexts, each with whether it was guessed to succeed.

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 import pynini
 
-from fstlearn.ot.compile.automaton import Integers
+from fstlearn.base.arrays import Integers
 from fstlearn.segments import Alphabet, quote
 
 NOTHING = "∅"

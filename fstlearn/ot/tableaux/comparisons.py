@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstlearn.ot.tableaux.ercs import Flags
-from fstlearn.ot.tableaux.tableau import Floats, Indices, Tableaux
+from fstlearn.base.arrays import Flags, Floats, Indices
+from fstlearn.ot.tableaux.tableau import Tableaux
 
 
 class Pair(NamedTuple):

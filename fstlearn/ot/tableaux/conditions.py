@@ -11,10 +11,10 @@ from itertools import compress
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats, batches
 from fstlearn.ot.tableaux.display import format_number
-from fstlearn.ot.tableaux.ercs import Ercs, Masks, batches, constraint_bits, unpack
+from fstlearn.ot.tableaux.ercs import Ercs, Masks, constraint_bits, unpack
 from fstlearn.ot.tableaux.harmonic import essential_rows
-from fstlearn.ot.tableaux.tableau import Floats
 
 _ERCS_PER_ROUND = 16
 

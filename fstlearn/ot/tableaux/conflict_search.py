@@ -11,9 +11,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from fstlearn.base import limits
-from fstlearn.ot.tableaux.ercs import Ercs, batches, distinct_rows
+from fstlearn.base.arrays import Floats, Indices, batches, distinct_rows
+from fstlearn.ot.tableaux.ercs import Ercs
 from fstlearn.ot.tableaux.harmonic import separable, unsatisfiable_rows
-from fstlearn.ot.tableaux.tableau import Floats, Indices
 
 PROGRAM_SECONDS = 10
 

@@ -15,9 +15,9 @@ from math import comb
 import numpy as np
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Flags, Floats, Indices, batches
 from fstlearn.base.errors import BudgetError
-from fstlearn.ot.tableaux.ercs import Ercs, Flags, batches, constraint_bits, pack, unpack
-from fstlearn.ot.tableaux.tableau import Floats, Indices
+from fstlearn.ot.tableaux.ercs import Ercs, constraint_bits, pack, unpack
 
 
 @dataclass(frozen=True, eq=False)

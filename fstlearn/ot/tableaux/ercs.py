@@ -6,17 +6,15 @@ all that prefer the loser (L, a negative one). Here a set of constraints is a bi
 NumPy operation takes a step of Recursive Constraint Demotion on thousands of sets of ERCs.
 """
 
-from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Masks = NDArray[Any]
-Flags = NDArray[np.bool_]
+from fstlearn.base.arrays import Flags, batches
 
-_BATCH_CELLS = 1 << 20
+Masks = NDArray[Any]
 
 
 class Ercs(NamedTuple):
@@ -71,28 +69,6 @@ def constraint_bits(num_constraints: int) -> Masks:
     """Return each constraint's mask in the narrowest type: past 64, that is a Python integer."""
     dtype = np.min_scalar_type((1 << num_constraints) - 1)
     return np.array([1 << index for index in range(num_constraints)], dtype=dtype)
-
-
-def batches(count: int, cells_each: int) -> Iterator[slice]:
-    """Cut `count` items into slices whose temporary arrays stay small."""
-    step = max(1, _BATCH_CELLS // max(1, cells_each))
-    return (slice(start, start + step) for start in range(0, count, step))
-
-
-def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Return the index of each distinct row's first copy, and each row's place in that list."""
-    # Adding 0 turns -0.0 into 0.0; comparing whole rows as bytes is far faster than axis=0.
-    data = np.ascontiguousarray(rows + rows.dtype.type(0))
-    keys = data.view(f"V{data.shape[1] * data.itemsize}").ravel()
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    order = np.argsort(first)
-    return first[order], np.argsort(order)[inverse]
-
-
-def equal_rows(rows: NDArray[Any]) -> list[NDArray[np.int64]]:
-    """Return the indices of each group of equal rows, in the order of their first rows."""
-    first, place = distinct_rows(rows)
-    return [np.flatnonzero(place == group) for group in range(len(first))]
 
 
 def contenders(violations: ArrayLike) -> Flags:

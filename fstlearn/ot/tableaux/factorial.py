@@ -15,16 +15,17 @@ from typing import NamedTuple, overload
 import numpy as np
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Floats, Indices, equal_rows
 from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.base.reports import format_html, format_text
 from fstlearn.ot.tableaux.comparisons import fixed_differences
 from fstlearn.ot.tableaux.conditions import RankingCondition, WeightingCondition
-from fstlearn.ot.tableaux.ercs import Ercs, contenders, equal_rows
+from fstlearn.ot.tableaux.ercs import Ercs, contenders
 from fstlearn.ot.tableaux.harmonic import harmonic_contenders
 from fstlearn.ot.tableaux.language_search import find_languages
 from fstlearn.ot.tableaux.solutions import Ranking, Weighting
 from fstlearn.ot.tableaux.strata import one_of
-from fstlearn.ot.tableaux.tableau import Floats, Indices, Tableaux, TableauxLike
+from fstlearn.ot.tableaux.tableau import Tableaux, TableauxLike
 
 _LANGUAGES_SHOWN = 50
 

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Flags, Floats, Indices, batches, distinct_rows
 from fstlearn.base.errors import BudgetError, FstlearnError
-from fstlearn.ot.tableaux.ercs import Ercs, Flags, batches, distinct_rows
-from fstlearn.ot.tableaux.tableau import Floats, Indices
+from fstlearn.ot.tableaux.ercs import Ercs
 
 _BLOCKS_PER_PROGRAM = 64
 _ROWS_PER_ROUND = 500

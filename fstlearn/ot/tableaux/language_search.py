@@ -16,11 +16,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Flags, Floats, Indices, batches, distinct_rows
 from fstlearn.base.errors import BudgetError
 from fstlearn.base.progress import progress_bar
-from fstlearn.ot.tableaux.ercs import Ercs, Flags, batches, distinct_rows
+from fstlearn.ot.tableaux.ercs import Ercs
 from fstlearn.ot.tableaux.harmonic import separable
-from fstlearn.ot.tableaux.tableau import Floats, Indices
 
 _MOST_CONSTRAINTS_TO_ORDER = 12
 _BEAM_WIDTHS = (16, 500, 20_000)

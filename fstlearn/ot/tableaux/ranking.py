@@ -10,14 +10,15 @@ from typing import Literal, overload
 
 import numpy as np
 
+from fstlearn.base.arrays import Flags, Indices, equal_rows
 from fstlearn.ot.tableaux.comparisons import Pairs, fixed_differences
 from fstlearn.ot.tableaux.conflict import ConflictError, conflict_error
 from fstlearn.ot.tableaux.demotion import POLICIES, Bias
-from fstlearn.ot.tableaux.ercs import Ercs, Flags, equal_rows
+from fstlearn.ot.tableaux.ercs import Ercs
 from fstlearn.ot.tableaux.language_search import find_language
 from fstlearn.ot.tableaux.solutions import Ranking, Weighting
 from fstlearn.ot.tableaux.strata import one_of
-from fstlearn.ot.tableaux.tableau import Indices, Tableaux, TableauxLike
+from fstlearn.ot.tableaux.tableau import Tableaux, TableauxLike
 
 METHODS = (*POLICIES, "hg")
 

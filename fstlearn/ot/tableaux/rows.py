@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import FstlearnError
 from fstlearn.ot.tableaux.display import Evaluation
 from fstlearn.ot.tableaux.strata import GrammarLike
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
 
 _FAITHFULNESS_PREFIXES = ("ide", "fai", "id(", "max", "dep", "map", "*ma")
 

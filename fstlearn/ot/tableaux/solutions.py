@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats
 from fstlearn.base.reports import format_html, format_text
 from fstlearn.ot.tableaux.conditions import (
     RankingCondition,
@@ -22,7 +23,6 @@ from fstlearn.ot.tableaux.ercs import Ercs
 from fstlearn.ot.tableaux.harmonic import least_weights
 from fstlearn.ot.tableaux.hasse import HasseDiagram
 from fstlearn.ot.tableaux.strata import Strata
-from fstlearn.ot.tableaux.tableau import Floats
 
 _PARSES_SHOWN = 10
 

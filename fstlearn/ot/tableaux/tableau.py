@@ -16,15 +16,10 @@ from typing import overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fstlearn.base.arrays import Floats, Indices
 from fstlearn.base.errors import FstlearnError
 from fstlearn.ot.tableaux.display import Evaluation
-from fstlearn.ot.tableaux.rows import (
-    CandidateRows,
-    Floats,
-    Indices,
-    is_faithfulness_name,
-    read_only,
-)
+from fstlearn.ot.tableaux.rows import CandidateRows, is_faithfulness_name, read_only
 from fstlearn.ot.tableaux.strata import GrammarLike, as_partial_order, constraint_named, dominations
 
 __all__ = ["Floats", "Indices", "Tableau", "Tableaux", "TableauxLike", "is_faithfulness_name"]
