@@ -14,7 +14,7 @@ from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.bench.dataset import check_size
 from fstlearn.bench.targets import Target
 from fstlearn.learners.merging.structures import Window
-from fstlearn.machines.graphs import shortest_path
+from fstlearn.machines.explorer import breadth_first, shortest_path
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels
 
@@ -48,17 +48,16 @@ def _windows(target: Target, right_to_left: bool) -> Iterator[Window]:
 
 def _kernel(machine: Subsequential, window: Window) -> Iterator[tuple[Labels, int]]:
     """Yield each kernel input, and the state that it reaches."""
-    start = machine.arcs.start, window.start(machine.initial)
-    first_input: dict[tuple[int, Labels], Labels] = {start: ()}
-    queue = [start]
-    yield (), start[0]
-    for state, remembered in queue:
-        for label, (output, following) in machine.moves(state).items():
-            word = (*first_input[state, remembered], label)
-            yield word, following
-            if (reached := (following, window.step(remembered, label, output))) not in first_input:
-                first_input[reached] = word
-                queue.append(reached)
+
+    def moves(node: tuple[int, Labels]) -> Iterator[tuple[int, tuple[int, Labels]]]:
+        for label, (output, following) in machine.moves(node[0]).items():
+            yield label, (following, window.step(node[1], label, output))
+
+    yield (), machine.arcs.start
+    for node, word_to in breadth_first((machine.arcs.start, window.start(machine.initial)), moves):
+        word = word_to(node)
+        for label, following in machine.arcs.moves(node[0]):
+            yield (*word, label), following
 
 
 def _endings(machine: Subsequential) -> list[set[Labels]]:
@@ -93,7 +92,7 @@ def _diverging_endings(machine: Subsequential, state: int) -> list[Labels]:
             final = machine.finals.get(node[0])
             return final is not None and (node[1] + final)[:1] != avoided
 
-        return tuple(shortest_path(start, moves, is_goal)[0])
+        return shortest_path(start, moves, is_goal)[0]
 
     shortest = ending(None)
     written = machine.tail(state, shortest)

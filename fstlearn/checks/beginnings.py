@@ -14,9 +14,10 @@ import numpy as np
 
 from fstlearn.base.arrays import Integers
 from fstlearn.checks.locality import Confusion
-from fstlearn.machines.decide.budget import Search
-from fstlearn.machines.decide.determinization import Subsets
+from fstlearn.machines.budget import Resumable
+from fstlearn.machines.decide.determinization import Determinization
 from fstlearn.machines.decide.realtime import END, RealTime
+from fstlearn.machines.graphs import shortest_input
 from fstlearn.machines.onward import push_outputs
 from fstlearn.machines.subsequential import Subsequential
 
@@ -29,7 +30,7 @@ Refutation = Callable[[Subsequential, Integers], Confusion | None]
 
 def search_beginning(
     machine: RealTime, refutation: Refutation
-) -> Search[tuple[Subsequential, Confusion] | None]:
+) -> Resumable[tuple[Subsequential, Confusion] | None]:
     """Determinize a function on short words, a few labels at a time, until a witness shows."""
     arcs, strings, initial = push_outputs(machine.arcs, machine.strings, ())
     labels = np.flatnonzero(np.bincount(arcs.ilabel))[1:]
@@ -37,8 +38,8 @@ def search_beginning(
     for longest, group in product(_LENGTHS, range(groups)):
         yield arcs.num_arcs // _LABELS_AT_ONCE
         few = arcs.select(np.isin(arcs.ilabel, [END, *labels[group::groups]]))
-        subsets = Subsets(RealTime(few, strings))
-        while not subsets.is_complete and subsets.next_length <= longest:
+        subsets = Determinization(RealTime(few, strings))
+        while not subsets.is_complete and subsets.depth <= longest:
             yield from subsets.grow()
         part = replace(subsets.machine().to_subsequential(), initial=initial)
         if confusion := refutation(part, np.flatnonzero(part.arcs.target < subsets.num_done)):
@@ -51,7 +52,7 @@ def silent_move(part: Subsequential, known: Integers) -> Confusion | None:
     moving = _moving(part, known)
     is_empty = np.array([not string for string in part.strings])
     for arc in moving[is_empty[part.arcs.olabel[moving]]][:1]:
-        word = part.arcs.input_to(part.arcs.source[arc])
+        word = shortest_input(part.arcs, part.arcs.source[arc])
         written = part.initial + part.walk(part.arcs.start, word)[0]
         return Confusion(word, (*word, int(part.arcs.ilabel[arc])), written)
     return None
@@ -64,7 +65,7 @@ def tierless_symbol(part: Subsequential, known: Integers) -> Confusion | None:
     some_ending = np.zeros(labels.max(initial=0) + 1)
     some_ending[labels] = endings
     for arc in moving[np.isin(arcs.ilabel[moving], labels[some_ending[labels] != endings])][:1]:
-        word = arcs.input_to(arcs.source[arc])
+        word = shortest_input(arcs, arcs.source[arc])
         return Confusion(word, (*word, int(arcs.ilabel[arc])), ())
     return None
 

@@ -17,7 +17,7 @@ from fstlearn.checks.subject import Subject, quoted
 from fstlearn.checks.tiers import find_tier
 from fstlearn.checks.verdict import Verdict
 from fstlearn.checks.windows import writes_by_window
-from fstlearn.machines.decide.budget import finish
+from fstlearn.machines.budget import finish
 from fstlearn.machines.decide.classification import QUICK_SHARE
 from fstlearn.machines.decide.twins import Drift
 from fstlearn.machines.subsequential import Subsequential

@@ -6,10 +6,11 @@ from collections.abc import Collection
 import numpy as np
 
 from fstlearn.base.arrays import Integers
-from fstlearn.machines.decide.budget import Search, Task, finish, race
-from fstlearn.machines.decide.determinization import Subsets
-from fstlearn.machines.decide.product import find_disagreement
+from fstlearn.machines.budget import Resumable, Task, finish, race
+from fstlearn.machines.decide.delays import find_disagreement
+from fstlearn.machines.decide.determinization import Determinization
 from fstlearn.machines.decide.realtime import END, RealTime
+from fstlearn.machines.graphs import shortest_input
 from fstlearn.machines.pool import Pool
 from fstlearn.segments.packed import Labels
 
@@ -35,16 +36,16 @@ def find_domain_difference(
     second: RealTime,
     longest: float = math.inf,
     lone: Collection[Labels] = (FIRST, SECOND),
-) -> Search[Labels | None]:
+) -> Resumable[Labels | None]:
     """Return a shortest input that only one machine takes, where that machine is among `lone`."""
     labels = np.count_nonzero(np.bincount(np.r_[END, first.arcs.ilabel, second.arcs.ilabel]))
     if all(_is_complete(machine, int(labels)) for machine in (first, second)):
         return None
-    subsets = Subsets(_marked_union(first, second))
-    while not subsets.is_complete and subsets.next_length <= longest:
-        for state, accepting in (yield from subsets.grow()):
+    subsets = Determinization(_marked_union(first, second))
+    while not subsets.is_complete and subsets.depth <= longest:
+        for state, accepting in (yield from subsets.next_endings()):
             if accepting in lone:
-                return subsets.word_to(state)
+                return shortest_input(subsets.arcs(), state)
     return None
 
 
@@ -58,9 +59,9 @@ def find_missing_input(machine: RealTime, labels: Integers, budget: int) -> Labe
 
 def _is_complete(machine: RealTime, labels: int) -> bool:
     """Say whether every state that an arc leaves has one arc for each label."""
-    degrees = machine.degrees
+    degrees = machine.arcs.degrees
     is_full = bool(((degrees == 0) | (degrees == labels)).all() and degrees[machine.arcs.start])
-    return is_full and machine.is_deterministic
+    return is_full and machine.arcs.is_deterministic
 
 
 def _marked_union(first: RealTime, second: RealTime) -> RealTime:

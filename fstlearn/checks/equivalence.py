@@ -55,7 +55,7 @@ def _compare(one: Subject, other: Subject) -> Verdict:
             )
     first, second = one.forwards.real_time, other.forwards.real_time
     is_same = (
-        all(m.is_deterministic and m.end > _STATES_WORTH_MINIMIZING for m in (first, second))
+        all(m.arcs.is_deterministic and m.end > _STATES_WORTH_MINIMIZING for m in (first, second))
         and one.forwards.machine() == other.forwards.machine()
     )
     word = None if is_same else find_difference(first, second, one.budget, "Comparing them")

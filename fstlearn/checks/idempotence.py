@@ -11,10 +11,12 @@ import pynini
 from fstlearn.checks.difference import FIRST, find_domain_difference, find_missing_input
 from fstlearn.checks.subject import Subject
 from fstlearn.machines import paths
-from fstlearn.machines.decide.budget import finish
+from fstlearn.machines.budget import finish
 from fstlearn.machines.decide.classification import QUICK_SHARE, Readings
-from fstlearn.machines.decide.product import find_disagreement
+from fstlearn.machines.decide.delays import find_disagreement
 from fstlearn.machines.decide.realtime import END, RealTime
+from fstlearn.machines.explorer import breadth_first
+from fstlearn.machines.graphs import shortest_input
 from fstlearn.machines.text.labelled import Labelled
 from fstlearn.segments.packed import Labels
 
@@ -56,13 +58,9 @@ def _takes_every_output(subject: Subject) -> bool:
 
 def _short_inputs(machine: RealTime) -> Iterator[Labels]:
     """Yield a shortest input, and one that ends at each of the first few states."""
-    if machine.arcs.num_arcs:
-        yield machine.ending(machine.arcs.start)
-    words, queue = {machine.arcs.start: Labels()}, [machine.arcs.start]
-    for state in islice(queue, _STATES_TRIED):
-        for label, target in machine.moves(state):
-            if label == END:
-                yield words[state]
-            elif target not in words:
-                words[target] = (*words[state], label)
-                queue.append(target)
+    arcs = machine.arcs
+    if arcs.num_arcs:
+        yield shortest_input(arcs, machine.end)
+    for state, word_to in islice(breadth_first(arcs.start, arcs.moves), _STATES_TRIED):
+        if (END, machine.end) in arcs.moves(state):
+            yield word_to(state)

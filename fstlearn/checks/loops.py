@@ -10,12 +10,13 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from fstlearn.base.arrays import Integers, distinct
+from fstlearn.base.arrays import Indices, distinct
 from fstlearn.machines.arcs import Arcs
-from fstlearn.machines.decide.budget import BATCH_STEPS
-from fstlearn.machines.decide.product import CLASH, NO_DELAY, advance
+from fstlearn.machines.budget import BATCH_STEPS
+from fstlearn.machines.decide.delays import CLASH, NO_DELAY, advance
 from fstlearn.machines.decide.twins import Drift
-from fstlearn.machines.graphs import shortest_path
+from fstlearn.machines.explorer import shortest_path
+from fstlearn.machines.graphs import shortest_input
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels, ranges
 
@@ -29,17 +30,15 @@ def short_loops(arcs: Arcs, states: int) -> Iterator[tuple[int, Labels, list[int
 
     The arcs must be sorted by input label.
     """
-    keys = arcs.source.astype(np.int64) << 32 | arcs.ilabel
     labels = distinct(arcs.ilabel.astype(np.int64))[0].tolist()
-    queue: deque[tuple[Labels, Integers, Integers]] = deque()
+    queue: deque[tuple[Labels, Indices, Indices]] = deque()
     queue.append(((), np.arange(states), np.arange(states)))
 
     def longer() -> Iterator[tuple[int, Labels, list[int]]]:
         while queue:
             word, origins, reached = queue.popleft()
             for label in labels:
-                begins = keys.searchsorted(reached << 32 | label)
-                counts = keys.searchsorted(reached << 32 | label, side="right") - begins
+                begins, counts = arcs.reading(reached, label)
                 if counts.sum() > 4 * arcs.num_states:
                     continue
                 origin = np.repeat(origins, counts)
@@ -62,7 +61,7 @@ def find_backward_drift(machine: Subsequential) -> Drift | None:
             delay = advance(NO_DELAY, first, second)
             first, second = (machine.walk(state, loop)[0][::-1] for state in pair)
             if (first or second) and (delay == CLASH or advance(delay, first, second) != delay):
-                first, second = (machine.arcs.input_to(state)[::-1] for state in pair)
+                first, second = (shortest_input(machine.arcs, state)[::-1] for state in pair)
                 return Drift(ending[::-1], loop[::-1], (first, second))
     return None
 
@@ -95,4 +94,4 @@ def _common_ending(machine: Subsequential, first: int, second: int) -> Labels | 
         )
     except LookupError:
         return None
-    return tuple(path)
+    return path

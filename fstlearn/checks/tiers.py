@@ -11,6 +11,7 @@ import numpy as np
 
 from fstlearn.base.arrays import Integers, distinct
 from fstlearn.checks.locality import Confusion
+from fstlearn.machines.graphs import shortest_input
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels
 
@@ -44,7 +45,7 @@ def find_tier(machine: Subsequential, on_output: bool) -> Tier:
     last = _last_on(tier, strings)[string[moving]]
     if not last.all():
         arc = moving[np.argmin(last)]
-        word = arcs.input_to(int(arcs.source[arc]))
+        word = shortest_input(arcs, int(arcs.source[arc]))
         seen = (machine.run(word) or ((), 0))[0] if on_output else word
         shared = tuple(label for label in seen if label in tier)[-1:]
         return Tier(tier, Confusion(word, (*word, int(arcs.ilabel[arc])), shared))

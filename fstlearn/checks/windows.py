@@ -9,7 +9,7 @@ import numpy as np
 
 from fstlearn.base.arrays import distinct, run_starts
 from fstlearn.base.errors import BudgetError
-from fstlearn.machines.decide.budget import BATCH_STEPS, Search, finish
+from fstlearn.machines.budget import BATCH_STEPS, Resumable, finish
 from fstlearn.machines.decide.realtime import RealTime
 
 _STEPS_PER_ARC = 2
@@ -18,19 +18,19 @@ _STEPS_PER_ARC = 2
 def writes_by_window(machine: RealTime, budget: int) -> bool:
     """Say whether a deterministic machine is seen to be like that. False leaves it open."""
     try:
-        return machine.is_deterministic and finish(budget, "Looking", _widen_window, machine)
+        return machine.arcs.is_deterministic and finish(budget, "Looking", _widen_window, machine)
     except BudgetError:
         return False
 
 
-def _widen_window(machine: RealTime) -> Search[bool]:
+def _widen_window(machine: RealTime) -> Resumable[bool]:
     """Follow the states that each window can lead to, a label longer each time."""
     arcs, width = machine.arcs, int(machine.arcs.ilabel.max(initial=0)) + 1
     # The start, if never entered again, can affect only how the output begins.
     states = distinct(arcs.target.astype(np.int64))[0]
     windows = np.zeros_like(states)
     while True:
-        counts = machine.degrees[states]
+        counts = arcs.degrees[states]
         yield BATCH_STEPS + _STEPS_PER_ARC * int(counts.sum())
         taken = arcs.leaving(states)
         longer, window = distinct(np.repeat(windows * width, counts) + arcs.ilabel[taken])

@@ -6,16 +6,17 @@ header, then for each state its final weight, its number of arcs and its arcs.
 
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pynini
 from numpy.typing import ArrayLike, NDArray
 
+from fstlearn.base.arrays import Flags, Indices, Integers
 from fstlearn.base.errors import FstlearnError
-from fstlearn.machines.graphs import shortest_path
-from fstlearn.segments.packed import Labels, offsets_of, ranges
+from fstlearn.segments.packed import offsets_of, ranges
 
 NO_STATE = -1
 
@@ -35,7 +36,8 @@ _WEIGHT_TYPES: dict[str, type[np.floating]] = {
 class Arcs:
     """A machine as arrays. The arcs of state q are those from offsets[q] to offsets[q + 1].
 
-    `final` holds each state's final weight, infinite where the state is not final.
+    `final` holds each state's final weight, infinite where the state is not final. A subclass that
+    has more to say of each arc adds a field, and lists it in `columns`.
     """
 
     start: int
@@ -46,9 +48,10 @@ class Arcs:
     target: NDArray[np.int32]
     final: NDArray[np.float64]
 
-    @classmethod
+    columns: ClassVar[tuple[str, ...]] = ("ilabel", "olabel", "weight", "target")
+
+    @staticmethod
     def build(
-        cls,
         *,
         source: ArrayLike,
         ilabel: ArrayLike,
@@ -58,13 +61,16 @@ class Arcs:
         weight: ArrayLike | None = None,
         start: int = 0,
     ) -> "Arcs":
-        """Make a view from arcs in any order. `final` has a weight or a boolean for each state."""
+        """Make a view, sorted by input label, from arcs in any order.
+
+        `final` has a weight or a boolean for each state.
+        """
         sources, finals = np.asarray(source, dtype=np.int64), np.asarray(final)
         if finals.dtype == np.bool_:
             finals = np.where(finals, 0.0, np.inf)
         ilabels = np.asarray(ilabel, dtype=np.int32)
         order = np.argsort(sources << 32 | ilabels, kind="stable")
-        return cls(
+        return Arcs(
             start=start if len(finals) else NO_STATE,
             offsets=offsets_of(np.bincount(sources, minlength=len(finals))),
             ilabel=ilabels[order],
@@ -74,8 +80,8 @@ class Arcs:
             final=finals.astype(np.float64),
         )
 
-    @classmethod
-    def from_fst(cls, fst: pynini.Fst) -> "Arcs":
+    @staticmethod
+    def from_fst(fst: pynini.Fst) -> "Arcs":
         """Return the view of a machine, with its states and arcs in their own order."""
         arc_type = fst.arc_type()
         weight_type, arc_layout = _layout(arc_type)
@@ -93,7 +99,7 @@ class Arcs:
         is_arc[at[:, None] + np.arange(-weight_words, 2)] = False
         arcs = data[is_arc].view(arc_layout)
         final = data[at[:, None] + np.arange(-weight_words, 0)].ravel().view(weight_type)
-        return cls(
+        return Arcs(
             start=fst.start(),
             offsets=offsets_of(data[at]),
             ilabel=arcs["ilabel"].copy(),
@@ -111,7 +117,7 @@ class Arcs:
         if not self._is_well_formed():
             raise FstlearnError("The machine is damaged: an arc leads to a state that it lacks.")
         arcs = np.empty(self.num_arcs, dtype=arc_layout)
-        for field in ("ilabel", "olabel", "weight", "target"):
+        for field in Arcs.columns:
             arcs[field] = getattr(self, field)
         heads = np.empty(self.num_states, dtype=[("final", weight_type), ("count", np.int64)])
         heads["final"], heads["count"] = self.final, np.diff(self.offsets)
@@ -138,41 +144,72 @@ class Arcs:
     @cached_property
     def source(self) -> NDArray[np.int32]:
         """The state that each arc leaves."""
-        return np.repeat(np.arange(self.num_states, dtype=np.int32), np.diff(self.offsets))
+        return np.repeat(np.arange(self.num_states, dtype=np.int32), self.degrees)
 
     @property
     def is_final(self) -> NDArray[np.bool_]:
         """Whether each state is final."""
         return np.asarray(self.final < np.inf)
 
-    def leaving(self, states: NDArray[np.integer]) -> NDArray[np.int64]:
+    @cached_property
+    def degrees(self) -> Indices:
+        """How many arcs leave each state."""
+        return np.diff(self.offsets)
+
+    @cached_property
+    def is_deterministic(self) -> bool:
+        """Whether no state has two arcs with one input label. They must be sorted by it."""
+        return bool((self._keys[1:] != self._keys[:-1]).all())
+
+    def states_within(self, num_arcs: int) -> int:
+        """Return how many states, at least one, are sure to have no more than so many arcs."""
+        return max(1, num_arcs // int(self.degrees.max(initial=1)))
+
+    def leaving(self, states: Integers) -> Indices:
         """Return the indices of the arcs that leave these states, state by state."""
-        return ranges(self.offsets[states], self.offsets[states + 1] - self.offsets[states])
+        return ranges(self.offsets[states], self.degrees[states])
 
-    def path_to(self, goal: int) -> list[int]:
-        """Return the indices of the arcs on a shortest path from the start to a state."""
+    def reading(self, states: Indices, labels: Integers | int) -> tuple[Indices, Indices]:
+        """Return each state's first arc with its label, and how many have it. Arcs are sorted."""
+        wanted = states << 32 | labels
+        begins = self._keys.searchsorted(wanted)
+        return begins, self._keys.searchsorted(wanted, side="right") - begins
 
-        def moves(state: int) -> Iterator[tuple[int, int]]:
-            begin, end = self.offsets[state : state + 2].tolist()
-            return enumerate(self.target[begin:end].tolist(), begin)
+    def moves(self, state: int) -> Iterator[tuple[int, int]]:
+        """Yield the input label and the target of each arc that leaves a state."""
+        span = slice(*self.offsets[state : state + 2].tolist())
+        return zip(self.ilabel[span].tolist(), self.target[span].tolist(), strict=True)
 
-        return shortest_path(self.start, moves, lambda state: state == goal)[0]
+    def select(self, kept: Flags | Indices) -> Self:
+        """Return the machine with the same states, and the arcs that are marked or listed.
 
-    def input_to(self, goal: int) -> Labels:
-        """Return the input labels on a shortest path from the start to a state."""
-        return tuple(self.ilabel[self.path_to(goal)].tolist())
-
-    def select(self, kept: NDArray[np.bool_]) -> "Arcs":
-        """Return the machine with the same states, and only the arcs that are marked."""
+        A list may repeat arcs, and must keep them in order of source.
+        """
         offsets = offsets_of(np.bincount(self.source[kept], minlength=self.num_states))
-        columns = self.ilabel[kept], self.olabel[kept], self.weight[kept], self.target[kept]
-        return Arcs(self.start, offsets, *columns, self.final)
+        columns: dict[str, Any] = {name: getattr(self, name)[kept] for name in self.columns}
+        return replace(self, offsets=offsets, **columns)
+
+    def reversed(self) -> "Arcs":
+        """Return the machine with each arc turned round. Its start and finals stay as they are."""
+        return Arcs.build(
+            source=self.target,
+            ilabel=self.ilabel,
+            olabel=self.olabel,
+            weight=self.weight,
+            target=self.source,
+            final=self.final,
+            start=self.start,
+        )
 
     def extended(self, *, new_states: int = 0, **columns: ArrayLike) -> "Arcs":
         """Return the machine with more arcs, given as for `build`, and more states, not final."""
         joined = {name: np.append(getattr(self, name), more) for name, more in columns.items()}
         final = np.append(self.final, np.full(new_states, np.inf))
         return Arcs.build(**joined, final=final, start=self.start)
+
+    @cached_property
+    def _keys(self) -> Indices:
+        return self.source.astype(np.int64) << 32 | self.ilabel
 
     def _is_well_formed(self) -> bool:
         return bool(

@@ -1,70 +1,95 @@
-"""Searches of plain graphs, which the decision procedures share."""
+"""Reachability, paths and cycles in the graph of a machine's arcs.
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TypeVar
+These are loops over lists. OpenFst's versions renumber the states or do not say where a cycle is,
+and importing scipy.sparse.csgraph takes as long as a whole run of `fstlearn verify`.
+"""
 
-Node = TypeVar("Node", bound=Hashable)
-Edge = TypeVar("Edge")
+from collections.abc import Iterable, Iterator
 
+import numpy as np
 
-def shortest_path(
-    start: Node,
-    moves: Callable[[Node], Iterable[tuple[Edge, Node]]],
-    is_goal: Callable[[Node], bool],
-) -> tuple[list[Edge], Node]:
-    """Return the edges of a shortest path to a goal, and the goal. One must be reachable."""
-    came_from: dict[Node, tuple[Edge, Node] | None] = {start: None}
-    queue = [start]
-    for node in queue:
-        if is_goal(node):
-            path, step = [], came_from[node]
-            while step is not None:
-                path.append(step[0])
-                step = came_from[step[1]]
-            return path[::-1], node
-        for edge, following in moves(node):
-            if following not in came_from:
-                came_from[following] = edge, node
-                queue.append(following)
-    raise LookupError("no goal can be reached")
+from fstlearn.base.arrays import Flags
+from fstlearn.machines.arcs import Arcs
+from fstlearn.machines.explorer import shortest_path
+from fstlearn.segments.packed import Labels
 
 
-def strong_components(successors: Sequence[Sequence[int]]) -> list[int]:
-    """Number each node's component, so that no edge leads to a higher number (Tarjan 1972).
+def accessible(arcs: Arcs, starts: Iterable[int]) -> list[int]:
+    """Return the states that some states lead to, themselves included, breadth first."""
+    offsets, targets = arcs.offsets.tolist(), arcs.target.tolist()
+    order = list(starts)
+    seen = set(order)
+    for state in order:
+        for target in targets[offsets[state] : offsets[state + 1]]:
+            if target not in seen:
+                seen.add(target)
+                order.append(target)
+    return order
 
-    Every node must be reachable from node 0.
+
+def coaccessible(arcs: Arcs, goals: Flags) -> Flags:
+    """Say of each state whether it leads to a goal."""
+    found = np.zeros(arcs.num_states, np.bool_)
+    found[accessible(arcs.reversed(), np.flatnonzero(goals).tolist())] = True
+    return found
+
+
+def path_between(arcs: Arcs, start: int, goal: int | Flags) -> tuple[list[int], int]:
+    """Return the indices of the arcs on a shortest path to a state or a marked one, and its end.
+
+    Raises LookupError if there is no such path.
     """
-    component = [-1] * len(successors)
-    low = [0] * len(successors)
-    low[0], count, visits = 1, 0, 1
-    open_nodes, path = [0], [(0, 1, iter(successors[0]))]
+
+    def moves(state: int) -> Iterator[tuple[int, int]]:
+        begin, end = arcs.offsets[state : state + 2].tolist()
+        return enumerate(arcs.target[begin:end].tolist(), begin)
+
+    is_goal = goal.item if isinstance(goal, np.ndarray) else int(goal).__eq__
+    path, end = shortest_path(int(start), moves, is_goal)
+    return list(path), end
+
+
+def shortest_input(arcs: Arcs, goal: int | Flags, start: int | None = None) -> Labels:
+    """Return what a shortest path reads, from the machine's start unless another is given."""
+    path, _ = path_between(arcs, arcs.start if start is None else start, goal)
+    return tuple(filter(None, arcs.ilabel[path].tolist()))
+
+
+def cyclic_arcs(arcs: Arcs) -> Flags:
+    """Say of each arc whether it lies on a cycle."""
+    component = np.array(strong_components(arcs), np.int64)
+    return np.asarray(component[arcs.source] == component[arcs.target])
+
+
+def cycle_through(arcs: Arcs, arc: int) -> list[int]:
+    """Return the indices of the arcs on a shortest cycle that begins with a cyclic arc."""
+    return [arc, *path_between(arcs, arcs.target[arc], arcs.source[arc])[0]]
+
+
+def strong_components(arcs: Arcs) -> list[int]:
+    """Number each state's component, so that no arc leads to a higher number (Tarjan 1972)."""
+    offsets, targets = arcs.offsets.tolist(), arcs.target.tolist()
+    # One more state leads to all the others, so that one search finds them all.
+    root = arcs.num_states
+    component, low = [-1] * (root + 1), [0] * root + [1]
+    count, visits = 0, 1
+    open_states, path = [root], [(root, 1, iter(range(root)))]
     while path:
-        node, visit, remaining = path[-1]
-        for following in remaining:
-            if not low[following]:
-                low[following] = visits = visits + 1
-                open_nodes.append(following)
-                path.append((following, visits, iter(successors[following])))
+        state, visit, remaining = path[-1]
+        for target in remaining:
+            if not low[target]:
+                low[target] = visits = visits + 1
+                open_states.append(target)
+                path.append((target, visits, iter(targets[offsets[target] : offsets[target + 1]])))
                 break
-            if component[following] < 0 and low[following] < low[node]:
-                low[node] = low[following]
+            if component[target] < 0 and low[target] < low[state]:
+                low[state] = low[target]
         else:
             path.pop()
-            if low[node] < visit:
-                low[path[-1][0]] = min(low[path[-1][0]], low[node])
+            if low[state] < visit:
+                low[path[-1][0]] = min(low[path[-1][0]], low[state])
                 continue
-            while component[node] < 0:
-                component[open_nodes.pop()] = count
+            while component[state] < 0:
+                component[open_states.pop()] = count
             count += 1
-    return component
-
-
-def reaching(
-    successors: Sequence[Sequence[int]], component: Sequence[int], goals: Iterable[int]
-) -> list[bool]:
-    """Say of each node whether it has a path to one of the goals."""
-    reaches = {component[goal] for goal in goals}
-    for node in sorted(range(len(successors)), key=component.__getitem__):
-        if not reaches.isdisjoint(map(component.__getitem__, successors[node])):
-            reaches.add(component[node])
-    return [number in reaches for number in component]
+    return component[:root]

@@ -8,6 +8,7 @@ import pynini
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.machines.arcs import Arcs, count_arcs
+from fstlearn.machines.distance import ArcMatrix, DivergenceError
 from fstlearn.machines.text.tokens import linear_fst
 from fstlearn.segments.packed import Labels
 
@@ -94,21 +95,14 @@ def best_strings(lattice: pynini.Fst, limit: int) -> list[tuple[Labels, float]]:
 
 def _distances_to_end(arcs: Arcs) -> list[tuple[float, int]]:
     """Return for each state the least weight to the end, and the fewest arcs at that weight."""
-    weight, length = arcs.final.copy(), np.where(arcs.is_final, 0, arcs.num_states)
-    for _ in range(arcs.num_states + 1):
-        through = arcs.weight + weight[arcs.target]
-        lighter = weight.copy()
-        np.minimum.at(lighter, arcs.source, through)
-        if not (lighter < weight - 10.0**-_DIGITS / 100).any():
-            break
-        weight = lighter
-    else:
-        raise FstlearnError("The machine has a cycle of negative weight, so no output is best.")
-    tight = np.isclose(through, weight[arcs.source], rtol=0, atol=10.0**-_DIGITS)
-    length[arcs.final > weight] = arcs.num_states
-    while True:
-        shorter = length.copy()
-        np.minimum.at(shorter, arcs.source[tight], length[arcs.target[tight]] + 1)
-        if np.array_equal(shorter, length):
-            return list(zip(weight.tolist(), length.tolist(), strict=True))
-        length = shorter
+    try:
+        weight = ArcMatrix(arcs).shortest_distance(arcs.final, slack=10.0**-_DIGITS / 100)
+    except DivergenceError:
+        raise FstlearnError(
+            "The machine has a cycle of negative weight, so no output is best."
+        ) from None
+    through = arcs.weight + weight[arcs.target]
+    tight = arcs.select(np.isclose(through, weight[arcs.source], rtol=0, atol=10.0**-_DIGITS))
+    ends = np.where(arcs.is_final & (arcs.final <= weight), 0, arcs.num_states)
+    length = ArcMatrix(tight).shortest_distance(ends, np.ones_like(tight.target))
+    return list(zip(weight.tolist(), length.tolist(), strict=True))

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from fstlearn.base.arrays import Integers, distinct
-from fstlearn.machines.decide.budget import LOOP_STEPS
+from fstlearn.machines.budget import LOOP_STEPS
 
 Item = TypeVar("Item", bound=Hashable)
 

@@ -1,7 +1,7 @@
 """Subsequential transducers: deterministic, with a string on each arc and at each end of a word.
 
 `onward` and `minimize` follow Mohri (2000) and Choffrut (2003): once every output is written as
-early as it can be, states with the same future are equal as acceptors, and OpenFst merges them.
+early as it can be, states with the same tails are equal as acceptors, and OpenFst merges them.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -14,9 +14,11 @@ import pynini
 from numpy.typing import ArrayLike, NDArray
 
 from fstlearn.base import limits
-from fstlearn.base.errors import BudgetError
 from fstlearn.machines.arcs import Arcs
+from fstlearn.machines.explorer import explore
+from fstlearn.machines.graphs import accessible
 from fstlearn.machines.onward import push_outputs
+from fstlearn.machines.pool import Pool
 from fstlearn.machines.walk import Walker
 from fstlearn.segments.packed import Labels, PackedWords
 
@@ -64,22 +66,22 @@ class Subsequential:
         initial: Sequence[int] = (),
     ) -> "Subsequential":
         """Make a machine, starting in state 0, from (source, label, output, target) transitions."""
-        pool: dict[Labels, int] = {(): 0}
+        pool = Pool[Labels]([()])
         rows = [
-            (source, label, pool.setdefault(tuple(output), len(pool)), target)
+            (source, label, pool.add(tuple(output)), target)
             for source, label, output, target in transitions
         ]
         source, label, output, target = np.array(rows, dtype=np.int64).reshape(-1, 4).T
         last = max([source.max(initial=0), target.max(initial=0), *finals])
         final = np.full(last + 1, -1)
-        final[list(finals)] = [pool.setdefault(tuple(tail), len(pool)) for tail in finals.values()]
+        final[list(finals)] = [pool.add(tuple(tail)) for tail in finals.values()]
         return cls.from_arrays(
             source=source,
             label=label,
             output=output,
             target=target,
             final=final,
-            strings=pool,
+            strings=pool.items,
             initial=tuple(initial),
         )
 
@@ -98,21 +100,18 @@ class Subsequential:
         `step(state, label)` gives the output and the next state, and `finish(state)` the final
         output; either gives None where the function is undefined.
         """
-        alphabet = list(labels)
-        numbers, queue = {start: 0}, [start]
-        transitions, finals = [], {}
-        for source, state in enumerate(queue):
+        alphabet, strings = list(labels), Pool[Labels]([()])
+
+        def moves(state: State) -> Iterator[tuple[int, int, State]]:
             for label in alphabet:
                 if (move := step(state, label)) is not None:
-                    target = numbers.setdefault(move[1], len(queue))
-                    if target == len(queue):
-                        queue.append(move[1])
-                    transitions.append((source, label, move[0], target))
-            if (tail := finish(state)) is not None:
-                finals[source] = tail
-            if len(transitions) > max_arcs:
-                raise BudgetError(f"The machine would have over {max_arcs:,} arcs, the limit.")
-        return cls.from_transitions(transitions, finals, initial)
+                    yield label, strings.add(tuple(move[0])), move[1]
+
+        arcs, states = explore(start, moves, max_arcs=max_arcs)
+        tails = map(finish, states)
+        final = [np.inf if tail is None else strings.add(tuple(tail)) for tail in tails]
+        arcs = replace(arcs, final=np.array(final, np.float64))
+        return cls(arcs, tuple(strings.items), tuple(initial))
 
     @property
     def num_states(self) -> int:
@@ -285,14 +284,7 @@ class Subsequential:
     def _renumbered(self) -> "Subsequential":
         """Number states breadth first and strings in sorted order, so that the form is unique."""
         arcs = self.arcs
-        offsets, targets = arcs.offsets.tolist(), arcs.target.tolist()
-        order = [arcs.start] if self.num_states else []
-        seen = set(order)
-        for state in order:
-            for target in targets[offsets[state] : offsets[state + 1]]:
-                if target not in seen:
-                    seen.add(target)
-                    order.append(target)
+        order = accessible(arcs, [arcs.start] if self.num_states else [])
         number = np.argsort(order)
         final = np.where(arcs.is_final, arcs.final, -1).astype(np.int64)[order]
         used = np.union1d(arcs.olabel, final[final >= 0]).tolist()

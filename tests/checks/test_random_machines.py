@@ -122,7 +122,7 @@ def test_the_short_cuts_agree_with_the_complete_methods(deterministic, monkeypat
         def drift(self, share=1):
             return (
                 self.reading.drift()
-                if share == 1 or self.real_time.is_deterministic
+                if share == 1 or self.real_time.arcs.is_deterministic
                 else self.fail()
             )
 

@@ -5,10 +5,10 @@ import pytest
 
 from fstlearn.base import limits
 from fstlearn.checks.difference import find_domain_difference
-from fstlearn.machines.decide.budget import Task, finish, race
+from fstlearn.machines.budget import Task, finish, race
 from fstlearn.machines.decide.classification import classify
+from fstlearn.machines.decide.delays import find_disagreement
 from fstlearn.machines.decide.determinization import determinize, real_time_of_merged
-from fstlearn.machines.decide.product import find_disagreement
 from fstlearn.machines.decide.realtime import RealTime, real_time, useful_arcs
 from fstlearn.machines.decide.twins import find_drift
 from tests.checks.brute_force import distance, random_function, random_machine, runner, words

@@ -4,13 +4,13 @@ A structure is a deterministic machine without outputs. It is delimited in the s
 Chandlee, Eyraud & Heinz (2014): the arcs on the word's edges are the initial and final outputs.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.learners.sample import Sample
-from fstlearn.machines.graphs import shortest_path
+from fstlearn.machines.graphs import shortest_input
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments import SegmentClass
 from fstlearn.segments.packed import Labels
@@ -91,11 +91,8 @@ class Automaton:
         return None if move is None else move[1]
 
     def ending(self, state: int) -> Labels:
-        def moves(source: int) -> Iterator[tuple[int, int]]:
-            return ((label, target) for label, (_, target) in self.machine.moves(source).items())
-
         try:
-            return tuple(shortest_path(state, moves, self.machine.finals.__contains__)[0])
+            return shortest_input(self.machine.arcs, self.machine.arcs.is_final, state)
         except LookupError:  # A user's structure may have states from which no word ends.
             return ()
 

@@ -16,9 +16,9 @@ import pynini
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.arcs import Arcs, count_arcs
-from fstlearn.machines.decide.budget import Task, race
+from fstlearn.machines.budget import Task, race
+from fstlearn.machines.decide.delays import find_disagreement
 from fstlearn.machines.decide.determinization import determinize, real_time_of_merged
-from fstlearn.machines.decide.product import find_disagreement
 from fstlearn.machines.decide.realtime import RealTime, real_time, useful_arcs
 from fstlearn.machines.decide.twins import Drift, find_drift
 from fstlearn.machines.subsequential import Subsequential
@@ -69,7 +69,7 @@ class Reading:
 
     def ambiguous_input(self, share: float = 1) -> Labels | None:
         """Return a shortest input with two outputs, or None if the machine is functional."""
-        if self.real_time.is_deterministic:
+        if self.real_time.arcs.is_deterministic:
             return None
         square, subsets = self._square, self._subsets
         self._race(share, "Testing functionality", square, subsets, lead=_SQUARE_LEAD)

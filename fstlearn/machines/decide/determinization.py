@@ -1,96 +1,62 @@
 """Determinization that can be stopped, which OpenFst's cannot.
 
 A new state is a set of old states, each with the output that it still owes (Mohri 1997). The
-construction ends exactly when the machine is a subsequential function. It works on many sets at a
-time, in arrays, shortest inputs first.
+construction ends exactly when the machine is a subsequential function.
 """
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
-from fstlearn.base.arrays import Integers, distinct, run_starts
+from fstlearn.base.arrays import Indices, Integers, distinct
 from fstlearn.machines.arcs import Arcs
-from fstlearn.machines.decide.budget import BATCH_ARCS, BATCH_STEPS, Search
+from fstlearn.machines.budget import BATCH_STEPS, Resumable
 from fstlearn.machines.decide.realtime import END, RealTime, real_time
+from fstlearn.machines.graphs import shortest_input
 from fstlearn.machines.onward import common_prefix
 from fstlearn.machines.pool import Pool
+from fstlearn.machines.subsets import Arrivals, Subsets
 from fstlearn.segments.packed import Labels
 
-# A member of a set is one number: its state, then this many bits for the string that it owes.
-_STRING_BITS = 32
-_MEMBER_BYTES = 8
-_STEPS_PER_NEW_ARC = 3
 
-
-class Subsets:
+class Determinization(Subsets):
     """The part of a deterministic machine that has been built. Its start is state 0."""
 
+    member_type = np.dtype(np.int64)
+    steps_per_arc = 1
+
     def __init__(self, machine: RealTime) -> None:
-        self._machine = machine
-        self._labels, self._label_rank = distinct(machine.arcs.ilabel.astype(np.int64))
-        self._sets = Pool([np.int64(machine.arcs.start << _STRING_BITS).tobytes()])
-        self._batch_bytes = _MEMBER_BYTES * BATCH_ARCS // max(1, int(machine.degrees.max()))
+        super().__init__(machine.arcs, [machine.arcs.start])
         self._strings = Pool(machine.strings)
-        self._columns: list[tuple[Integers, Integers, Integers, Integers]] = []
-        self.num_done, self._level_end = 0, 1
-        # The length of the shortest inputs to the states that get their arcs next.
-        self.next_length = 0
 
-    @property
-    def is_complete(self) -> bool:
-        """Whether every state has its arcs."""
-        return self.num_done == len(self._sets)
-
-    def grow(self) -> Search[list[tuple[int, Labels | None]]]:
+    def next_endings(self) -> Resumable[list[tuple[int, Labels | None]]]:
         """Give the next few states their arcs, and return those of them where an input can end.
 
         Each comes with its final output, or with None if it has several.
         """
-        first, batch = self.num_done, self._next_batch()
-        members = np.frombuffer(b"".join(batch), dtype=np.int64)
-        states, owed = members >> _STRING_BITS, members & (1 << _STRING_BITS) - 1
-        counts = self._machine.degrees[states]
-        yield BATCH_STEPS + int(counts.sum())
-        arcs, taken = self._machine.arcs, self._machine.arcs.leaving(states)
-        owner = np.repeat(np.arange(len(batch)), [len(key) // _MEMBER_BYTES for key in batch])
-        keys, new_arc = distinct(
-            np.repeat(owner * len(self._labels), counts) + self._label_rank[taken]
-        )
-        output, owed, cost = self._settle(new_arc, np.repeat(owed, counts), arcs.olabel[taken])
-        yield cost + _STEPS_PER_NEW_ARC * len(keys)
-        sets = _group(new_arc, arcs.target[taken].astype(np.int64), owed)
-        source, rank = np.divmod(keys, max(1, len(self._labels)))
-        target = np.fromiter(map(self._sets.add, sets), np.int64, len(sets))
-        self._columns.append((first + source, self._labels[rank], output, target))
-        if self.num_done == self._level_end:
-            self._level_end, self.next_length = len(self._sets), self.next_length + 1
-        ends = np.flatnonzero(self._labels[rank] == END)
+        source, label, output, target = yield from self.grow()
+        strings, sets, one = self._strings.items, self.states.items, self.member_type.itemsize
         return [
-            (first + state, self._strings.items[tail] if len(sets[arc]) == _MEMBER_BYTES else None)
-            for arc, state, tail in np.c_[ends, source[ends], output[ends]].tolist()
+            (state, strings[tail] if len(sets[end]) == one else None)
+            for state, tail, end in np.c_[source, output, target][label == END].tolist()
         ]
 
     def machine(self) -> RealTime:
         """Return the arcs built so far."""
-        source, label, output, target = map(np.concatenate, zip(*self._columns, strict=True))
-        end = len(self._sets)
-        target = np.where(label == END, end, target)
+        arcs, end = self.arcs(), len(self.states)
+        target = np.where(arcs.ilabel == END, end, arcs.target)
         return RealTime.build(
-            source, label, output, target, start=0, end=end, strings=self._strings
+            arcs.source, arcs.ilabel, arcs.olabel, target, start=0, end=end, strings=self._strings
         )
 
-    def word_to(self, state: int) -> Labels:
-        """Return a shortest input that reaches a state."""
-        return self.machine().arcs.input_to(state)
-
-    def _next_batch(self) -> list[bytes]:
-        first, size = self.num_done, 0
-        while size <= self._batch_bytes and self.num_done < self._level_end:
-            size += len(self._sets.items[self.num_done])
-            self.num_done += 1
-        return self._sets.items[first : self.num_done]
+    def _follow(
+        self, new_arc: Indices, taken: Indices, members: Integers, counts: Indices
+    ) -> Resumable[Arrivals]:
+        arcs = self._arcs
+        owed = np.repeat(members // arcs.num_states, counts)
+        output, owed, cost = self._settle(new_arc, owed, arcs.olabel[taken])
+        yield cost
+        return Arrivals(output, new_arc, owed * arcs.num_states + arcs.target[taken])
 
     def _settle(
         self, new_arc: Integers, owed: Integers, written: Integers
@@ -121,31 +87,19 @@ class Subsets:
         return output, rest, 2 * (joining + comparing + cutting) + sum(map(len, texts))
 
 
-def _group(new_arc: Integers, states: Integers, owed: Integers) -> list[bytes]:
-    """Return the members that each new arc leads to, in order and without repeats."""
-    width = int(owed.max(initial=0)) + 1
-    values, member = distinct(states * np.int64(width) + owed)
-    members = values // width << _STRING_BITS | values % width
-    keys = np.sort(new_arc * len(members) + member)
-    new_arc, member = np.divmod(keys[run_starts(keys)], max(1, len(members)))
-    data = members[member].tobytes()
-    starts = np.flatnonzero(run_starts(new_arc)) * _MEMBER_BYTES
-    return [data[begin:end] for begin, end in pairwise([*starts.tolist(), len(data)])]
-
-
-def determinize(machine: RealTime) -> Search[RealTime | Labels]:
+def determinize(machine: RealTime) -> Resumable[RealTime | Labels]:
     """Return a deterministic machine for a function, or else a shortest input with two outputs."""
-    if machine.is_deterministic:
+    if machine.arcs.is_deterministic:
         return machine
-    subsets = Subsets(machine)
+    subsets = Determinization(machine)
     while not subsets.is_complete:
-        for state, tail in (yield from subsets.grow()):
+        for state, tail in (yield from subsets.next_endings()):
             if tail is None:
-                return subsets.word_to(state)
+                return shortest_input(subsets.arcs(), state)
     return subsets.machine()
 
 
-def real_time_of_merged(arcs: Arcs) -> Search[RealTime]:
+def real_time_of_merged(arcs: Arcs) -> Resumable[RealTime]:
     """Return the real-time form after merging paths that begin alike, on both sides.
 
     Without this, the closure of a union of n words has n * n arcs in real time.
@@ -154,7 +108,7 @@ def real_time_of_merged(arcs: Arcs) -> Search[RealTime]:
     pairs, pair = distinct(arcs.ilabel.astype(np.int64) << 32 | arcs.olabel)
     none = np.zeros_like(arcs.olabel)
     acceptor = yield from real_time(replace(arcs, ilabel=(pair + 1).astype(np.int32), olabel=none))
-    subsets = Subsets(acceptor)
+    subsets = Determinization(acceptor)
     while not subsets.is_complete:
         yield from subsets.grow()
     merged = subsets.machine().to_subsequential().arcs

@@ -1,10 +1,11 @@
 """Applying any function by deterministic passes over a word.
 
 One pass serves a subsequential function. Any other takes two (Elgot and Mezei 1965): from the
-right, to mark each label with the states that could read the rest of the word, and from the left,
-to follow a path through the marked states.
+right, to mark each label with the states that are co-accessible on the rest of the word, and from
+the left, to follow a path through the marked states.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +13,15 @@ import pynini
 from numpy.typing import NDArray
 
 from fstlearn.base import limits
-from fstlearn.base.arrays import run_starts
+from fstlearn.base.arrays import Indices, Integers, first_of_each
 from fstlearn.base.errors import BudgetError
-from fstlearn.machines.decide.budget import BATCH_STEPS, Search, finish
+from fstlearn.machines.arcs import Arcs
+from fstlearn.machines.budget import LOOP_STEPS, Resumable, finish
 from fstlearn.machines.decide.classification import Readings
 from fstlearn.machines.decide.realtime import END, RealTime, useful_arcs
-from fstlearn.machines.pool import Pool
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.segments.packed import Labels, PackedWords, offsets_of, ranges
+from fstlearn.machines.subsets import Arrivals, Subsets
+from fstlearn.segments.packed import Labels, PackedWords
 
 # Each arc that is visited is also kept, so this bounds the memory.
 _STEPS_PER_ARC = 5
@@ -58,39 +60,48 @@ def find_two_passes(fst: pynini.Fst) -> Passes | None:
         return None
 
 
-def _two_passes(machine: RealTime) -> Search[Passes]:
-    """Determinize from the right. A mark is the number of the arc that writes it."""
-    arcs = machine.arcs
-    by_target = np.argsort(arcs.target, kind="stable")
-    counts = np.bincount(arcs.target, minlength=arcs.num_states)
-    entering, is_end = offsets_of(counts), arcs.ilabel == END
-    sets = Pool([arcs.source[is_end].tobytes()])
-    marking: list[tuple[int, int, Labels, int]] = []
-    chosen, marks = [], []
-    for source, key in enumerate(sets.items):
-        states = np.frombuffer(key, dtype=np.int32)
-        yield BATCH_STEPS + _STEPS_PER_ARC * int(counts[states].sum())
-        into = by_target[ranges(entering[states], counts[states])]
-        # All paths agree, so each state keeps one arc for each label.
-        keys = arcs.ilabel[into].astype(np.int64) << 32 | arcs.source[into]
-        into = into[np.unique(keys, return_index=True)[1]]
-        is_first = run_starts(arcs.ilabel[into])
-        chosen.append(into)
-        marks.append(len(marking) + np.cumsum(is_first))
-        for group in np.split(into, np.flatnonzero(is_first))[1:]:
-            target = sets.add(arcs.source[group].tobytes())
-            marking.append((source, int(arcs.ilabel[group[0]]), (len(marking) + 1,), target))
+class _RightAutomaton(Subsets):
+    """The sets of co-accessible states. Each arc writes its own number, from 1, as a mark."""
 
-    taken, final = np.concatenate(chosen), np.full(arcs.num_states, -1)
+    steps_per_arc = _STEPS_PER_ARC
+
+    def __init__(self, backwards: Arcs, first: Integers) -> None:
+        super().__init__(backwards, first)
+        # The arcs of the machine that each mark allows.
+        self.marks: list[Indices] = []
+        self.allowed: list[Indices] = []
+
+    def _follow(
+        self, new_arc: Indices, taken: Indices, members: Integers, counts: Indices
+    ) -> Resumable[Arrivals]:
+        yield LOOP_STEPS * int(new_arc.max(initial=0))
+        # All paths agree, so each state keeps one arc for each mark.
+        chosen = first_of_each(new_arc * self._arcs.num_states + self._arcs.target[taken])
+        marks = self.num_arcs + 1 + np.arange(len(new_arc))
+        self.marks.append(marks[new_arc[chosen]])
+        self.allowed.append(taken[chosen])
+        return Arrivals(marks, new_arc[chosen], self._arcs.target[taken[chosen]])
+
+
+def _two_passes(machine: RealTime) -> Resumable[Passes]:
+    arcs, backwards = machine.arcs, machine.arcs.reversed()
+    is_end = arcs.ilabel == END
+    right = _RightAutomaton(backwards, arcs.source[is_end])
+    while not right.is_complete:
+        yield from right.grow()
+    marker = Subsequential(
+        replace(right.arcs(), final=np.zeros(len(right.states))),
+        ((), *((mark,) for mark in range(1, right.num_arcs + 1))),
+    )
+    allowed, final = np.concatenate(right.allowed), np.full(arcs.num_states, -1)
     final[arcs.source[is_end]] = arcs.olabel[is_end]
     writer = Subsequential.from_arrays(
-        source=arcs.source[taken],
-        label=np.concatenate(marks),
-        output=arcs.olabel[taken],
-        target=arcs.target[taken],
+        source=backwards.target[allowed],
+        label=np.concatenate(right.marks),
+        output=backwards.olabel[allowed],
+        target=backwards.source[allowed],
         final=final,
         strings=machine.strings,
         start=arcs.start,
     )
-    marker = Subsequential.from_transitions(marking, dict.fromkeys(range(len(sets)), ()))
     return Passes(((marker, True), (writer, False)))

@@ -5,9 +5,7 @@ strings written between two states without reading, only two are kept. That leav
 is, and leaves several outputs to just those inputs that had several. Weights are dropped.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pynini
@@ -15,8 +13,7 @@ from numpy.typing import ArrayLike
 
 from fstlearn.base.arrays import Integers, distinct
 from fstlearn.machines.arcs import Arcs
-from fstlearn.machines.decide.budget import LOOP_STEPS, Search
-from fstlearn.machines.graphs import shortest_path
+from fstlearn.machines.budget import LOOP_STEPS, Resumable
 from fstlearn.machines.pool import Pool
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels
@@ -72,21 +69,6 @@ class RealTime:
         """The final state."""
         return self.arcs.num_states - 1
 
-    @cached_property
-    def degrees(self) -> Integers:
-        """How many arcs leave each state."""
-        return np.diff(self.arcs.offsets)
-
-    @cached_property
-    def keys(self) -> Integers:
-        """The source and label of each arc as one number, in rising order."""
-        return self.arcs.source.astype(np.int64) << 32 | self.arcs.ilabel
-
-    @cached_property
-    def is_deterministic(self) -> bool:
-        """Whether no state has two arcs with one label."""
-        return bool((self.keys[1:] != self.keys[:-1]).all())
-
     def to_subsequential(self) -> Subsequential:
         """Return a deterministic machine with final outputs in place of its END arcs."""
         arcs = self.arcs
@@ -103,15 +85,6 @@ class RealTime:
             start=arcs.start,
         )
 
-    def moves(self, state: int) -> Iterator[tuple[int, int]]:
-        """Yield the label and target of each arc that leaves a state."""
-        span = slice(*self.arcs.offsets[state : state + 2].tolist())
-        return zip(self.arcs.ilabel[span].tolist(), self.arcs.target[span].tolist(), strict=True)
-
-    def ending(self, state: int) -> Labels:
-        """Return a shortest input that leads from a state to the end."""
-        return tuple(shortest_path(state, self.moves, self.end.__eq__)[0][:-1])
-
 
 def useful_arcs(fst: pynini.Fst) -> Arcs:
     """Return the arcs and states that lie on an accepting path of finite weight."""
@@ -121,7 +94,7 @@ def useful_arcs(fst: pynini.Fst) -> Arcs:
     return Arcs.from_fst(arcs.select(arcs.weight < np.inf).to_fst(fst.arc_type()).connect())
 
 
-def real_time(arcs: Arcs) -> Search[RealTime]:
+def real_time(arcs: Arcs) -> Resumable[RealTime]:
     """Return the real-time form of a trim machine. A deterministic one stays deterministic."""
     end, start = max(arcs.num_states, 1), max(arcs.start, 0)
     reading, finals = np.flatnonzero(arcs.ilabel), np.flatnonzero(arcs.is_final)
@@ -150,7 +123,7 @@ def real_time(arcs: Arcs) -> Search[RealTime]:
     )
     entered = distinct(np.append(direct.arcs.target, start).astype(np.int64))[0]
     origin, before, via = yield from _closures(silent, entered, pool)
-    counts = direct.degrees[via]
+    counts = direct.arcs.degrees[via]
     yield int(counts.sum())
     taken = direct.arcs.leaving(via)
     output = pool.combine(join, np.repeat(before, counts), direct.arcs.olabel[taken])[0]
@@ -175,7 +148,7 @@ def _silent_arcs(arcs: Arcs) -> _Silent:
 
 def _follow_chains(
     silent: _Silent, other_moves: Integers, pool: Pool[Labels]
-) -> Search[tuple[Integers, Integers]]:
+) -> Resumable[tuple[Integers, Integers]]:
     """Return what each state must write before it has any choice, and the state that it reaches."""
     has_choice = other_moves.tolist()
     forced = {s: moves[0] for s, moves in silent.items() if len(moves) == 1 and not has_choice[s]}
@@ -200,7 +173,7 @@ def _follow_chains(
 
 def _closures(
     silent: _Silent, states: Integers, pool: Pool[Labels]
-) -> Search[tuple[Integers, Integers, Integers]]:
+) -> Resumable[tuple[Integers, Integers, Integers]]:
     """Return each (state, output, state reached) of the paths that read nothing."""
     rows = []
     for origin in filter(silent.__contains__, states.tolist()):

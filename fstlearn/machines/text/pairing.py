@@ -9,10 +9,8 @@ from fstlearn.base import limits
 from fstlearn.base.arrays import distinct
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.arcs import Arcs, count_arcs
-from fstlearn.machines.decide.budget import Search, finish
-from fstlearn.machines.decide.product import Product
-from fstlearn.machines.decide.realtime import RealTime
-from fstlearn.machines.pool import Pool
+from fstlearn.machines.budget import Resumable, finish
+from fstlearn.machines.product import Product
 
 _STEPS_PER_PAIR = 20
 
@@ -32,24 +30,18 @@ def check_composition_size(first: pynini.Fst, second: pynini.Fst) -> None:
         ) from None
 
 
-def _waiting(fst: pynini.Fst, own: int, others: int) -> RealTime:
+def _waiting(fst: pynini.Fst, own: int, others: int) -> Arcs:
     """Give a machine's epsilons a label of their own, and let it stand still on the other's."""
     arcs = Arcs.from_fst(fst)
-    states = np.arange(arcs.num_states)
-    moved = replace(
-        arcs, ilabel=np.where(arcs.ilabel, arcs.ilabel + 2, own), olabel=0 * arcs.olabel
-    )
-    none = 0 * states
-    waiting = moved.extended(
+    states, none = np.arange(arcs.num_states), np.zeros(arcs.num_states)
+    moved = replace(arcs, ilabel=np.where(arcs.ilabel, arcs.ilabel + 2, own))
+    return moved.extended(
         source=states, ilabel=none + others, olabel=none, weight=none, target=states
     )
-    return RealTime(waiting, ((),))
 
 
-def _count(product: Product) -> Search[None]:
-    pairs, done = Pool([product.start]), 0
-    while batch := pairs.items[done : done + product.batch]:
-        done, known = done + len(batch), len(pairs)
-        for pair in distinct((yield from product.moves(batch)).target)[0].tolist():
-            pairs.add(pair)
-        yield _STEPS_PER_PAIR * (len(pairs) - known)
+def _count(product: Product) -> Resumable[None]:
+    while batch := product.next_batch(product.room):
+        known = len(product.states)
+        product.number(distinct((yield from product.leaving(batch)).target)[0].tolist())
+        yield _STEPS_PER_PAIR * (len(product.states) - known)

@@ -1,18 +1,20 @@
 """Any block as a nondeterministic machine: for optional rules and unbounded lookahead.
 
-This is Schützenberger's bimachine. A scanner that reads the word backward would know at each place
-which rules match from there on. The machine guesses that scanner's states as it reads forward, and
-only the right guess reaches the end. So a word has one path, and more only by optional rules.
+This is Schützenberger's bimachine. Its right automaton reads the word backward, and knows at each
+place which rules match from there on. Reading forward, the machine runs that automaton in reverse,
+and only one of its runs reaches the end. So a word has one path, and more only by optional rules.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count, repeat
 from typing import NamedTuple
 
+import numpy as np
 import pynini
 
 from fstlearn.base import limits
-from fstlearn.base.errors import BudgetError
+from fstlearn.machines.explorer import explore
 from fstlearn.machines.pool import Pool
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.rules.compile.grounding import GroundBlock
@@ -30,20 +32,20 @@ class _Progress(NamedTuple):
     read: Labels = ()
 
 
-class _State(NamedTuple):
+class _Position(NamedTuple):
     behind: int
     ahead: int
     progress: _Progress
     is_past_gap: bool = False
 
 
-def guessing_machine(block: GroundBlock, inputs: Sequence[int]) -> pynini.Fst:
+def bimachine(block: GroundBlock, inputs: Sequence[int]) -> pynini.Fst:
     """Return a machine for a block that reads and writes in the block's own direction."""
     return _Bimachine(block, inputs).build()
 
 
-def _too_large() -> BudgetError:
-    return BudgetError(
+def _too_large() -> str:
+    return (
         f"A block of rules needs a machine of more than {limits.BIMACHINE_ARCS:,} arcs."
         " Shorten its contexts, or split it into ordered rules."
     )
@@ -53,50 +55,53 @@ class _Bimachine:
     def __init__(self, block: GroundBlock, inputs: Sequence[int]) -> None:
         self.block = block
         backward = [[chain[::-1] for chain in rule.ahead] for rule in block.rules]
-        self.ahead = Scanner(backward, block.labels)
-        self.guesses: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        self.states = Pool[_State | str]([_START])
-        if not self.ahead.explore(limits.BIMACHINE_ARCS // block.labels.count):
-            raise _too_large()
-        for state in range(len(self.ahead)):
-            row = self.ahead.row(state)
-            for label in inputs:
-                self.guesses[row[label]].append((label, state))
+        right = Scanner(backward, block.labels)
+        arcs, states = explore(
+            0,
+            lambda state: zip(count(), repeat(0), right.row(state)),
+            max_arcs=limits.BIMACHINE_ARCS,
+            refusal=_too_large(),
+        )
+        self.holding_ahead = list(map(right.holding, states))
+        turned = arcs.select(np.isin(arcs.ilabel, inputs)).reversed()
+        self.right_reversed = [list(turned.moves(state)) for state in range(turned.num_states)]
 
     def build(self) -> pynini.Fst:
-        guesses = range(len(self.ahead))
-        starts = [self.states.add(_State(0, guess, _Progress())) for guess in guesses]
-        arcs: list[tuple[int, int, Labels, int]] = [(0, 0, (), start) for start in starts]
-        finals: dict[int, Labels] = {self.states.add(_END): ()}
-        for source, state in enumerate(self.states.items):
-            if isinstance(state, _State):
-                arcs += [(source, *move) for move in self._moves(state)]
-            if len(arcs) > limits.BIMACHINE_ARCS:
-                raise _too_large()
-        # Subsequential serves here only to spell out strings, which needs no determinism.
-        return Subsequential.from_transitions(arcs, finals).to_fst()
+        strings = Pool[Labels]([()])
 
-    def _moves(self, state: _State) -> Iterator[tuple[int, Labels, int]]:
+        def moves(state: _Position | str) -> Iterable[tuple[int, int, _Position | str]]:
+            if isinstance(state, _Position):
+                return [(label, strings.add(text), to) for label, text, to in self._moves(state)]
+            starts = range(len(self.right_reversed) if state == _START else 0)
+            return [(0, 0, _Position(0, ahead, _Progress())) for ahead in starts]
+
+        start: _Position | str = _START
+        arcs, states = explore(start, moves, max_arcs=limits.BIMACHINE_ARCS, refusal=_too_large())
+        final = np.array([0 if state == _END else np.inf for state in states])
+        # Subsequential serves here only to spell out strings, which needs no determinism.
+        return Subsequential(replace(arcs, final=final), tuple(strings.items)).to_fst()
+
+    def _moves(self, state: _Position) -> Iterator[tuple[int, Labels, _Position | str]]:
         """Yield the input label, the output and the target of each arc."""
         block, progress = self.block, state.progress
         behind = block.input.holding(state.behind)
-        matching = behind & self.ahead.holding(state.ahead)
+        matching = behind & self.holding_ahead[state.ahead]
         repeated = block.boundary if behind & block.after_boundary else None
         if not state.is_past_gap:
             if repeated:
-                yield repeated, (), self.states.add(state)
+                yield repeated, (), state
             for after, output in self._at_gap(progress, matching & block.insertions):
-                yield 0, output, self.states.add(state._replace(progress=after, is_past_gap=True))
+                yield 0, output, state._replace(progress=after, is_past_gap=True)
             return
         row = block.input.row(state.behind)
-        for label, guess in self.guesses[state.ahead]:
+        for label, ahead in self.right_reversed[state.ahead]:
             if label != repeated:
                 for after, output in self._at_segment(
                     progress, matching & ~block.insertions, label
                 ):
-                    yield label, output, self.states.add(_State(row[label], guess, after))
+                    yield label, output, _Position(row[label], ahead, after)
         if state.ahead == 0 and progress.rule is None:
-            yield 0, (), self.states.add(_END)
+            yield 0, (), _END
 
     def _choices(self, matching: int, written: int) -> Iterator[int | None]:
         """Yield the rules that may apply, and None if it may be that none does."""

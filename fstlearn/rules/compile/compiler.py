@@ -1,12 +1,12 @@
 """Rules as machines, exact for words of every length.
 
 A block whose rules look a bounded distance ahead, in one direction or the other, goes straight to a
-minimal subsequential machine (waiting.py). Any other block becomes a machine that guesses
-(bimachine.py). `cdrewrite` has no parallel rules, conjoined contexts or tiers, so it cannot take
-the place of either; the tests compare with it wherever it can say the same.
+minimal subsequential machine (waiting.py). Any other block becomes a nondeterministic
+one (bimachine.py). `cdrewrite` has no parallel rules, conjoined contexts or tiers, so it cannot
+take the place of either; the tests compare with it wherever it can say the same.
 
 Ordered blocks are composed by pynini. Deterministic machines remember each segment that waits, so
-their product can be huge. When it is, the guessing machines are composed instead: these stay
+their product can be huge. When it is, the bimachines are composed instead: these stay
 small, and the result is determinized only once, if it can be.
 """
 
@@ -21,14 +21,14 @@ from fstlearn.base.errors import BudgetError
 from fstlearn.machines.bisimulation import merge_bisimilar_states
 from fstlearn.machines.decide.classification import classify
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.rules.compile.bimachine import guessing_machine
+from fstlearn.rules.compile.bimachine import bimachine
 from fstlearn.rules.compile.grounding import GroundBlock
 from fstlearn.rules.compile.waiting import waiting_machine
 from fstlearn.rules.rule import Block
 from fstlearn.rules.stage import Stage
 from fstlearn.rules.system import RuleSystem
 
-# Deterministic machines with more arcs than this are slower to compose than guessing ones.
+# Deterministic machines with more arcs than this are slower to compose than bimachines.
 _ARCS_WORTH_COMPOSING = 100_000
 # A machine that takes longer than this to classify is kept as it is, which is just as exact.
 _BUDGET_FOR_A_TRY = limits.DECISION_STEPS // 25
@@ -59,7 +59,7 @@ def compile_rules(
 ) -> Compiled:
     """Return the machine of ordered rules, which reads `inputs`, or else the whole table.
 
-    A block whose deterministic machine would pass `max_arcs` gets one that guesses instead. If
+    A block whose deterministic machine would pass `max_arcs` gets a bimachine instead. If
     that is too large as well, BudgetError is raised.
     """
     stages = system.stages or (Stage(Block(()), system.features),)
@@ -67,8 +67,10 @@ def compile_rules(
     alphabets[0] = alphabets[0] if inputs is None else tuple(inputs)
     labels = list(map(_labels, stages, alphabets))
     if len(stages) == 1:
-        return _deterministic(stages[0], labels[0], max_arcs) or _guessing(stages[0], labels[0])
-    return _compose_deterministic(stages, labels) or _compose_guessing(stages, labels, max_arcs)
+        return _deterministic(stages[0], labels[0], max_arcs) or _nondeterministic(
+            stages[0], labels[0]
+        )
+    return _compose_deterministic(stages, labels) or _compose_bimachines(stages, labels, max_arcs)
 
 
 def _labels(stage: Stage, inputs: Sequence[str]) -> list[int]:
@@ -84,9 +86,9 @@ def _deterministic(stage: Stage, labels: list[int], max_arcs: int) -> Compiled |
     return None
 
 
-def _guessing(stage: Stage, labels: list[int]) -> Compiled:
+def _nondeterministic(stage: Stage, labels: list[int]) -> Compiled:
     right_to_left = stage.block.right_to_left
-    fst = guessing_machine(GroundBlock(stage, right_to_left), labels)
+    fst = bimachine(GroundBlock(stage, right_to_left), labels)
     fst = _smaller(pynini.reverse(fst) if right_to_left else fst)
     return Compiled(fst, False, stage.after.segments)
 
@@ -124,11 +126,13 @@ def _compose_deterministic(stages: Sequence[Stage], labels: list[list[int]]) -> 
     return so_far
 
 
-def _compose_guessing(stages: Sequence[Stage], labels: list[list[int]], max_arcs: int) -> Compiled:
+def _compose_bimachines(
+    stages: Sequence[Stage], labels: list[list[int]], max_arcs: int
+) -> Compiled:
     fst = None
     for stage, inputs in zip(stages, labels, strict=True):
         try:
-            following = _guessing(stage, inputs).to_fst()
+            following = _nondeterministic(stage, inputs).to_fst()
         except BudgetError:
             if (compiled := _deterministic(stage, inputs, max_arcs)) is None:
                 raise

@@ -158,17 +158,6 @@ class Scanner:
         self._rows: dict[int, list[int]] = {}
         self._holding: dict[int, int] = {}
 
-    def __len__(self) -> int:
-        return len(self._states)
-
-    def explore(self, max_states: int) -> bool:
-        """Make every state, unless there are too many. Say whether it was done."""
-        for state, _ in enumerate(self._states.items):
-            if len(self) > max_states:
-                return False
-            self.row(state)
-        return True
-
     def row(self, state: int) -> list[int]:
         """Return the next state for each label."""
         if state not in self._rows:

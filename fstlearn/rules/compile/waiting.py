@@ -6,14 +6,15 @@ remembered only while they wait in that queue, so the size depends on the rules,
 number of windows of symbols.
 """
 
-from array import array
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import repeat
 
 import numpy as np
 
 from fstlearn.base.errors import BudgetError
+from fstlearn.machines.explorer import STATES_AT_ONCE, Explorer
 from fstlearn.machines.pool import Pool
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.rules.compile.grounding import GroundBlock
@@ -24,31 +25,28 @@ from fstlearn.segments.packed import Labels
 def waiting_machine(block: GroundBlock, inputs: Sequence[int], max_arcs: int) -> Subsequential:
     """Return a machine for a block, which reads and writes in the block's own direction."""
     queues = _Queues(block, inputs)
-    states = Pool([(0, 0)])
-    outputs, targets, finals = array("i"), array("i"), []
-    for number, (behind, queue) in enumerate(states.items):
-        if len(states) * len(inputs) > max_arcs:
+    explorer, finals, width = Explorer((0, 0)), [], len(inputs)
+    while batch := explorer.next_batch(STATES_AT_ONCE):
+        outputs: list[int] = []
+        targets: list[tuple[int, int]] = []
+        if len(explorer.states) * width > max_arcs:
             raise BudgetError(
                 f"A block of rules needs a machine of more than {max_arcs:,} arcs. Shorten its"
                 " contexts on the side that is read last, or split it into ordered rules."
             )
-        holding = block.input.holding(behind)
-        written, next_queues, final = queues.moves(queue, holding)
-        following = list(zip(queues.select(block.input.row(behind)), next_queues, strict=True))
-        outputs.extend(written)
-        if holding & block.after_boundary and block.boundary in inputs:
-            column = inputs.index(block.boundary)
-            following[column], outputs[number * len(inputs) + column] = (behind, queue), 0
-        targets.extend(map(states.add, following))
-        finals.append(final)
-    return Subsequential.from_arrays(
-        source=np.repeat(np.arange(len(states)), len(inputs)),
-        label=np.tile(np.asarray(inputs), len(states)),
-        output=outputs,
-        target=targets,
-        final=finals,
-        strings=queues.strings.items,
-    )
+        for behind, queue in batch:
+            holding = block.input.holding(behind)
+            written, next_queues, final = queues.moves(queue, holding)
+            outputs += written
+            targets += zip(queues.select(block.input.row(behind)), next_queues, strict=True)
+            if holding & block.after_boundary and block.boundary in inputs:
+                arc = inputs.index(block.boundary) - width
+                outputs[arc], targets[arc] = 0, (behind, queue)
+            finals.append(final)
+        origin, labels = np.arange(len(batch)).repeat(width), np.tile(inputs, len(batch))
+        explorer.add(origin, labels, outputs, explorer.number(targets))
+    arcs = replace(explorer.arcs(), final=np.array(finals, np.float64))
+    return Subsequential(arcs, tuple(queues.strings.items))
 
 
 class _Queues:
@@ -62,7 +60,7 @@ class _Queues:
         self._questions = Questions(block)
         self._kinds = (True, False) if block.insertions else (False,)
         self._queues: list[tuple[int, tuple[int, ...]]] = [(0, ())]
-        self._by_futures = Pool[Hashable]([0])
+        self._by_residual = Pool[Hashable]([0])
         self._number = cache(self._number_of)
         self.strings = Pool[Labels]([()])
         self.moves = cache(self._moves)
@@ -97,13 +95,13 @@ class _Queues:
         return self.strings.add(output), self._number(written, waiting)
 
     def _number_of(self, written: int, waiting: tuple[int, ...]) -> int:
-        """Number a queue, as an earlier one if they have the same futures."""
-        number = self._by_futures.add(self._futures(written, waiting))
+        """Number a queue, as an earlier one if they would write the same from here on."""
+        number = self._by_residual.add(self._residual(written, waiting))
         if number == len(self._queues):
             self._queues.append((written, waiting))
         return number
 
-    def _futures(self, written: int, waiting: tuple[int, ...]) -> Hashable:
+    def _residual(self, written: int, waiting: tuple[int, ...]) -> Hashable:
         """Describe a queue by what each answer would lead to.
 
         This forgets earlier output that the waiting segments will push out of view.
@@ -114,13 +112,13 @@ class _Queues:
         question = self._questions.numbered[first]
         if question.read:
             return written, first, waiting[1:]
-        futures = []
+        residual = []
         for outcome in dict.fromkeys(
             [*(o for _, o in question.candidates if o), question.otherwise]
         ):
             following, kept = self._write(written, outcome.output)
-            futures.append((kept, self._number(following, self._after(outcome, waiting))))
-        return first, tuple(futures)
+            residual.append((kept, self._number(following, self._after(outcome, waiting))))
+        return first, tuple(residual)
 
     def _checked(self, question: int, written: int) -> int:
         """Return a question as it stands once the output before it is known."""

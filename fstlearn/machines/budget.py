@@ -1,8 +1,8 @@
 """Searches that can be paused, raced against each other, and stopped at a limit.
 
-A search is a generator that yields the cost of its next piece of work before doing it, and returns
-its answer. Costs are counted in steps, about one for each arc visited, so whether a search finishes
-never depends on the computer. Each piece is short, so Ctrl-C is heard.
+A resumable search is a generator that yields the cost of its next piece of work before doing it,
+and returns its answer. Costs are counted in steps, about one for each arc visited, so whether a
+search finishes never depends on the computer. Each piece is short, so Ctrl-C is heard.
 """
 
 from collections.abc import Callable, Generator
@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from fstlearn.base.errors import BudgetError
 
 Answer = TypeVar("Answer")
-Search = Generator[int, None, Answer]
+Resumable = Generator[int, None, Answer]
 
 # What one turn of a Python loop, and one round of NumPy calls, cost in steps.
 LOOP_STEPS = 8
@@ -26,7 +26,7 @@ class Task(Generic[Answer]):
 
     answer: Answer
 
-    def __init__(self, search: Callable[..., Search[Answer]], *arguments: Any) -> None:
+    def __init__(self, search: Callable[..., Resumable[Answer]], *arguments: Any) -> None:
         self._begin = partial(search, *arguments)
         self._search = self._begin()
         self.cost = 0
@@ -53,7 +53,9 @@ def race(budget: int, job: str, *tasks: Task[Any], lead: int = 1) -> None:
         min(affordable, key=lambda task: task.cost * (1 if task is tasks[0] else lead)).advance()
 
 
-def finish(budget: int, job: str, search: Callable[..., Search[Answer]], *arguments: Any) -> Answer:
+def finish(
+    budget: int, job: str, search: Callable[..., Resumable[Answer]], *arguments: Any
+) -> Answer:
     """Return the answer of one search, or raise a BudgetError that names the job."""
     task = Task(search, *arguments)
     race(budget, job, task)

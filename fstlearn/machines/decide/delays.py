@@ -1,4 +1,4 @@
-"""Two machines reading one input, and how far the output of one runs ahead of the other's.
+"""How far the output of one machine runs ahead of another's, as both read one input.
 
 With a machine and itself this is the squared machine of Béal, Carton, Prieur and Sakarovitch
 (2003), "Squaring transducers". It is built only as far as a search goes.
@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstlearn.base.arrays import Integers, distinct, first_of_each
-from fstlearn.machines.decide.budget import BATCH_ARCS, BATCH_STEPS, LOOP_STEPS, Search
+from fstlearn.base.arrays import distinct, first_of_each
+from fstlearn.machines.budget import LOOP_STEPS, Resumable
 from fstlearn.machines.decide.realtime import END, RealTime
 from fstlearn.machines.pool import Pool
-from fstlearn.segments.packed import Labels, ranges
+from fstlearn.machines.product import Product
+from fstlearn.segments.packed import Labels
 
 # What each machine has written beyond their common prefix.
 Delay = tuple[Labels, Labels]
@@ -28,54 +29,6 @@ def advance(delay: Delay, first: Labels, second: Labels) -> Delay:
     first, second = delay[0] + first, delay[1] + second
     shared = min(len(first), len(second))
     return (first[shared:], second[shared:]) if first[:shared] == second[:shared] else CLASH
-
-
-class Moves(NamedTuple):
-    """Arcs of a product. `origin` says which of the pairs that were asked about each leaves."""
-
-    origin: Integers
-    label: Integers
-    outputs: Integers
-    target: Integers
-
-
-class Product:
-    """Two real-time machines. A pair of states, like a pair of outputs, is one number."""
-
-    def __init__(self, first: RealTime, second: RealTime) -> None:
-        self.first, self.second = first, second
-        self._width = second.arcs.num_states
-        self.start = first.arcs.start * self._width + second.arcs.start
-        self.end = first.end * self._width + second.end
-        self.batch = max(1, BATCH_ARCS // max(1, int(first.degrees.max())))
-
-    def states(self, pair: int) -> tuple[int, int]:
-        """Return the two states of a pair."""
-        return divmod(pair, self._width)
-
-    def strings(self, outputs: int) -> tuple[Labels, Labels]:
-        """Return the two strings of a pair of outputs."""
-        first, second = divmod(outputs, len(self.second.strings))
-        return self.first.strings[first], self.second.strings[second]
-
-    def moves(self, pairs: list[int]) -> Search[Moves]:
-        """Return the arcs that leave these pairs."""
-        one, other = self.first.arcs, self.second.arcs
-        left, right = np.divmod(np.array(pairs, dtype=np.int64), self._width)
-        left_arcs = one.leaving(left)
-        origin = np.repeat(np.arange(len(pairs)), self.first.degrees[left])
-        wanted = right[origin] << 32 | one.ilabel[left_arcs]
-        begins = self.second.keys.searchsorted(wanted)
-        counts = self.second.keys.searchsorted(wanted, side="right") - begins
-        yield BATCH_STEPS + len(wanted) + int(counts.sum())
-        left_arcs, right_arcs = np.repeat(left_arcs, counts), ranges(begins, counts)
-        outputs = one.olabel[left_arcs] * np.int64(len(self.second.strings))
-        return Moves(
-            np.repeat(origin, counts),
-            one.ilabel[left_arcs].astype(np.int64),
-            outputs + other.olabel[right_arcs],
-            one.target[left_arcs] * np.int64(self._width) + other.target[right_arcs],
-        )
 
 
 class Visit(NamedTuple):
@@ -97,32 +50,35 @@ class Visit(NamedTuple):
 
 
 def search_delays(
-    product: Product,
+    first: RealTime,
+    second: RealTime,
     is_wanted: Callable[[int, list[Visit]], bool],
     is_goal: Callable[[Visit, list[Visit]], bool],
     longest: float = math.inf,
-) -> Search[tuple[Visit, list[Visit]] | None]:
+) -> Resumable[tuple[Visit, list[Visit]] | None]:
     """Visit pairs of states with each of their delays, shortest inputs first, until a goal.
 
     Both tests are given the earlier visits to the pair, and those are returned with the goal.
     """
-    delays = Pool([NO_DELAY])
+    product, delays = Product(first.arcs, second.arcs), Pool([NO_DELAY])
     queue = [Visit(product.start, NO_DELAY, END, None, 0)]
     visits, seen = {product.start: queue[:]}, {(product.start, 0)}
 
     def advanced(delay: int, outputs: int) -> Delay:
-        return advance(delays.items[delay], *product.strings(outputs))
+        one, other = divmod(outputs, len(second.strings))
+        return advance(delays.items[delay], first.strings[one], second.strings[other])
 
     done = 0
-    while batch := queue[done : done + product.batch]:
+    while batch := queue[done : done + product.room]:
         done += len(batch)
-        moves = yield from product.moves([visit.pair for visit in batch])
+        moves = yield from product.leaving([visit.pair for visit in batch])
         before = np.array([delays.add(visit.delay) for visit in batch])[moves.origin]
-        after, cost = delays.combine(advanced, before, moves.outputs)
+        outputs = first.arcs.olabel[moves.first] * np.int64(len(second.strings))
+        after, cost = delays.combine(advanced, before, outputs + second.arcs.olabel[moves.second])
         chosen = first_of_each(distinct(moves.target)[1] * len(delays) + after)
         lengths = sum(len(visit.delay[0]) + len(visit.delay[1]) for visit in batch)
         yield cost + 2 * LOOP_STEPS * len(chosen) + lengths
-        columns = (moves.target, after, moves.label, moves.origin)
+        columns = (moves.target, after, first.arcs.ilabel[moves.first], moves.origin)
         for pair, delay, label, origin in zip(*(c[chosen].tolist() for c in columns), strict=True):
             earlier = visits.setdefault(pair, [])
             if (pair, delay) in seen or not is_wanted(pair, earlier):
@@ -139,18 +95,19 @@ def search_delays(
 
 def find_disagreement(
     first: RealTime, second: RealTime, longest: float = math.inf
-) -> Search[Labels | None]:
+) -> Resumable[Labels | None]:
     """Return a shortest input to which the machines can give different outputs, up to a length.
 
     From a pair of states, one continuation cancels at most one delay. So of two delays one already
     shows a disagreement, and a third is never needed: the cost is that of two passes over the
     product.
     """
-    product = Product(first, second)
+    end = Product(first.arcs, second.arcs).pair(first.end, second.end)
     found = yield from search_delays(
-        product,
+        first,
+        second,
         lambda _, earlier: len(earlier) < 2,
-        lambda visit, _: visit.pair == product.end and visit.delay != NO_DELAY,
+        lambda visit, _: visit.pair == end and visit.delay != NO_DELAY,
         longest,
     )
     return None if found is None else found[0].word()
