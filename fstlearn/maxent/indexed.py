@@ -12,7 +12,7 @@ import pynini
 
 from fstlearn.base.reports import Report, Rows, format_html, format_text
 from fstlearn.grammar.model_file import Record
-from fstlearn.maxent.distribution import Distribution
+from fstlearn.machines.distribution import Distribution
 from fstlearn.maxent.lattices import InputAlphabet
 from fstlearn.maxent.lexical import Index, Lexicon
 from fstlearn.maxent.richness import RichnessOfTheBase, check_richness

@@ -129,7 +129,7 @@ class MarkedSums:
             (sums.violations[arcs, columns], (arcs, columns * num_segments + segment[arcs])),
             shape=(len(segment), len(has_focus) * num_segments),
         )
-        if listed := sums.graph.list_paths():
+        if listed := sums.lattices.list_paths():
             uses, offsets = listed
             rows = RowSums(np.asarray(uses @ sums.violations), offsets)
             return MarkedSums(rows, csc_array(uses @ marks), num_segments)

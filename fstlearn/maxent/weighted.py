@@ -6,6 +6,7 @@ input and is not on the arcs. Each of GEN's candidates is one path.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self, cast
 
@@ -18,10 +19,10 @@ from fstlearn.base.reports import format_text
 from fstlearn.grammar import Grammar
 from fstlearn.grammar.model_file import Record
 from fstlearn.machines.arcs import Arcs, with_arc_type
+from fstlearn.machines.distribution import Distribution
 from fstlearn.machines.text import tokens
-from fstlearn.maxent.distribution import Distribution
 from fstlearn.maxent.lattices import require_unambiguous
-from fstlearn.maxent.paths import Graph, divergence_error
+from fstlearn.maxent.paths import divergence_error
 from fstlearn.maxent.prior import whole_number
 from fstlearn.maxent.result import weight_vector
 from fstlearn.ot.compile.machine import CandidateMachine
@@ -137,12 +138,9 @@ class MaxEntGrammar(Grammar):
         arcs = Arcs.from_fst(pynini.compose(reader, self._exact))
         if not arcs.num_states:
             raise FstlearnError(f"The grammar has no output for {word!r}.")
-        # A compiled system's one final state has no arcs and no weight, as a Graph's end must.
-        graph = Graph(arcs.source, arcs.target, np.array([arcs.start]), np.array([arcs.num_states]))
-        walk = graph.walk(arcs.weight)
-        if walk is None:
+        if (distribution := Distribution.of(arcs)) is None:
             raise BudgetError(f"The sum over the candidates of {word!r} overflows. Split the word.")
-        return Distribution(walk, arcs.olabel.astype(np.int64))
+        return distribution
 
     def to_record(self) -> Record:
         return super().to_record() | {"weights": self.weights, "arc_type": self.arc_type}
@@ -188,12 +186,6 @@ def harmony_fst(
 
 def _require_convergence(arcs: Arcs) -> None:
     """A word's sum can diverge only through the arcs that read nothing, so sum all their paths."""
-    silent, states = arcs.ilabel == 0, np.arange(arcs.num_states)
-    # Every state gets a free way out, to one new end state.
-    source = np.append(arcs.source[silent], states)
-    target = np.append(arcs.target[silent], np.full(arcs.num_states, arcs.num_states))
-    harmony = np.append(arcs.weight[silent], np.zeros(arcs.num_states))
-    order = np.argsort(source, kind="stable")
-    graph = Graph(source[order], target[order], states[:1], np.array([arcs.num_states + 1]))
-    if graph.walk(harmony[order]) is None:
+    silent = replace(arcs.select(arcs.ilabel == 0), final=np.zeros(arcs.num_states))
+    if Distribution.of(silent) is None:
         raise divergence_error()

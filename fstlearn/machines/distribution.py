@@ -2,9 +2,9 @@
 
 The best path need not spell the most probable output, and finding that output is NP-hard in
 general. The search here extends prefixes best first (de la Higuera & Oncina 2013), bounding each by
-the most that one continuation could be worth. Of prefixes with the same future, only the best n go
-on (Mohri & Riley 2002). It is exact, and quick unless many alignments of many outputs are close;
-past a budget it stops.
+the most that one continuation could be worth. Of prefixes with the same continuations, only the
+best n go on (Mohri & Riley 2002). It is exact, and quick unless many alignments of many outputs are
+close; past a budget it stops.
 """
 
 import heapq
@@ -17,9 +17,11 @@ from itertools import count
 import numpy as np
 
 from fstlearn.base import limits
-from fstlearn.base.arrays import Floats, Indices
+from fstlearn.base.arrays import Floats, Integers
 from fstlearn.base.errors import BudgetError
-from fstlearn.maxent.paths import Closure, Walk
+from fstlearn.machines.arcs import Arcs
+from fstlearn.machines.distance import Closure
+from fstlearn.machines.lattices import Lattices, Walk
 from fstlearn.segments.packed import Labels
 
 _MAX_STORED_NUMBERS = 50_000_000
@@ -30,33 +32,44 @@ _DECIMALS = 9
 
 @dataclass(frozen=True, eq=False)
 class Distribution:
-    """A walk from one start, and the label that each arc writes (0 for none)."""
+    """What a walk from one start writes."""
 
     walk: Walk
-    labels: Indices
+
+    @staticmethod
+    def of(machine: Arcs) -> "Distribution | None":
+        """Return the distribution of a trim machine with some path, or None if its sum diverges."""
+        lattice = Lattices.of(machine)
+        walk = lattice.walk(lattice.weight)
+        return None if walk is None else Distribution(walk)
+
+    @property
+    def _labels(self) -> Integers:
+        return self.walk.lattices.olabel
 
     @cached_property
     def _silent(self) -> Closure:
         """Solves for any number of steps that write nothing."""
-        return self.walk.graph.closure(self.walk.chances * (self.labels == 0))
+        return self.walk.lattices.matrix.closure(self.walk.chances * (self._labels == 0))
 
     @cached_property
     def _opening(self) -> Floats:
         """The probability of reaching each state with nothing written."""
-        graph = self.walk.graph
-        start = np.bincount(graph.starts, minlength=graph.num_states).astype(np.float64)
+        lattice = self.walk.lattices
+        start = np.bincount(lattice.starts, minlength=lattice.num_states).astype(np.float64)
         return self._silent.forward(start)
 
     def _write(self, reached: Floats, label: int) -> Floats:
-        graph, arcs = self.walk.graph, np.flatnonzero(self.labels == label)
-        flow = reached[graph.source[arcs]] * self.walk.chances[arcs]
-        after = np.bincount(graph.target[arcs], flow, graph.num_states).astype(np.float64)
+        lattice, arcs = self.walk.lattices, np.flatnonzero(self._labels == label)
+        flow = reached[lattice.source[arcs]] * self.walk.chances[arcs]
+        after = np.bincount(lattice.target[arcs], flow, lattice.num_states).astype(np.float64)
         return self._silent.forward(after)
 
     def _ended(self, reached: Floats) -> float:
-        return min(float(reached[self.walk.graph.is_end].sum()), 1.0)
+        return min(float(reached[self.walk.lattices.is_final].sum()), 1.0)
 
     def probability(self, output: Labels) -> float:
+        """Return the probability of an output."""
         reached = self._opening
         for label in output:
             reached = self._write(reached, label)
@@ -65,14 +78,14 @@ class Distribution:
     @cached_property
     def _promise(self) -> Floats:
         """For each arc, an upper bound on the chance of any one output that begins with it."""
-        graph, width = self.walk.graph, int(self.labels.max()) + 1
-        cells = graph.source * width + self.labels
-        bound = np.ones(graph.num_states)
+        lattice, width = self.walk.lattices, int(self._labels.max()) + 1
+        cells = lattice.source * np.int64(width) + self._labels
+        bound = np.ones(lattice.num_states)
         # Every round gives a valid bound, and a tighter one than the last.
         for _ in range(_BOUND_ROUNDS):
-            promise = self.walk.chances * bound[graph.target]
-            by_label = np.bincount(cells, promise, graph.num_states * width).reshape(-1, width)
-            by_label[:, 0] = graph.is_end
+            promise = self.walk.chances * bound[lattice.target]
+            by_label = np.bincount(cells, promise, lattice.num_states * width).reshape(-1, width)
+            by_label[:, 0] = lattice.is_final
             bound, previous = self._silent.backward(by_label.astype(np.float64)).max(axis=1), bound
             if np.allclose(bound, previous, rtol=1e-13, atol=0):
                 break
@@ -80,8 +93,8 @@ class Distribution:
 
     def best(self, size: int) -> list[tuple[Labels, float]]:
         """The most probable outputs, with their probabilities."""
-        graph, agenda = self.walk.graph, _Agenda()
-        budget = min(limits.N_BEST_PREFIXES, _MAX_STORED_NUMBERS // graph.num_states)
+        lattice, agenda = self.walk.lattices, _Agenda()
+        budget = min(limits.N_BEST_PREFIXES, _MAX_STORED_NUMBERS // lattice.num_states)
         found: list[tuple[Labels, float]] = []
         visits = Counter[bytes]()
         agenda.push(1.0, (), self._opening)
@@ -102,27 +115,27 @@ class Distribution:
                 )
             ended = self._ended(reached)
             agenda.push(ended, prefix, ended)
-            worths = np.bincount(self.labels, reached[graph.source] * self._promise)
+            worths = np.bincount(self._labels, reached[lattice.source] * self._promise)
             for label, worth in enumerate(worths[1:].tolist(), 1):
                 agenda.push(worth, (*prefix, label), reached)
         return found
 
     def sample(self, size: int, random: np.random.Generator) -> list[Labels]:
         """Draw outputs independently."""
-        graph = self.walk.graph
+        lattice = self.walk.lattices
         cumulative = np.append(0, np.cumsum(self.walk.chances))
         outputs: list[list[int]] = [[] for _ in range(size)]
-        walkers, states = np.arange(size), np.full(size, graph.starts[0])
+        walkers, states = np.arange(size), np.full(size, lattice.start)
         for _ in range(limits.SAMPLE_STEPS):
             if not len(walkers):
                 return [tuple(filter(None, output)) for output in outputs]
-            points = cumulative[graph.offsets[states]] + random.random(len(states))
+            points = cumulative[lattice.offsets[states]] + random.random(len(states))
             arcs = np.searchsorted(cumulative, points, side="right") - 1
-            arcs = np.minimum(arcs, graph.offsets[states + 1] - 1)
-            for walker, label in zip(walkers.tolist(), self.labels[arcs].tolist(), strict=True):
+            arcs = np.minimum(arcs, lattice.offsets[states + 1] - 1)
+            for walker, label in zip(walkers.tolist(), self._labels[arcs].tolist(), strict=True):
                 outputs[walker].append(label)
-            going = ~graph.is_end[graph.target[arcs]]
-            walkers, states = walkers[going], graph.target[arcs][going]
+            going = ~lattice.is_final[lattice.target[arcs]]
+            walkers, states = walkers[going], lattice.target[arcs][going]
         raise BudgetError(
             f"A sampled output passed {limits.SAMPLE_STEPS:,} segments. Raise the weights against "
             "insertion."
