@@ -29,7 +29,7 @@ SegmentsByFeature = Mapping[str, str | Iterable[str] | None] | Iterable[str] | s
 Parts = dict[str, int]
 """The set of segments that has each value of a feature: +, -, 0, and then contours."""
 
-Candidate = tuple[str, int, tuple[int, ...]]
+Contrast = tuple[str, int, tuple[int, ...]]
 """A feature, the set with its first value, and those with all later values but the last.
 
 The size of the last part follows from the others. The inner loop unpacks plain tuples fastest.
@@ -59,7 +59,7 @@ class Contrasts:
         self.everything = (1 << len(self.segments)) - 1
         self._self_powers = _self_powers(len(self.segments))
         self._classes = _classes_by_value(table)
-        self.candidates: list[Candidate] = []
+        self.candidates: list[Contrast] = []
         for feature in self.order:
             if feature in self._classes:
                 sets = tuple(self._classes[feature].values())
@@ -80,7 +80,7 @@ class Contrasts:
     def __hash__(self) -> int:
         return hash(self.segments)
 
-    def weigh(self, members: int, candidates: list[Candidate]) -> tuple[list[Candidate], list[int]]:
+    def weigh(self, members: int, candidates: list[Contrast]) -> tuple[list[Contrast], list[int]]:
         """Return those of `candidates` that divide `members`, and the residue of each."""
         powers, size = self._self_powers, members.bit_count()
         dividing, residues = [], []
@@ -102,7 +102,7 @@ class Contrasts:
                     residues.append(residue * powers[rest])
         return dividing, residues
 
-    def first_dividing(self, members: int, candidates: list[Candidate]) -> str | None:
+    def first_dividing(self, members: int, candidates: list[Contrast]) -> str | None:
         """Return the first of `candidates` that divides `members`."""
         for feature, first, middle in candidates:
             if 0 < first & members < members:

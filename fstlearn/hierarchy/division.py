@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from fstlearn.base.errors import FstlearnError
 from fstlearn.hierarchy.contrasts import Contrasts
 from fstlearn.hierarchy.inventory import InventoryLike, OrderLike
-from fstlearn.hierarchy.node import Cuts, Node
+from fstlearn.hierarchy.node import Divisions, Node
 from fstlearn.hierarchy.secondary import Primaries, repair
 from fstlearn.hierarchy.tree import Hierarchy
 
@@ -23,11 +23,19 @@ REMEDIES = ("primary-first", "repair")
 def successive_division(inventory: InventoryLike, order: OrderLike = ()) -> Hierarchy:
     """Divide `inventory` by each feature of `order` in turn, and then by the remaining ones.
 
-    The inventory is a feature table or a list of IPA segments.
-    The order is a list of features or a string such as "low > round > ATR".
+    Args:
+        inventory: a feature table, or IPA segments in a list or a string such as "i e a o u".
+        order: features in a list, or in a string such as "low > round > ATR".
+
+    Returns:
+        The tree, with each segment's contrastive specification.
+
+    Raises:
+        FstlearnError: a segment or a feature is unknown or repeated.
+        BudgetError: the inventory has too many segments, or differs in too many features.
     """
     contrasts = Contrasts(inventory, order)
-    cuts: Cuts = {}
+    cuts: Divisions = {}
     pending = [contrasts.everything]
     for members in pending:
         if feature := contrasts.first_dividing(members, contrasts.candidates):
@@ -45,10 +53,20 @@ def id3(
 ) -> Hierarchy:
     """Divide `inventory` by the most informative feature; `order` chooses only among ties.
 
-    `secondary` maps secondary features to their primary ones, as in {"anterior": "coronal"}.
-    No secondary feature then divides segments that differ in its primary feature. The default
-    remedy, "primary-first", takes the primary feature instead and lets entropy decide afresh below
-    it; "repair" inserts it into the finished tree and keeps the choices below.
+    Args:
+        inventory, order: as for `successive_division`.
+        secondary: the primary feature of each secondary one, as in {"anterior": "coronal"}. No
+            secondary feature then divides segments that differ in its primary feature.
+        remedy: how that is ensured. "primary-first", the default, takes the primary feature
+            instead and lets entropy decide afresh below it. "repair" inserts it into the finished
+            tree and keeps the choices below.
+
+    Returns:
+        The tree, with the gain and the ties at each node.
+
+    Raises:
+        FstlearnError: a name is unknown or repeated, or a feature is secondary to itself.
+        BudgetError: the inventory has too many segments, or differs in too many features.
     """
     if remedy not in (None, *REMEDIES):
         raise FstlearnError(f"There is no remedy {remedy!r}. Use {' or '.join(REMEDIES)}.")
@@ -64,7 +82,7 @@ def id3(
 
 
 def _grow_by_entropy(contrasts: Contrasts, primaries: Primaries | None = None) -> Node:
-    cuts: Cuts = {}
+    cuts: Divisions = {}
     secondaries = {}
     pending = [(contrasts.everything, contrasts.candidates)]
     for members, candidates in pending:

@@ -17,7 +17,7 @@ from fstlearn.hierarchy.node import Node, braced
 from fstlearn.hierarchy.tree import Hierarchy
 
 
-class Divergence(NamedTuple):
+class Parting(NamedTuple):
     """A node that both trees have, and divide by different features."""
 
     segments: tuple[str, ...]
@@ -61,7 +61,7 @@ class OrderCheck:
     verdict: str
     proposed: Hierarchy
     id3: Hierarchy
-    divergences: tuple[Divergence, ...]
+    divergences: tuple[Parting, ...]
     differences: tuple[Difference, ...]
 
     def __bool__(self) -> bool:
@@ -100,8 +100,17 @@ def check_order(
 ) -> OrderCheck:
     """Say whether ID3, with `order` to break its ties, reproduces what `order` itself gives.
 
-    `matters` names the specifications that the analysis rests on: features, as in ["cg"], or
-    features of certain segments, as in {"cg": "ɓ ɗ"}. `secondary` and `remedy` go to `id3`.
+    Args:
+        inventory, order: as for `successive_division`.
+        matters: the specifications that the analysis rests on: features, as in ["cg"], or
+            features of certain segments, as in {"cg": "ɓ ɗ"}.
+        secondary, remedy: as for `id3`.
+
+    Returns:
+        Both trees, where they part, and a verdict. It is true unless they differ where it matters.
+
+    Raises:
+        FstlearnError: a segment or a feature is unknown or repeated.
     """
     proposed = successive_division(inventory, order)
     contrasts = proposed.root.contrasts
@@ -145,11 +154,11 @@ def _specified_sets(root: Node) -> dict[str, int]:
     return specified
 
 
-def _divergences(proposed: Node, chosen: Node) -> Iterator[Divergence]:
+def _divergences(proposed: Node, chosen: Node) -> Iterator[Parting]:
     if proposed.feature is None or chosen.feature is None:
         return
     if proposed.feature != chosen.feature:
-        yield Divergence(
+        yield Parting(
             proposed.segments, proposed.feature, proposed.gain, chosen.feature, chosen.gain
         )
         return

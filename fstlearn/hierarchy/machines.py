@@ -4,23 +4,36 @@ A value is one symbol, such as +high. No way down a tree is the start of another
 a word's segments need nothing between them. The morpheme boundary passes through every machine.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
-import pynini
+import numpy as np
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.reports import format_text
 from fstlearn.grammar import Grammar
 from fstlearn.hierarchy.inventory import InventoryLike, as_inventory
 from fstlearn.hierarchy.node import Node
+from fstlearn.machines.explorer import explore
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments import BOUNDARY, Alphabet, FeatureTable
 
 _START = 0
 
+# The values that an arc may read, and its target: a state, or the leaf where a segment ends.
+_Answer = tuple[list[str], Hashable]
+
 
 def feature_values(inventory: InventoryLike) -> Grammar:
-    """Return the machine from words to all the values of their segments, in column order."""
+    """Return the machine from words to all the values of their segments, in column order.
+
+    Args:
+        inventory: a feature table, or IPA segments in a list or a string such as "i e a o u".
+
+    Raises:
+        FstlearnError: a segment is repeated, or has no features.
+    """
     table = as_inventory(inventory)
     return _speller(table, table)
 
@@ -32,16 +45,13 @@ def specifier(root: Node) -> Grammar:
 
 def restorer(root: Node, as_values: bool) -> Grammar:
     """Return the tree itself as a machine: a state for each question, an arc for each answer."""
-    builder = _Builder(root)
-    states = {root.members: _START}
-    for node in root.walk():
+
+    def answers(node: Node) -> Iterator[_Answer]:
         for value, child in node.children.items():
-            answer = [_symbol(str(node.feature), value)]
-            if child.feature is None:
-                builder.finish(states[node.members], answer, child)
-            else:
-                states[child.members] = builder.read(states[node.members], answer)
-    grammar = builder.grammar("Reads the contrastive values of each segment, in this order:")
+            yield [_symbol(str(node.feature), value)], child
+
+    heading = "Reads the contrastive values of each segment, in this order:"
+    grammar = _reader(root, root, answers, heading)
     return grammar @ feature_values(root.contrasts.table) if as_values else grammar
 
 
@@ -51,18 +61,20 @@ def classifier(root: Node) -> Grammar:
     It has one path for each leaf. Reading the columns deterministically, in an order that is not
     the tree's, could take exponentially many states.
     """
-    builder = _Builder(root)
-    possible = _possible_values(root.contrasts.table)
-    for asked, leaf in root.leaves():
-        state = _START
-        *columns, last = (
-            [_symbol(feature, asked[feature])] if feature in asked else symbols
-            for feature, symbols in possible.items()
-        )
-        for symbols in columns:
-            state = builder.read(state, symbols)
-        builder.finish(state, last, leaf)
-    return builder.grammar(f"Reads a value for each of {', '.join(possible)}, and heeds these:")
+    possible, leaves = _possible_values(root.contrasts.table), list(root.leaves())
+    features = list(possible)
+
+    def answers(state: tuple[int | None, int]) -> Iterator[_Answer]:
+        """A state is the leaf that was chosen, if any, and the column to read."""
+        chosen, column = state
+        feature, is_last = features[column], column == len(features) - 1
+        for number in range(len(leaves)) if chosen is None else [chosen]:
+            asked, leaf = leaves[number]
+            symbols = [_symbol(feature, asked[feature])] if feature in asked else possible[feature]
+            yield symbols, leaf if is_last else (number, column + 1)
+
+    heading = f"Reads a value for each of {', '.join(possible)}, and heeds these:"
+    return _reader(root, (None, 0), answers, heading)
 
 
 def _symbol(feature: str, value: str) -> str:
@@ -100,42 +112,30 @@ def _speller(table: FeatureTable, spellings: Mapping[str, Mapping[str, str]]) ->
     return Grammar(machine, segments, values, description=description)
 
 
-class _Builder:
-    """A machine from values to segments, which returns to its start after each segment."""
-
-    def __init__(self, root: Node) -> None:
-        if root.feature is None:
-            raise FstlearnError(
-                "No feature divides this inventory, so no values can stand for its segments."
-                " Add a feature in which they differ."
-            )
-        self._root = root
-        self._segments, self._values = _alphabets(root.contrasts.table)
-        self._fst = pynini.Fst()
-        self._fst.set_start(self._fst.add_state())
-        self._fst.set_final(_START)
-        if BOUNDARY not in root.segments:
-            self._add_arcs(_START, [BOUNDARY], self._segments.label(BOUNDARY), _START)
-
-    def read(self, state: int, symbols: list[str]) -> int:
-        """Return a new state, reached by reading any of `symbols`."""
-        target: int = self._fst.add_state()
-        self._add_arcs(state, symbols, 0, target)
-        return target
-
-    def finish(self, state: int, symbols: list[str], leaf: Node) -> None:
-        """Read any of `symbols`, and write any segment of `leaf`."""
-        for segment in leaf.segments:
-            self._add_arcs(state, symbols, self._segments.label(segment), _START)
-
-    def grammar(self, heading: str) -> Grammar:
-        """Return the finished machine, described by `heading` and the leaves."""
-        leaves = format_text(
-            [" ".join(_symbols(path)), "->", " or ".join(leaf.segments)]
-            for path, leaf in self._root.leaves()
+def _reader(
+    root: Node, start: Hashable, answers: Callable[[Any], Iterator[_Answer]], heading: str
+) -> Grammar:
+    """Return a machine from values to segments. At a leaf it writes one, and starts again."""
+    if root.feature is None:
+        raise FstlearnError(
+            "No feature divides this inventory, so no values can stand for its segments."
+            " Add a feature in which they differ."
         )
-        return Grammar(self._fst, self._values, self._segments, description=f"{heading}\n{leaves}")
+    segments, values = _alphabets(root.contrasts.table)
 
-    def _add_arcs(self, source: int, symbols: list[str], output: int, target: int) -> None:
-        for symbol in symbols:
-            self._fst.add_arc(source, pynini.Arc(self._values.labels[symbol], output, 0, target))
+    def moves(state: Hashable) -> Iterator[tuple[int, int, Hashable]]:
+        if state is start and BOUNDARY not in root.segments:
+            yield values.labels[BOUNDARY], segments.labels[BOUNDARY], start
+        for symbols, target in answers(state):
+            ends = target.segments if isinstance(target, Node) and target.feature is None else ()
+            for label in map(values.labels.__getitem__, symbols):
+                yield from ((label, segments.labels[segment], start) for segment in ends)
+                if not ends:
+                    yield label, 0, target
+
+    arcs, states = explore(start, moves)
+    fst = replace(arcs, final=np.where(np.arange(len(states)), np.inf, 0)).to_fst()
+    leaves = format_text(
+        [" ".join(_symbols(path)), "->", " or ".join(leaf.segments)] for path, leaf in root.leaves()
+    )
+    return Grammar(fst, values, segments, description=f"{heading}\n{leaves}")

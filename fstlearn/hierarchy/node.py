@@ -8,7 +8,7 @@ from fstlearn.hierarchy.contrasts import Contrasts
 Specification = dict[str, str]
 """The value of each feature on the way down a tree."""
 
-Cuts = dict[int, str]
+Divisions = dict[int, str]
 """A whole tree: the feature that divides each set of segments in it."""
 
 
@@ -21,7 +21,7 @@ class Node:
 
     contrasts: Contrasts
     members: int
-    _cuts: Cuts = field(hash=False)
+    _cuts: Divisions = field(hash=False)
     _secondaries: dict[int, str] = field(default_factory=dict, compare=False)
 
     @property

@@ -12,9 +12,8 @@ from typing import Any
 
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError
-from fstlearn.hierarchy.choices import ChoiceGraph
+from fstlearn.hierarchy.choices import ChoiceGraph, Demands
 from fstlearn.hierarchy.contrasts import Contrasts, SegmentsByFeature
-from fstlearn.hierarchy.demands import Demands
 from fstlearn.hierarchy.inventory import InventoryLike
 from fstlearn.hierarchy.space import Precedence, format_precedences
 
@@ -48,8 +47,16 @@ def find_orders(
 ) -> Iterator[OrderFamily]:
     """Lazily find the orders with which `id3` does, or does not, specify segments for features.
 
-    Both demands are written as in {"cg": "ɓ ɗ"}. Raises BudgetError if the allowed trees hold
-    more than `budget` sets of segments, or that many steps of search find no further family.
+    Args:
+        inventory, specified, unspecified: as for `allowed_trees`.
+        budget: the most sets of segments in the allowed trees, and steps to the next family.
+
+    Returns:
+        Disjoint families of orders, which together are all that meet the demands.
+
+    Raises:
+        FstlearnError: a name is unknown, or the two demands contradict each other.
+        BudgetError: the budget ran out, at once or on the way to the next family.
     """
     contrasts = Contrasts(inventory)
     demands = Demands(contrasts, specified, unspecified)

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.hierarchy.contrasts import Contrasts
-from fstlearn.hierarchy.node import Cuts, Node
+from fstlearn.hierarchy.node import Divisions, Node
 
 
 class Primaries:
@@ -45,7 +45,7 @@ def _chain_above(feature: str, primary_of: Mapping[str, str]) -> list[str]:
 def repair(root: Node, primaries: Primaries) -> Node:
     """Insert each missing primary feature, and drop the cuts that it leaves with nothing to do."""
     contrasts = root.contrasts
-    cuts: Cuts = {}
+    cuts: Divisions = {}
     secondaries = {}
     # Each set of the new tree follows the choices of an old node that holds all its members.
     pending = [(root.members, root)]

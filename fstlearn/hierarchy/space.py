@@ -10,11 +10,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fstlearn.base import limits
-from fstlearn.hierarchy.choices import ChoiceGraph
+from fstlearn.hierarchy.choices import ChoiceGraph, Demands
 from fstlearn.hierarchy.contrasts import Contrasts, SegmentsByFeature
-from fstlearn.hierarchy.demands import Demands
 from fstlearn.hierarchy.inventory import InventoryLike
-from fstlearn.hierarchy.node import Cuts, Node
+from fstlearn.hierarchy.node import Divisions, Node
 from fstlearn.hierarchy.tree import Hierarchy
 
 Precedence = tuple[str, str]
@@ -24,7 +23,13 @@ Precedence = tuple[str, str]
 def count_trees(inventory: InventoryLike, *, budget: int = limits.TIED_SEGMENT_SETS) -> int:
     """Count the trees that entropy allows, without listing them.
 
-    Raises BudgetError if they hold more than `budget` different sets of segments.
+    Args:
+        inventory: a feature table, or IPA segments in a list or a string such as "i e a o u".
+        budget: how many different sets of segments the trees may hold between them.
+
+    Raises:
+        FstlearnError: a segment is repeated, or has no features.
+        BudgetError: the trees hold more sets than that.
     """
     return allowed_trees(inventory, budget=budget).count
 
@@ -38,8 +43,18 @@ def allowed_trees(
 ) -> "TreeSpace":
     """Return the trees that entropy allows, to count, list or compare.
 
-    `specified` and `unspecified`, as in {"cg": "ɓ ɗ"}, keep only the trees in which those
-    segments are, or are not, specified for those features.
+    Args:
+        inventory: a feature table, or IPA segments in a list or a string such as "i e a o u".
+        specified, unspecified: as in {"cg": "ɓ ɗ"}. Only the trees are kept in which those
+            segments are, or are not, specified for those features.
+        budget: how many different sets of segments the trees may hold between them.
+
+    Returns:
+        The trees, each built when it is asked for. There may be none.
+
+    Raises:
+        FstlearnError: a name is unknown, or the two demands contradict each other.
+        BudgetError: the trees hold more sets than the budget.
     """
     contrasts = Contrasts(inventory)
     demands = Demands(contrasts, specified, unspecified)
@@ -113,7 +128,7 @@ class TreeSpace:
 
 def _numbered_tree(graph: ChoiceGraph, number: int) -> Node:
     """Read a tree's number as a choice of feature, followed by one digit for each part."""
-    cuts: Cuts = {}
+    cuts: Divisions = {}
     pending = [(graph.contrasts.everything, number)]
     for members, index in pending:
         for feature, parts, trees in graph.choices(members):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from html import escape
+from math import log10
 from pathlib import Path
 from statistics import median_low
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,20 +13,22 @@ from typing import TYPE_CHECKING, NamedTuple
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.base.files import PathLike, write_atomically
-from fstlearn.base.plots import figure_html, save_figure
+from fstlearn.base.plots import figure_html, new_figure, save_figure
 from fstlearn.base.progress import with_progress
 from fstlearn.base.reports import format_csv, format_text
 from fstlearn.hierarchy.choices import ChoiceGraph
 from fstlearn.hierarchy.division import id3
 from fstlearn.hierarchy.inventory import InventoryLike, OrderLike, blaming
 from fstlearn.hierarchy.reading import Inventories
-from fstlearn.hierarchy.survey_plot import plot_survey
 from fstlearn.hierarchy.tree import Hierarchy
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _ROOTS_IN_SUMMARY = 5
+_ROOTS_IN_PLOT = 12
+_DARK, _LIGHT = "#2b6a99", "#a9c8e0"
 
 
 class SurveyRow(NamedTuple):
@@ -89,7 +92,7 @@ class Survey:
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """Plot roots, depths and tree counts, and save them if given a .png, .svg or .pdf path."""
-        figure = plot_survey(self)
+        figure = _plot(self)
         if path is not None:
             save_figure(figure, path)
         return figure
@@ -128,7 +131,17 @@ def survey(
 ) -> Survey:
     """Run ID3 on each named inventory, and count the trees that entropy allows it.
 
-    `order` breaks ties. `progress` shows a bar on standard error, if that is a terminal.
+    Args:
+        inventories: a mapping from names to inventories, such as `read_inventories` gives.
+        order: the features that break ties, highest first.
+        budget: as for `count_trees`. An inventory that passes it gets no count.
+        progress: show a bar on standard error, if that is a terminal.
+
+    Returns:
+        A row for each inventory, with a summary and a plot.
+
+    Raises:
+        FstlearnError: there is no inventory, or the one named in the message cannot be divided.
     """
     if not isinstance(inventories, Mapping) or not inventories:
         raise FstlearnError(
@@ -164,3 +177,50 @@ def _spread(numbers: list[int]) -> str:
 def _short(number: int) -> str:
     # A count may be too large for a float.
     return f"{number:,}" if number < 10**7 else f"{Decimal(number):.1e}"
+
+
+def _plot(survey: Survey) -> "Figure":
+    """Return the three panels side by side."""
+    figure = new_figure(12, 3.8)
+    for panel, axes in zip(
+        (_plot_roots, _plot_depths, _plot_counts), figure.subplots(1, 3), strict=True
+    ):
+        panel(axes, survey)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.locator_params(
+            axis="x" if panel is _plot_roots else "both", integer=True, min_n_ticks=1
+        )
+    return figure
+
+
+def _plot_roots(axes: "Axes", survey: Survey) -> None:
+    totals = dict(survey.roots.most_common(_ROOTS_IN_PLOT))
+    tied = Counter(row.root for row in survey if row.root_ties)
+    places = range(len(totals))
+    alone = [total - tied[feature] for feature, total in totals.items()]
+    axes.barh(places, list(totals.values()), color=_LIGHT, label="chosen among ties")
+    axes.barh(places, alone, color=_DARK, label="most informative alone")
+    axes.set_yticks(places, list(totals), parse_math=False)
+    axes.invert_yaxis()
+    axes.legend(
+        loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2, frameon=False, reverse=True
+    )
+    others = f" (the {_ROOTS_IN_PLOT} commonest)" if len(survey.roots) > _ROOTS_IN_PLOT else ""
+    axes.set(title=f"Root feature{others}", xlabel="Inventories")
+
+
+def _plot_depths(axes: "Axes", survey: Survey) -> None:
+    depths = Counter(row.depth for row in survey)
+    axes.bar(list(depths), list(depths.values()), color=_DARK)
+    axes.set(title="Depth", xlabel="Features in the longest specification", ylabel="Inventories")
+
+
+def _plot_counts(axes: "Axes", survey: Survey) -> None:
+    # Logarithms of the integers, since a count may be too large for a float.
+    points = [(row.segments, log10(row.trees)) for row in survey if row.trees is not None]
+    sizes, magnitudes = [size for size, _ in points], [magnitude for _, magnitude in points]
+    axes.scatter(sizes, magnitudes, 14, _DARK, alpha=0.25 if len(points) > 200 else 0.9, lw=0)
+    axes.set_ylim(-0.03 * max([1, *magnitudes]), max([1, *magnitudes]) * 1.05)
+    axes.yaxis.set_major_formatter(lambda power, _: f"$10^{{{power:g}}}$")
+    missing = f" ({len(survey) - len(points):,} over budget)" if len(points) < len(survey) else ""
+    axes.set(title=f"Allowed trees{missing}", xlabel="Segments", ylabel="Trees")

@@ -207,6 +207,20 @@ class Arcs:
         final = np.append(self.final, np.full(new_states, np.inf))
         return Arcs.build(**joined, final=final, start=self.start)
 
+    def with_one_end(self) -> "Arcs":
+        """Return the machine with one final state, a new one, and final weights on arcs into it."""
+        finals, end = np.flatnonzero(self.is_final), self.num_states
+        none = np.zeros_like(finals)
+        ended = self.extended(
+            new_states=1,
+            source=finals,
+            ilabel=none,
+            olabel=none,
+            weight=self.final[finals],
+            target=none + end,
+        )
+        return replace(ended, final=np.append(np.full(end, np.inf), 0))
+
     @cached_property
     def _keys(self) -> Indices:
         return self.source.astype(np.int64) << 32 | self.ilabel

@@ -39,7 +39,7 @@ class Distribution:
     @staticmethod
     def of(machine: Arcs) -> "Distribution | None":
         """Return the distribution of a trim machine with some path, or None if its sum diverges."""
-        lattice = Lattices.of(machine)
+        lattice = Lattices.union([machine.with_one_end()])
         walk = lattice.walk(lattice.weight)
         return None if walk is None else Distribution(walk)
 

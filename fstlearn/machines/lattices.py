@@ -5,7 +5,7 @@ state's least weight is factored out first, so that high weights do not underflo
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,7 @@ _PATHS_PER_ARC = 4
 class Lattices(Arcs):
     """Trim machines side by side, each with a start, and with `sizes` consecutive states.
 
-    A final state has no arcs and no weight.
+    A final state has no arcs and no weight, as `with_one_end` ensures.
     """
 
     starts: Indices
@@ -46,21 +46,6 @@ class Lattices(Arcs):
         offsets = offsets_of(joined.pop("degrees"))
         starts = shifts + np.array([machine.start for machine in machines], np.int64)
         return Lattices(int(starts[0]), offsets, **joined, starts=starts, sizes=sizes)
-
-    @staticmethod
-    def of(machine: Arcs) -> "Lattices":
-        """Return any one trim machine, with its final weights on arcs to a new final state."""
-        finals, end = np.flatnonzero(machine.is_final), machine.num_states
-        none = np.zeros_like(finals)
-        ended = machine.extended(
-            new_states=1,
-            source=finals,
-            ilabel=none,
-            olabel=none,
-            weight=machine.final[finals],
-            target=none + end,
-        )
-        return Lattices.union([replace(ended, final=np.append(np.full(end, np.inf), 0))])
 
     @cached_property
     def matrix(self) -> ArcMatrix:

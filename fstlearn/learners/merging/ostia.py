@@ -10,14 +10,14 @@ Cost: cubic in the size of the sample at worst, and close to linear when few sta
 
 from fstlearn.grammar import Grammar
 from fstlearn.learners.merging.evidence import Evidence
-from fstlearn.learners.merging.given_machines import Machine, read_domain
+from fstlearn.learners.merging.given_machines import GivenMachine, read_domain
 from fstlearn.learners.merging.red_blue import merge_freely, merge_top
-from fstlearn.learners.merging.structures import Automaton, Structure, Window
+from fstlearn.learners.merging.structures import GivenStates, Structure, Window
 from fstlearn.learners.sample import Sample
 
 
 def learn_ostia(
-    sample: Sample, *, domain: Machine | None = None, right_to_left: bool = False
+    sample: Sample, *, domain: GivenMachine | None = None, right_to_left: bool = False
 ) -> Grammar:
     """Learn a subsequential function, defined only on inputs of `domain` if that is given."""
     evidence = Evidence.of(sample, right_to_left)
@@ -25,6 +25,6 @@ def learn_ostia(
     if domain is not None:
         acceptor = read_domain(domain, sample.input_alphabet, right_to_left)
         evidence.require_accepted(acceptor, "domain")
-        structure = Automaton(acceptor, "defined on the given domain")
+        structure = GivenStates(acceptor, "defined on the given domain")
     machine = merge_top(evidence, structure, merge_freely) or merge_freely(evidence.tree, structure)
     return Grammar(machine, **evidence.grammar_options)

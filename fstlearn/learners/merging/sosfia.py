@@ -12,10 +12,10 @@ Cost: linear in the size of the sample, for each k tried.
 from fstlearn.base.errors import FstlearnError
 from fstlearn.grammar import Grammar
 from fstlearn.learners.merging.evidence import Evidence
-from fstlearn.learners.merging.given_machines import Machine, read_structure
+from fstlearn.learners.merging.given_machines import GivenMachine, read_structure
 from fstlearn.learners.merging.red_blue import Clash
 from fstlearn.learners.merging.structured import learn_window, read_outputs
-from fstlearn.learners.merging.structures import Automaton, Tier
+from fstlearn.learners.merging.structures import GivenStates, Tier
 from fstlearn.learners.sample import Sample
 
 
@@ -24,7 +24,7 @@ def learn_sosfia(
     *,
     k: int | None = None,
     tier: Tier | None = None,
-    structure: Machine | None = None,
+    structure: GivenMachine | None = None,
     right_to_left: bool = False,
 ) -> Grammar:
     """Learn the outputs of `structure`, or else of a window of size k, or the least that fits."""
@@ -35,7 +35,7 @@ def learn_sosfia(
         raise FstlearnError("A structure fixes the states. Give it without k or a tier.")
     acceptor = read_structure(structure, sample.input_alphabet, right_to_left)
     evidence.require_accepted(acceptor, "structure")
-    states = Automaton(acceptor, "of the given structure")
+    states = GivenStates(acceptor, "of the given structure")
     result = read_outputs(evidence, states)
     if isinstance(result, Clash):
         raise evidence.explain.clash(result.pairs, states, result.access, "more states")

@@ -73,7 +73,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Automaton:
+class GivenStates:
     """The states of a user's deterministic machine, over the labels of a sample's inputs."""
 
     machine: Subsequential
