@@ -1,6 +1,6 @@
-"""MaxEnt: fits beside the peers', speed beside SciPy, and Nazarov's table.
+"""MaxEnt: fits beside the peers', their time, and Nazarov's table.
 
-python benchmarks/maxent.py --data ../shared/data [--only files|speed|machines|poster]
+python benchmarks/maxent.py --data ../shared/data [--only files|growth|machines|poster]
 """
 
 import csv
@@ -16,13 +16,6 @@ from fstlearn import maxent, ot
 
 GRAMMARS = Path(__file__).parent.parent / "grammars"
 SIGMA, TOLERANCE = 10, 1e-8
-KINDS = {
-    "overlapping": "half the constraints are special cases of the others, as in real grammars",
-    "independent": "independent constraints, and 1 to 19 tokens an input from a random grammar",
-    "one token": "the same, with one token an input",
-    "categorical": "the most harmonic candidate always wins",
-    "noise": "frequencies that owe nothing to the violations, so the start is nearly the optimum",
-}
 
 LANGUAGES = {"T": "transparent", "O": "opaque", "E": "exceptional"}
 SCENARIOS = {
@@ -40,7 +33,7 @@ POSTER_PASSES = set(product(["2. Shared morphemes"], LANGUAGES))
 
 
 def scipy_fit(tableaux):
-    """The baseline: L-BFGS-B on a vectorized objective. The result also has the `slope` left."""
+    """The baseline: L-BFGS-B on a vectorized objective."""
     violations, starts = tableaux.violations, tableaux.offsets[:-1]
     sizes, counts = np.diff(tableaux.offsets), np.add.reduceat(tableaux.frequencies, starts)
     observed, total = tableaux.frequencies @ violations, counts.sum()
@@ -58,17 +51,15 @@ def scipy_fit(tableaux):
     start = np.zeros(violations.shape[1])
     options = {"gtol": TOLERANCE, "ftol": 0}
     bounds = [(0, None)] * len(start)
-    found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    found.slope = np.abs(found.jac[(found.x > 0) | (found.jac < 0)]).max(initial=0)
-    return found
+    return minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
 
 
 def race(tableaux, repeats):
     """Our fit and SciPy's, with the same prior and the same bound on the gradient."""
     ours, our_time = timed(lambda: maxent.fit(tableaux, 0, SIGMA, tolerance=TOLERANCE), repeats)
-    peer, peer_time = timed(lambda: scipy_fit(tableaux), repeats)
+    _, peer_time = timed(lambda: scipy_fit(tableaux), repeats)
     times = [seconds(our_time), seconds(peer_time), f"{peer_time / our_time:.1f}×"]
-    return ours, times, peer
+    return ours, times
 
 
 def files_with_references(data):
@@ -80,7 +71,7 @@ def files(data):
     rows = []
     for entry in files_with_references(data):
         tableaux = fl.read_tableaux(data / "tableaux" / entry["file"])
-        with_prior, times, _ = race(tableaux, repeats=5)
+        with_prior, times = race(tableaux, repeats=5)
         free = [f"{maxent.fit(tableaux).log_likelihood:.4f}", entry["log_likelihood_no_prior"]]
         held = [f"{with_prior.log_likelihood:.4f}", entry["maxent.ot_log_likelihood_sigma10"]]
         rows.append([entry["file"], *free, *held, *times])
@@ -88,39 +79,24 @@ def files(data):
     print_table("MaxEnt log-likelihoods on real files", header, rows)
 
 
-def synthetic(rows, kind, constraints=20, candidates=10):
-    """Random tableaux of one of the KINDS."""
+def synthetic(rows, constraints=20, candidates=10):
+    """Random tableaux in which half the constraints are special cases of the others."""
     random = np.random.default_rng(0)
     violations, half = random.poisson(1.0, (rows, constraints)), constraints // 2
-    if kind == "overlapping":
-        violations[:, half:] = random.binomial(
-            violations[:, :half], random.uniform(0.05, 0.95, half)
-        )
+    violations[:, half:] = random.binomial(violations[:, :half], random.uniform(0.05, 0.95, half))
     terms = np.exp(violations @ -random.uniform(0, 2, constraints)).reshape(-1, candidates)
-    if kind == "categorical":
-        frequencies = terms == terms.max(axis=1, keepdims=True)
-    elif kind == "noise":
-        frequencies = random.integers(0, 10, rows)
-    else:
-        tokens = 1 if kind == "one token" else random.integers(1, 20, len(terms))
-        frequencies = random.multinomial(tokens, terms / terms.sum(axis=1, keepdims=True))
+    tokens = random.integers(1, 20, len(terms))
+    frequencies = random.multinomial(tokens, terms / terms.sum(axis=1, keepdims=True))
     names = [f"C{number}" for number in range(constraints)]
     inputs, offsets = map(str, range(len(terms))), np.arange(0, rows + 1, candidates)
     forms = map(str, range(rows))
     return ot.Tableaux(names, inputs, offsets, forms, violations, frequencies.ravel())
 
 
-def speed(_):
-    rows = []
-    for size, kind in product((100_000, 1_000_000), KINDS):
-        ours, times, peer = race(synthetic(size, kind), repeats=3 if size > 100_000 else 10)
-        gradients = f"{ours.gradient:.0e} / {peer.slope:.0e}"
-        gap = f"{np.abs(peer.x - ours.values).max():.0e}"
-        rows.append([f"{size:,}", kind, *times, peer.nfev, gradients, gap])
-    header = ["Rows", "Data", "Time", "SciPy", "Speed-up", "SciPy's passes", "Gradients"]
-    title = "MaxEnt fits beside vectorized SciPy L-BFGS-B (20 constraints, 10 candidates, σ = 10)"
-    print_table(title, [*header, "Weight gap"], rows)
-    print("", *(f"- {kind}: {meaning}" for kind, meaning in KINDS.items()), sep="\n")
+def growth(_):
+    rows = [[f"{size:,}", *race(synthetic(size), repeats=3)[1]] for size in (100_000, 1_000_000)]
+    title = "MaxEnt fits of random tableaux (20 constraints, 10 candidates, σ = 10)"
+    print_table(title, ["Rows", "Time", "SciPy", "Speed-up"], rows)
 
 
 def machines(_):
@@ -180,7 +156,7 @@ def figures(data, quick):
 
 
 def main():
-    parts = {part.__name__: part for part in (files, speed, machines, poster)}
+    parts = {part.__name__: part for part in (files, growth, machines, poster)}
     parser = argument_parser(__doc__)
     parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()

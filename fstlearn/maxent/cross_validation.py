@@ -20,7 +20,7 @@ from fstlearn.ot.tableaux.tableau import TableauxLike
 DEFAULT_SIGMAS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 
 
-class Score(NamedTuple):
+class PriorScore(NamedTuple):
     """One prior. `held_out` is the log-likelihood of every fold under the fit that left it out."""
 
     mu: float
@@ -32,11 +32,11 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class CrossValidation(Report):
-    scores: tuple[Score, ...]
+    scores: tuple[PriorScore, ...]
     folds: int
 
     @property
-    def best(self) -> Score:
+    def best(self) -> PriorScore:
         return max(self.scores, key=lambda score: score.held_out)
 
     def rows(self) -> Rows:
@@ -67,7 +67,7 @@ def cross_validate(
     seed: int = 0,
     **options: Any,
 ) -> CrossValidation:
-    """Score every combination of mu, sigma and l1 on the same folds.
+    """PriorScore every combination of mu, sigma and l1 on the same folds.
 
     Holding out by "input" tests generalization to new words; by "token", to new utterances of the
     same words. `options` are `fit`'s prior, markedness_bias and allow_negative.
@@ -83,7 +83,7 @@ def cross_validate(
             data.constraints, data.faithfulness, mu=mu, sigma=sigma, l1=l1, **options
         )
         score = _score(data.likelihood, held_out, prior, search)
-        scores.append(Score(mu, None if sigma == np.inf else sigma, l1, *score))
+        scores.append(PriorScore(mu, None if sigma == np.inf else sigma, l1, *score))
     return CrossValidation(tuple(scores), len(held_out))
 
 

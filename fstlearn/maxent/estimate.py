@@ -2,7 +2,7 @@
 
 Without hidden structure the problem is convex, so the maximum found is the global one. With it,
 the best of several starts is kept, and a better maximum may exist. A Newton step costs rows times
-constraints squared; `warm_start` spares large data nearly all such steps.
+constraints squared.
 """
 
 from dataclasses import dataclass
@@ -14,10 +14,9 @@ from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import FstlearnError
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.optimize import Minimum, Problem, lbfgsb, newton
-from fstlearn.maxent.posterior import Posterior, units_of
+from fstlearn.maxent.posterior import Posterior
 from fstlearn.maxent.prior import Prior, non_negative, whole_number
 from fstlearn.maxent.sums import RowSums
-from fstlearn.maxent.warm_start import first_sample, warm_newton
 
 _MAX_NEWTON_CONSTRAINTS = 400
 _GAIN_PER_TOLERANCE = 1e-4
@@ -64,18 +63,9 @@ def estimate(likelihood: Likelihood, prior: Prior, search: Search) -> Estimate:
     if not len(prior.mean):
         raise FstlearnError("There are no constraints to weight. Give at least one.")
     many = len(prior.mean) > _MAX_NEWTON_CONSTRAINTS and isinstance(likelihood.possible, RowSums)
-    sample = None if many else first_sample(likelihood)
-    posterior = Posterior(
-        likelihood, prior, units_of(sample or likelihood, prior), likelihood.total
-    )
-    problem = search.problem(posterior)
-
-    def descend(start: Floats) -> Minimum:
-        if sample:
-            return warm_newton(posterior, sample, problem, start)
-        return lbfgsb(problem, start) if many else newton(problem, start)
-
-    minima = [descend(posterior.point(weights)) for weights in _starts(posterior, search)]
+    posterior = Posterior(likelihood, prior)
+    problem, descend = search.problem(posterior), lbfgsb if many else newton
+    minima = [descend(problem, posterior.point(weights)) for weights in _starts(posterior, search)]
     good_enough = min(minimum.value for minimum in minima) + search.tolerance
     return Estimate.at(next(one for one in minima if one.value <= good_enough), posterior)
 
@@ -85,7 +75,7 @@ def refine(likelihood: Likelihood, prior: Prior, search: Search, weights: Floats
 
     L-BFGS-B cannot back off from a sum that diverges, and stops once rounding hides its gains.
     """
-    posterior = Posterior(likelihood, prior, units_of(likelihood, prior), likelihood.total)
+    posterior = Posterior(likelihood, prior)
     problem = search.problem(posterior)
     start = posterior.point(_with_finite_sums(likelihood, weights))
     can_diverge = not np.isfinite(likelihood(np.zeros(len(weights)))[0])

@@ -19,9 +19,8 @@ from fstlearn.base.arrays import Floats
 _LEAST_DAMPING, _MOST_NOISE = 1e-16, 1e-13
 _SUFFICIENT_DECREASE = 1e-4
 _MAX_BACKTRACKS = 40
-# A step should cut the gain still to be had by this much. An estimated curvature gets a few tries.
-_GOOD_PROGRESS = 0.25
-_PATIENCE = 4
+# The relative error of the function's values.
+_ROUNDING = 1e-14
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +28,7 @@ class Problem:
     """A function with its gradient, its Hessian, and the lower bounds on its arguments.
 
     The search ends when no slope exceeds `tolerance` and either a step or a unit's move would
-    gain under `least_gain`. `rounding` is the relative error of the function's values.
+    gain under `least_gain`.
     """
 
     function: Callable[[Floats], tuple[float, Floats]]
@@ -38,7 +37,6 @@ class Problem:
     tolerance: float
     least_gain: float
     max_iterations: int
-    rounding: float
 
     def steepness(self, point: Floats, gradient: Floats) -> float:
         """The largest slope that the bounds leave free to follow."""
@@ -48,54 +46,33 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Minimum:
-    """Where a search ended. Newton's method also leaves its curvature and its next step."""
+    """Where a search ended."""
 
     point: Floats
     value: float
     steepness: float
     iterations: int
     converged: bool
-    curvature: Floats | None = None
-    step: Floats | float = 0.0
 
 
-def newton(
-    problem: Problem, start: Floats, curvature: Floats | None = None, *, persist: bool = True
-) -> Minimum:
-    """Minimize from `start`, at which the function must be finite.
-
-    Given an estimate of the `curvature`, it is corrected by BFGS updates, and the true Hessian is
-    computed only where progress slows; or, unless `persist`, the search ends there. Without an
-    estimate, every step uses the true Hessian.
-    """
-    point, frugal, identity = start, curvature is not None, np.eye(len(start))
+def newton(problem: Problem, start: Floats) -> Minimum:
+    """Minimize from `start`, at which the function must be finite."""
+    point, identity = start, np.eye(len(start))
     value, gradient = problem.function(point)
-    caution, last_gain, steps, slow_steps = 0.01, np.inf, 0, 0
+    caution, steps = 0.01, 0
     while True:
-        exact = curvature is None
-        if curvature is None:
-            curvature = _convex(problem.hessian(point))
-        slope = problem.steepness(point, gradient)
+        curvature, slope = _convex(problem.hessian(point)), problem.steepness(point, gradient)
         damped = curvature + max(caution * slope, _noise_in(curvature)) * identity
         step = _bounded_step(damped, gradient, problem.lower - point)
         gain, converged = -float(gradient @ step), slope <= problem.tolerance
-        if steps >= problem.max_iterations or (
+        is_over = steps >= problem.max_iterations or (
             converged and min(gain, slope) <= problem.least_gain
-        ):
-            break
-        slow_steps = 0 if exact else slow_steps + (gain > _GOOD_PROGRESS * last_gain)
-        trusted = slow_steps <= _PATIENCE
-        found = _line_search(problem, point, value, step, gain) if trusted else None
-        if found is None:
-            if exact or not persist:
-                break
-            curvature = None
-            continue
-        length, moved, value, new_gradient = found
+        )
+        if is_over or (found := _line_search(problem, point, value, step, gain)) is None:
+            return Minimum(point, value, slope, steps, converged)
+        length, point, value, gradient = found
         caution = max(caution / 4, 1e-4) if length == 1 else min(caution * 4 / length, 1e4)
-        curvature = _update(curvature, moved - point, new_gradient - gradient) if frugal else None
-        point, gradient, last_gain, steps = moved, new_gradient, gain, steps + 1
-    return Minimum(point, value, slope, steps, converged, curvature, step)
+        steps += 1
 
 
 def lbfgsb(problem: Problem, start: Floats) -> Minimum:
@@ -155,7 +132,7 @@ def _line_search(
     problem: Problem, point: Floats, value: float, step: Floats, gain: float
 ) -> tuple[float, Floats, float, Floats] | None:
     """Shorten the step until it pays. Return its length, and the point, value and gradient."""
-    noise = problem.rounding * (1 + abs(value) + float(np.abs(point).sum()))
+    noise = _ROUNDING * (1 + abs(value) + float(np.abs(point).sum()))
     for halvings in range(_MAX_BACKTRACKS):
         length = 0.5**halvings
         moved = np.maximum(point + length * step, problem.lower)
@@ -165,12 +142,3 @@ def _line_search(
         if new_value <= value - _SUFFICIENT_DECREASE * length * gain + noise:
             return length, moved, new_value, gradient
     return None
-
-
-def _update(curvature: Floats, step: Floats, change: Floats) -> Floats:
-    """The BFGS update, unless the step shows no curvature to learn from."""
-    predicted = curvature @ step
-    if min(step @ change, step @ predicted) <= 0:
-        return curvature
-    removed = np.outer(predicted, predicted) / (step @ predicted)
-    return np.asarray(curvature - removed + np.outer(change, change) / (step @ change))

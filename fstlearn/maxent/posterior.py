@@ -10,9 +10,6 @@ from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.optimize import Minimum, Problem
 from fstlearn.maxent.prior import Prior
 
-# The relative error of a value, by the bytes in each violation count.
-_ROUNDING = {4: 2e-7, 8: 1e-14}
-
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
@@ -24,8 +21,11 @@ class Posterior:
 
     likelihood: Likelihood
     prior: Prior
-    units: Floats
-    observations: float
+
+    @cached_property
+    def units(self) -> Floats:
+        """What each weight is multiplied by."""
+        return units_of(self.likelihood, self.prior)
 
     @cached_property
     def _is_split(self) -> bool:
@@ -50,7 +50,7 @@ class Posterior:
         penalty, pull = self.prior.gaussian_penalty(weights)
         value = penalty + float(self._l1_slopes @ point) - log_likelihood
         slopes = self._per_variable(pull - gradient) + self._l1_slopes
-        return value / self.observations, slopes / self.observations
+        return value / self.likelihood.total, slopes / self.likelihood.total
 
     @cached_property
     def _l1_slopes(self) -> Floats:
@@ -58,19 +58,18 @@ class Posterior:
 
     def hessian(self, point: Floats) -> Floats:
         by_weight = self.likelihood.information(self.weights(point)) + np.diag(self.prior.precision)
-        return self._per_variable(self._per_variable(by_weight).T) / self.observations
+        return self._per_variable(self._per_variable(by_weight).T) / self.likelihood.total
 
     def problem(self, tolerance: float, least_gain: float, max_iterations: int) -> Problem:
         unbounded = self.prior.allow_negative and not self._is_split
         lower = np.full(len(self._l1_slopes), -np.inf if unbounded else 0.0)
-        rounding = _ROUNDING[self.likelihood.possible.violations.itemsize]
-        return Problem(self, self.hessian, lower, tolerance, least_gain, max_iterations, rounding)
+        return Problem(self, self.hessian, lower, tolerance, least_gain, max_iterations)
 
     def log_likelihood(self, minimum: Minimum) -> float:
         """That of the data alone, recovered from a minimum without another pass over the data."""
         penalty = self.prior.gaussian_penalty(self.weights(minimum.point))[0]
         penalty += float(self._l1_slopes @ minimum.point)
-        return min(penalty - minimum.value * self.observations, 0.0)
+        return min(penalty - minimum.value * self.likelihood.total, 0.0)
 
 
 def units_of(likelihood: Likelihood, prior: Prior) -> Floats:

@@ -14,11 +14,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from fstlearn.base.arrays import Floats, Indices
-from fstlearn.segments.packed import offsets_of, ranges
 
 # Blocks of this many violation counts stay in the processor's cache, and bound the memory used.
 _BLOCK_CELLS = 1 << 18
-# exp() of harmonies within this range of 0 is safe even in single precision.
+# exp() of harmonies within this range of 0 can neither overflow nor underflow.
 _SAFE_HARMONY = 60.0
 
 
@@ -47,12 +46,6 @@ class Sums(Protocol):
 
 def covariance(sums: Sums, weights: Floats, counts: Floats) -> Floats:
     """The covariance of the violations within each set, totalled over the sets."""
-    if isinstance(sums, RowSums) and sums.violations.size > _BLOCK_CELLS:
-        # Under high weights most sets have one certain winner, and add nothing.
-        shares = sums.mass(weights, np.ones(len(counts)))
-        contested = np.flatnonzero(np.maximum.reduceat(shares, sums.offsets[:-1]) < 1)
-        if 2 * len(contested) < len(counts):
-            sums, counts = sums.select(contested)[0], counts[contested]
     total = np.zeros((len(weights), len(weights)))
     for mass, deviation in sums.deviations(weights, counts):
         scaled = deviation * np.sqrt(mass)[:, None]
@@ -61,7 +54,7 @@ def covariance(sums: Sums, weights: Floats, counts: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class _Block:
+class _Chunk:
     """Consecutive whole sets."""
 
     sets: slice
@@ -70,9 +63,8 @@ class _Block:
     starts: Indices
     sizes: Indices
 
-    def terms(self, weights: Floats) -> "_Terms":
-        rows, dtype = self.violations, self.violations.dtype
-        scores = rows @ -weights.astype(dtype) if weights.any() else np.zeros(len(rows), dtype)
+    def terms(self, weights: Floats) -> "_Exponentials":
+        scores = self.violations @ -weights
         shifts: Floats | float = 0.0
         if max(scores.max(), -scores.min()) > _SAFE_HARMONY:
             shifts = np.maximum.reduceat(scores, self.starts)
@@ -80,14 +72,14 @@ class _Block:
             terms = np.exp(np.maximum(scores, -_SAFE_HARMONY))  # Underflow is slow.
         else:
             terms = np.exp(scores)
-        return _Terms(scores, terms, np.add.reduceat(terms, self.starts), shifts)
+        return _Exponentials(scores, terms, np.add.reduceat(terms, self.starts), shifts)
 
-    def mass(self, terms: "_Terms", counts: Floats) -> Floats:
+    def mass(self, terms: "_Exponentials", counts: Floats) -> Floats:
         """How often each row is expected to be chosen."""
         return terms.terms * (counts[self.sets] / terms.sums).repeat(self.sizes)
 
 
-class _Terms(NamedTuple):
+class _Exponentials(NamedTuple):
     """A row's score is -harmony less its set's shift, and its term is exp(score)."""
 
     scores: Floats
@@ -108,16 +100,16 @@ class RowSums:
     offsets: Indices
 
     @cached_property
-    def _blocks(self) -> list[_Block]:
+    def _blocks(self) -> list[_Chunk]:
         rows, columns = self.violations.shape
         marks = np.arange(0, rows, _BLOCK_CELLS // (columns + 1) + 1)
         cuts = sorted({*np.searchsorted(self.offsets, marks).tolist(), len(self.offsets) - 1})
         return [self._block(first, last) for first, last in pairwise(cuts)]
 
-    def _block(self, first: int, last: int) -> _Block:
+    def _block(self, first: int, last: int) -> _Chunk:
         bounds = self.offsets[first : last + 1]
         sets, rows = slice(first, last), slice(bounds[0], bounds[-1])
-        return _Block(sets, rows, self.violations[rows], bounds[:-1] - bounds[0], self._sizes[sets])
+        return _Chunk(sets, rows, self.violations[rows], bounds[:-1] - bounds[0], self._sizes[sets])
 
     @cached_property
     def _sizes(self) -> Indices:
@@ -139,7 +131,7 @@ class RowSums:
     ) -> tuple[float, Floats]:
         """That of a frequency for each row, and its gradient, in one pass over the violations.
 
-        Observed is taken from expected row by row, so that single precision loses little.
+        Observed is taken from expected row by row, so that rounding loses little.
         """
         total, gradient = 0.0, np.zeros(len(weights))
         for block in self._blocks:
@@ -164,10 +156,3 @@ class RowSums:
     def simplified(self) -> "RowSums | Floats":
         """If every set is a single row, just the rows."""
         return self.violations if len(self.violations) == len(self._sizes) else self
-
-    def select(self, sets: Indices) -> tuple["RowSums", Indices]:
-        """Only these sets, and the rows that they had here."""
-        sizes = self.offsets[sets + 1] - self.offsets[sets]
-        rows = ranges(self.offsets[sets], sizes)
-        violations = self.violations.take(rows, axis=0).astype(np.float64, copy=False)
-        return RowSums(violations, offsets_of(sizes)), rows

@@ -153,7 +153,7 @@ def large_tableaux(kind):
 
 
 @pytest.mark.parametrize("kind", ["variable", "categorical", "noise"])
-def test_large_data_reaches_an_optimum_in_double_precision(kind):
+def test_large_data_reaches_an_optimum(kind):
     tableaux = large_tableaux(kind)
     fit = maxent.fit(tableaux, sigma=10)
     weights, owners = np.array(fit.values), tableaux.row_tableau
@@ -177,7 +177,7 @@ def test_the_curvature_of_large_categorical_data_agrees_with_finite_differences(
 
 
 @pytest.mark.filterwarnings("error")
-def test_large_data_beyond_the_range_of_single_precision():
+def test_huge_frequencies_give_the_same_weights():
     tableaux = large_tableaux("variable")
     huge = replace(tableaux, frequencies=tableaux.frequencies * 1e60)
     assert maxent.fit(huge).values == pytest.approx(maxent.fit(tableaux).values, abs=1e-5)
