@@ -17,11 +17,11 @@ import joblib
 def fingerprint(value: object) -> str:
     """Return a digest that covers what a function uses from its own module, but not from others."""
     inner = value.func if isinstance(value, partial) else value
-    walk = _Walk(getattr(inner, "__module__", None))
+    walk = _Describer(getattr(inner, "__module__", None))
     return hashlib.sha256(repr(walk.describe(value)).encode()).hexdigest()
 
 
-class _Walk:
+class _Describer:
     def __init__(self, module: str | None) -> None:
         self._module = module
         self._seen: dict[int, object] = {}

@@ -42,7 +42,7 @@ class Point(Measures):
     failures: str
 
 
-Estimate = tuple[float | None, float | None, float | None]
+Interval = tuple[float | None, float | None, float | None]
 
 
 def summarize(runs: Iterable[Run]) -> tuple[Point, ...]:
@@ -53,7 +53,7 @@ def summarize(runs: Iterable[Run]) -> tuple[Point, ...]:
     return tuple(map(_point, groups.values()))
 
 
-def wilson_interval(successes: int, trials: int) -> Estimate:
+def wilson_interval(successes: int, trials: int) -> Interval:
     """Return a proportion, and the ends of its Wilson score interval."""
     if not trials:
         return None, None, None
@@ -65,7 +65,7 @@ def wilson_interval(successes: int, trials: int) -> Estimate:
     return rate, min(rate, max(0.0, low)), max(rate, min(1.0, high))
 
 
-def mean_interval(shares: list[float]) -> Estimate:
+def mean_interval(shares: list[float]) -> Interval:
     """Return a mean, and the ends of its t interval cut to 0 and 1. One value has no interval."""
     if len(shares) < 2:
         return shares[0] if shares else None, None, None

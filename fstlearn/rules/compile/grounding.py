@@ -12,7 +12,7 @@ from fstlearn.segments import BOUNDARY
 from fstlearn.segments.packed import Labels
 
 
-class Side(NamedTuple):
+class _ContextSide(NamedTuple):
     """One side of a context, listed away from the target, and the labels that it passes over."""
 
     steps: Chain
@@ -74,16 +74,16 @@ class GroundBlock:
         return state, tuple(kept)
 
     def _ground(self, rule: Rule, bindings: Bindings) -> GroundRule:
-        ahead: list[Side] = []
-        behind: list[Side] = []
-        written: list[Side] = []
+        ahead: list[_ContextSide] = []
+        behind: list[_ContextSide] = []
+        written: list[_ContextSide] = []
         for stated in rule.contexts:
             context = stated.mirrored() if self._right_to_left else stated
             ahead.append(self._right_side(context, bindings))
             left = self._right_side(context.mirrored(), bindings)
             (written if context.on_output and not self._is_turned else behind).append(left)
         if rule.inserts_after_boundary:
-            no_boundary = Side((Step(self.labels.everything & ~self.labels.boundary),), 0)
+            no_boundary = _ContextSide((Step(self.labels.everything & ~self.labels.boundary),), 0)
             (behind if self._right_to_left else ahead).append(no_boundary)
         unseen = self.labels.unseen(None, bindings, rule.target.names_boundary)
         steps = self.labels.steps(rule.target, bindings, unseen)[self._order]
@@ -96,11 +96,11 @@ class GroundBlock:
             [chain[::-1] for chain in self._chains(written)],
         )
 
-    def _right_side(self, context: Context, bindings: Bindings) -> Side:
+    def _right_side(self, context: Context, bindings: Bindings) -> _ContextSide:
         unseen = self.labels.unseen(context.tier, bindings, context.sees_boundary(context.right))
-        return Side(self.labels.steps(context.right, bindings, unseen), unseen)
+        return _ContextSide(self.labels.steps(context.right, bindings, unseen), unseen)
 
-    def _chains(self, sides: Iterable[Side]) -> Iterator[Chain]:
+    def _chains(self, sides: Iterable[_ContextSide]) -> Iterator[Chain]:
         """Yield chains for the sides. Fixed windows on one tier become one, which saves states."""
         windows: dict[int, Chain] = {}
         for steps, unseen in sides:

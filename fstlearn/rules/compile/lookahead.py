@@ -9,20 +9,20 @@ from fstlearn.rules.compile.matching import Chains, bits_of
 from fstlearn.segments.packed import Labels
 
 
-class Outcome(NamedTuple):
+class Replacement(NamedTuple):
     output: Labels
     length: int  # how many labels of the input it replaces
 
 
 # A rule's index, and its outcome once the whole of its target has been read.
-Candidate = tuple[int, Outcome | None]
+_Contender = tuple[int, Replacement | None]
 
 
 class Question(NamedTuple):
     """The rules that may still apply at a place, in order. With none left, it is answered."""
 
-    candidates: tuple[Candidate, ...]
-    otherwise: Outcome
+    candidates: tuple[_Contender, ...]
+    otherwise: Replacement
     live: int = 0  # the candidates' partial matches
     read: Labels = ()  # kept only while some candidate's target is incomplete
     output_checked: bool = True
@@ -59,7 +59,7 @@ class Questions:
     def _open(self, rules: int, label: int, at_gap: bool) -> int:
         read = () if at_gap else (label,)
         candidates = tuple((index, self._outcome(index, read)) for index in bits_of(rules))
-        question = Question(candidates, Outcome(read, len(read)), 0, read, False)
+        question = Question(candidates, Replacement(read, len(read)), 0, read, False)
         return self._narrow(question, self._first_live[label])
 
     def _row(self, number: int) -> list[int]:
@@ -99,7 +99,7 @@ class Questions:
 
     def _narrow(self, question: Question, live: int) -> int:
         """Number the question that keeps only the candidates that can still make a difference."""
-        kept: list[Candidate] = []
+        kept: list[_Contender] = []
         otherwise, rules = question.otherwise, self._block.rules
         for index, outcome in question.candidates:
             matched = live & self._ends[index] == self._ends[index]
@@ -118,6 +118,6 @@ class Questions:
     def _is_live(self, index: int, live: int) -> bool:
         return all(live & span for span in self._spans[index])
 
-    def _outcome(self, index: int, read: Labels) -> Outcome | None:
+    def _outcome(self, index: int, read: Labels) -> Replacement | None:
         output = self._block.rewrite(index, read)
-        return None if output is None else Outcome(output, len(read))
+        return None if output is None else Replacement(output, len(read))

@@ -14,8 +14,6 @@ from fstlearn.segments import BOUNDARY, SegmentClass
 
 EDGE = 0
 
-Members = Callable[[SegmentClass, Bindings], Iterable[str]]
-
 
 class Step(NamedTuple):
     labels: int
@@ -28,7 +26,9 @@ Chain = tuple[Step, ...]
 class LabelSets:
     """Turns classes and patterns into sets and chains of labels. Symbol i has label i + 1."""
 
-    def __init__(self, symbols: Sequence[str], members: Members) -> None:
+    def __init__(
+        self, symbols: Sequence[str], members: Callable[[SegmentClass, Bindings], Iterable[str]]
+    ) -> None:
         self.symbols = tuple(symbols)
         self.label = {symbol: index + 1 for index, symbol in enumerate(symbols)}
         self.count = len(symbols) + 1
