@@ -2,10 +2,18 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Self
 
 
 class FstlearnError(Exception):
     """A mistake in the user's data or request. The message names the place and the remedy."""
+
+    words: tuple[object, ...] = ()
+
+    def about(self, *words: object) -> Self:
+        """Note the words or pairs at fault, so that their lines can be named if a file has them."""
+        self.words = words
+        return self
 
 
 class BudgetError(FstlearnError):

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from fstlearn.base.errors import FstlearnError
-from fstlearn.base.files import PathLike
+from fstlearn.base.tables import Records
 from fstlearn.bench.options import check_options, split_options, unknown
 from fstlearn.bench.samples import Characteristic, Exhaustive, Random, Sampler, Zipfian
 from fstlearn.bench.word_list import WordList
@@ -16,7 +16,7 @@ _SAMPLERS: dict[str, type[Sampler]] = {
 
 
 def named_samplers(
-    names: Sequence[str], sizes: str | None = None, words: PathLike | None = None, **shared: Any
+    names: Sequence[str], sizes: str | None = None, words: Records[str] | None = None, **shared: Any
 ) -> list[Sampler]:
     """Return a sampler for each name and, where its kind has a size, each of "100,300,1000".
 
@@ -25,11 +25,11 @@ def named_samplers(
     names = names or ["words" if words else "random" if sizes else "characteristic"]
     samplers = [_sampler(name, words, shared) for name in names]
     if words and not any(isinstance(sampler, WordList) for sampler in samplers):
-        raise FstlearnError(f"No sample would use {words}. Add --sample words.")
+        raise FstlearnError(f"No sample would use {words.path}. Add --sample words.")
     return samplers if sizes is None else list(_sized(samplers, sizes))
 
 
-def _sampler(text: str, words: PathLike | None, shared: dict[str, Any]) -> Sampler:
+def _sampler(text: str, words: Records[str] | None, shared: dict[str, Any]) -> Sampler:
     kind, options = split_options(text)
     if kind not in _SAMPLERS:
         raise unknown("kind of sample", kind, _SAMPLERS)

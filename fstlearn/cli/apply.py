@@ -10,6 +10,9 @@ import click
 import fstlearn as fl
 from fstlearn.cli.common import FILE, features_option
 from fstlearn.cli.machine_options import open_machine, tokens_option
+from fstlearn.cli.tables import (
+    feature_table_options,
+)
 
 if TYPE_CHECKING:
     from fstlearn.grammar import Grammar
@@ -25,6 +28,7 @@ _MAX_REPORTED = 20
 @click.option("--limit", type=click.IntRange(min=1), help="Give at most this many outputs.")
 @tokens_option
 @features_option
+@feature_table_options
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON object on each line.")
 def command(
     model: Path,

@@ -12,9 +12,13 @@ from fstlearn.cli.common import (
     echo_json,
     features_option,
     json_option,
-    read_optional_features,
 )
 from fstlearn.cli.machine_options import tokens_option
+from fstlearn.cli.tables import (
+    read_features,
+    read_main,
+    table_options,
+)
 
 if TYPE_CHECKING:
     from fstlearn.bench import Target
@@ -52,6 +56,7 @@ POSITIVE = click.FloatRange(min=0, min_open=True)
 )
 @click.option("--sizes", metavar="N,N,...", help="Pairs in a random, zipfian or words sample.")
 @click.option("--words", type=FILE, help="A word list to draw the inputs from.")
+@table_options("--words", "word=2")
 @click.option("--noise", type=click.FloatRange(0, 1), help="The share of words to corrupt.")
 @click.option("--held-out", type=click.IntRange(min=1), help="Words to test on.  [default: 1000]")
 @click.option("--seeds", type=click.IntRange(min=1), default=1, help="Samples of each size.")
@@ -104,15 +109,18 @@ def _targets(options: dict[str, Any], default: Any) -> "list[Target]":
         options["targets"] or default,
         segments=options["segments"],
         token_type=options["tokens"],
-        features=read_optional_features(options["features"]),
+        features=read_features(options["features"]),
     )
 
 
 def _samples(options: dict[str, Any]) -> Any:
     from fstlearn.bench.sample_names import named_samplers
+    from fstlearn.segments.word_files import read_words
 
     shared = {name: options[name] for name in ("noise", "held_out") if options[name] is not None}
-    return named_samplers(options["samples"], options["sizes"], options["words"], **shared)
+    path = options["words"]
+    words = None if path is None else read_main(read_words, path)
+    return named_samplers(options["samples"], options["sizes"], words, **shared)
 
 
 def _run(options: dict[str, Any], settings: dict[str, Any]) -> None:

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from fstlearn.grammar import Grammar, Mismatch
-    from fstlearn.segments import FeatureTable
 
 # Readers name a missing file themselves, in the same words as from Python.
 FILE = click.Path(path_type=Path, dir_okay=False)
@@ -29,11 +28,6 @@ class Interrupted(click.ClickException):
     """Ctrl-C, with the exit status that shells give it."""
 
     exit_code = 130
-
-
-def read_optional_features(path: Path | None) -> "FeatureTable | None":
-    """Return the table that --features names, if it was given."""
-    return None if path is None else fl.read_features(path)
 
 
 def echo_json(value: object) -> None:

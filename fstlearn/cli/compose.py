@@ -8,6 +8,9 @@ import click
 import fstlearn as fl
 from fstlearn.cli.common import FILE, echo_json, features_option, json_option, refuse_overwriting
 from fstlearn.cli.machine_options import open_machine, tokens_option
+from fstlearn.cli.tables import (
+    feature_table_options,
+)
 
 _FST_SUFFIXES = (".fst", ".far", ".att")
 
@@ -26,6 +29,7 @@ _FST_SUFFIXES = (".fst", ".far", ".att")
 @click.option("--invert", is_flag=True, help="Swap inputs and outputs, to analyse words.")
 @tokens_option
 @features_option
+@feature_table_options
 @json_option
 def command(
     machines: tuple[Path, ...],

@@ -1,6 +1,8 @@
 """fstlearn evaluate: how well a grammar derives some pairs."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,12 +17,17 @@ from fstlearn.cli.common import (
     mismatch_rows,
 )
 from fstlearn.cli.machine_options import open_machine, tokens_option
+from fstlearn.cli.tables import (
+    pairs_options,
+    read_main,
+)
 
 
 @click.command("evaluate", short_help="Score a grammar on underlying and surface forms.")
 @click.argument("model", type=FILE)
 @click.argument("pairs", type=FILE)
 @click.option("--all-errors", is_flag=True, help=f"List every error, not the first {MAX_LISTED}.")
+@pairs_options
 @tokens_option
 @features_option
 @json_option
@@ -28,8 +35,11 @@ def command(
     model: Path, pairs: Path, all_errors: bool, tokens: str, features: Path | None, as_json: bool
 ) -> None:
     """Score MODEL on the distinct PAIRS of a table, beside copying the input, and list errors."""
-    grammar = open_machine(model, tokens, features)
-    result = fl.evaluate(grammar, fl.read_pairs(pairs))
+    from fstlearn.learners.pairs import read_observed_pairs
+
+    grammar = open_machine(model, tokens, features, has_data=True)
+    observed: Sequence[Any] = read_main(read_observed_pairs, pairs)
+    result = fl.evaluate(grammar, observed)
     if as_json:
         echo_json(vars(result) | {"errors": mismatch_rows(grammar, result.errors)})
         return

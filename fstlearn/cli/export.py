@@ -10,8 +10,11 @@ from fstlearn.cli.common import (
     echo_written,
     features_option,
     json_option,
-    read_optional_features,
     refuse_overwriting,
+)
+from fstlearn.cli.tables import (
+    feature_table_options,
+    read_features,
 )
 
 
@@ -35,6 +38,7 @@ from fstlearn.cli.common import (
 @click.option("--separator", help="What stands between segments. Default: as in the training data.")
 @click.option("--key", help="The machine's name in a FAR. Default: the file's stem.")
 @features_option
+@feature_table_options
 @json_option
 def command(
     model: Path,
@@ -54,7 +58,7 @@ def command(
     from fstlearn.machines.text.fst_files import read_symbols
 
     refuse_overwriting(output, model, symbols, features)
-    grammar = fl.open_grammar(model, features=read_optional_features(features))
+    grammar = fl.open_grammar(model, features=read_features(features, is_main=True))
     labels = tokens if symbols is None else read_symbols(symbols)
     files = fl.export(
         grammar, output, labels, file_format=file_format, separator=separator, key=key

@@ -17,8 +17,12 @@ from fstlearn.cli.common import (
     features_option,
     grammar_facts,
     json_option,
-    read_optional_features,
     refuse_overwriting,
+)
+from fstlearn.cli.tables import (
+    read_features,
+    read_main,
+    table_options,
 )
 
 if TYPE_CHECKING:
@@ -33,6 +37,7 @@ _class_option = click.option(
     type=click.Choice(["vowel", "consonant", "tone"]),
     help="Keep only these segments of PHOIBLE's inventories.",
 )
+_inventory_options = table_options("the inventory", "segment=2 or language=1,segments=3")
 _order_option = click.option(
     "--order", help='Such as "low > round > ATR". Other features follow in column order.'
 )
@@ -51,6 +56,7 @@ def _takes_inventory(run: _Command) -> _Command:
     @click.option("--segments", help='Such as "i e a o u": IPA, or a part of INVENTORY.')
     @click.option("--language", help="The name, code or ID of one inventory in the file.")
     @_class_option
+    @_inventory_options
     @features_option
     @wraps(run)
     def with_inventory(
@@ -62,10 +68,14 @@ def _takes_inventory(run: _Command) -> _Command:
         **options: Any,
     ) -> None:
         refuse_overwriting(options.get("output"), path, features)
-        table = read_optional_features(features)
+        table = read_features(features, is_main=path is None)
         if path is not None:
-            table = fl.hierarchy.read_inventory(
-                path, language, features=table, segment_class=segment_class
+            table = read_main(
+                fl.hierarchy.read_inventory,
+                path,
+                language,
+                features=table,
+                segment_class=segment_class,
             )
         elif language or segment_class or (table is None and segments is None):
             raise click.UsageError("Give an INVENTORY file, or else --segments alone.")
@@ -264,6 +274,7 @@ def orders(inventory: "FeatureTable", limit: int, as_json: bool, **options: Any)
 @command.command()
 @click.argument("paths", metavar="INVENTORIES...", type=FILE, nargs=-1, required=True)
 @_class_option
+@_inventory_options
 @features_option
 @_order_option
 @_budget_option
@@ -283,8 +294,11 @@ def survey(
     """Find the root, depth and number of trees of many inventories."""
     for written in (output, plot):
         refuse_overwriting(written, *paths, features)
-    inventories = fl.hierarchy.read_inventories(
-        *paths, features=read_optional_features(features), segment_class=segment_class
+    inventories = read_main(
+        fl.hierarchy.read_inventories,
+        *paths,
+        features=read_features(features),
+        segment_class=segment_class,
     )
     result = fl.hierarchy.survey(inventories, order, budget=budget, progress=True)
     if output is not None:

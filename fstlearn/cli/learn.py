@@ -1,6 +1,8 @@
 """fstlearn learn: a grammar from pairs of underlying and surface forms."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,14 +12,19 @@ from fstlearn.cli.common import (
     echo_grammar,
     features_option,
     json_option,
-    read_optional_features,
     refuse_overwriting,
+)
+from fstlearn.cli.tables import (
+    pairs_options,
+    read_features,
+    read_main,
 )
 
 
 @click.command("learn", short_help="Learn a grammar from underlying and surface forms.")
 @click.argument("pairs", type=FILE)
 @click.option("--output", "-o", type=FILE, help="The model file to write.")
+@pairs_options
 @features_option
 @click.option(
     "--learner",
@@ -48,6 +55,8 @@ def command(
 
     Prints the grammar, which is also a rule file that you can edit.
     """
+    from fstlearn.learners.pairs import read_observed_pairs
+
     machines = [value for value in options.values() if isinstance(value, Path)]
     refuse_overwriting(output, pairs, features, *machines)
     given = {
@@ -55,7 +64,8 @@ def command(
         for name, value in options.items()
         if value is not None
     }
-    grammar = fl.learn(fl.read_pairs(pairs), learner, read_optional_features(features), **given)
+    observed: Sequence[Any] = read_main(read_observed_pairs, pairs)
+    grammar = fl.learn(observed, learner, read_features(features), **given)
     if output is not None:
         grammar.save(output)
     echo_grammar(grammar, as_json)

@@ -12,8 +12,14 @@ from fstlearn.cli.common import (
     features_option,
     json_option,
     mismatch_rows,
-    read_optional_features,
     refuse_overwriting,
+)
+from fstlearn.cli.tables import (
+    read_features,
+    read_main,
+    read_other,
+    table_keywords,
+    table_options,
 )
 
 if TYPE_CHECKING:
@@ -23,6 +29,7 @@ if TYPE_CHECKING:
 @click.command("learn-lexicon", short_help="Learn underlying forms and rules from paradigms.")
 @click.argument("paradigms", type=FILE)
 @click.option("--output", "-o", type=FILE, help="The model file to write.")
+@table_options("PARADIGMS", "stem=1,inflections=3-8 or lemma=1,form=3,tags=2")
 @features_option
 @click.option(
     "--learner",
@@ -47,7 +54,7 @@ if TYPE_CHECKING:
 @click.option(
     "--new-stems",
     type=FILE,
-    help="More paradigms, whose stems are inferred by the rules without changing them.",
+    help="More paradigms, laid out alike, whose stems are inferred without changing the rules.",
 )
 @json_option
 def command(
@@ -63,14 +70,18 @@ def command(
 ) -> None:
     """Learn from PARADIGMS, whose forms have no boundaries marked.
 
-    Each line has a word's morphemes, as in CAT-PL, and its form. Or else the file is a table, with
-    a row for each stem and a column for each inflection. Ctrl-C stops the search, and prints the
-    best analysis so far.
+    Each line has a word's morphemes, as in CAT-PL, and its form; or a lemma, a form and tags. Or
+    else the file is a table, with a row for each stem and a column for each inflection. Ctrl-C
+    stops the search, and prints the best analysis so far.
     """
     refuse_overwriting(output, paradigms, features, new_stems)
     given = {name: value for name, value in options.items() if value is not None}
-    words, table = fl.read_paradigms(paradigms), read_optional_features(features)
-    new_words = None if new_stems is None else fl.read_paradigms(new_stems, like=words)
+    words, table = read_main(fl.read_paradigms, paradigms), read_features(features)
+    new_words = (
+        None
+        if new_stems is None
+        else read_other(fl.read_paradigms, new_stems, like=words, **table_keywords())
+    )
     analysis = fl.learn_lexicon(words, learner, table, **given)
     if new_words is not None:
         analysis = analysis.extended(new_words)

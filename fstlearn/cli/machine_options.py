@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 import fstlearn as fl
-from fstlearn.cli.common import read_optional_features
+from fstlearn.cli.tables import (
+    read_features,
+)
 
 if TYPE_CHECKING:
     from fstlearn.grammar import Grammar
@@ -20,6 +22,10 @@ tokens_option = click.option(
 )
 
 
-def open_machine(path: Path, tokens: str, features: Path | None) -> "Grammar":
-    """Return the grammar in a file of any kind."""
-    return fl.open_grammar(path, token_type=tokens, features=read_optional_features(features))
+def open_machine(
+    path: Path, tokens: str, features: Path | None, *, has_data: bool = False
+) -> "Grammar":
+    """Return the grammar in a file of any kind. Without data, the main table is `features`."""
+    return fl.open_grammar(
+        path, token_type=tokens, features=read_features(features, is_main=not has_data)
+    )

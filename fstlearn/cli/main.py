@@ -10,6 +10,7 @@ import click
 
 import fstlearn as fl
 from fstlearn.cli.common import Interrupted
+from fstlearn.cli.tables import reporting_tables
 
 COMMANDS = (
     "learn",
@@ -47,7 +48,8 @@ class _Commands(click.Group):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         try:
-            return super().invoke(ctx)
+            with reporting_tables(ctx):
+                return super().invoke(ctx)
         except fl.FstlearnError as error:
             raise click.ClickException(str(error)) from error
         except click.exceptions.NoArgsIsHelpError:

@@ -8,11 +8,17 @@ import click
 
 import fstlearn as fl
 from fstlearn.cli.common import FILE, echo_json, json_option, refuse_overwriting
+from fstlearn.cli.tables import (
+    pairs_options,
+    read_main,
+    read_other,
+    tableaux_options,
+)
 
 if TYPE_CHECKING:
     from fstlearn.base.reports import Report
     from fstlearn.maxent.data import Data
-    from fstlearn.maxent.prior import Spread
+    from fstlearn.maxent.prior_files import Spread
 
 Command = Callable[..., None]
 
@@ -31,6 +37,7 @@ _data_options = _together(
     click.argument("pairs", type=FILE, required=False),
     click.option("--frequencies", type=FILE, help="The PairDistribution of a Praat grammar."),
     click.option("--without", multiple=True, metavar="NAME", help="Leave a constraint out."),
+    tableaux_options,
 )
 _bias_option = click.option(
     "--markedness-bias", default=0.0, help="Add this to the mu of each markedness constraint."
@@ -198,6 +205,7 @@ def outputs(
 @command.command()
 @click.argument("system", type=FILE)
 @click.argument("pairs", type=FILE)
+@pairs_options
 @click.option(
     "--shared-morphemes/--no-shared-morphemes",
     default=True,
@@ -232,7 +240,7 @@ def index(
     """Induce constraints indexed to lexical segments. Inputs mark morphemes as in is-e."""
     for target in (output, phonology):
         refuse_overwriting(target, system, pairs)
-    data = fl.ot.load_system(system), fl.read_counted_pairs(pairs)
+    data = fl.ot.load_system(system), read_main(fl.read_counted_pairs, pairs)
     result = fl.maxent.learn_indexation(*data, **_given(options))
     test = None if richness is None else result.richness_of_the_base(richness)
     if output:
@@ -260,9 +268,11 @@ def _read_data(
     if pairs:
         if faithfulness or frequencies:
             raise click.UsageError("--faithfulness and --frequencies are for tableau files only.")
-        data = fl.maxent.PairData(fl.ot.load_system(source), fl.read_counted_pairs(pairs))
+        data = fl.maxent.PairData(
+            fl.ot.load_system(source), read_main(fl.read_counted_pairs, pairs)
+        )
     else:
-        tableaux = fl.read_tableaux(source, frequencies)
+        tableaux = read_main(fl.read_tableaux, source, frequencies)
         marked = tableaux.with_faithfulness(faithfulness) if faithfulness else tableaux
         data = fl.maxent.TableauData(marked)
     return data.without(without) if without else data
@@ -275,7 +285,7 @@ def _read_job(
     naming_data = ("source", "pairs", "frequencies", "without", "faithfulness")
     sources = {name: options.pop(name) for name in naming_data}
     data = _read_data(**sources)
-    rows = fl.maxent.read_prior(prior, prior_spread) if prior else ()
+    rows = read_other(fl.maxent.read_prior, prior, prior_spread) if prior else ()
     kept = [row for row in rows if row.constraint not in sources["without"]]
     return data, _given(options) | {"prior": kept}
 

@@ -10,6 +10,11 @@ import fstlearn as fl
 from fstlearn.base.progress import with_progress
 from fstlearn.cli.common import FILE, echo_json, grammar_facts, json_option, refuse_overwriting
 from fstlearn.cli.ot_tableaux import COMMANDS
+from fstlearn.cli.tables import (
+    read_main,
+    read_other,
+    table_options,
+)
 
 if TYPE_CHECKING:
     from fstlearn.ot import SurfaceResult, System, Tableau
@@ -72,6 +77,7 @@ def contenders(
 @click.argument("words", nargs=-1)
 @_grammar_options
 @click.option("--inputs", type=FILE, help="A file of more words, one on each line.")
+@table_options("--inputs", "word=2")
 @json_option
 def evaluate(
     system_file: Path,
@@ -86,7 +92,7 @@ def evaluate(
         raise click.UsageError("Give some words, or a file of them with --inputs.")
     system = fl.ot.load_system(system_file)
     grammar = _grammar(system, ranking, weights)
-    listed = [*words, *(fl.ot.read_forms(inputs, system) if inputs else ())]
+    listed = [*words, *(read_main(fl.ot.read_forms, inputs, system) if inputs else ())]
     results = [(word, system.evaluate(word, grammar)) for word in with_progress(listed, "words")]
     if as_json:
         echo_json([{"input": word, "outputs": outputs} for word, outputs in results])
@@ -131,6 +137,7 @@ def compile_grammar(
 @click.option("--order", default=2, show_default=True, help="The n of the n-grams.")
 @click.option("--continuation", default=2 / 3, help="The chance that an input goes on: 2/3.")
 @click.option("--criterion", type=click.Choice(["entropy", "likelihood"]), default="entropy")
+@table_options("FORMS", "word=2")
 @json_option
 def learn(
     system_file: Path,
@@ -147,8 +154,8 @@ def learn(
     system = fl.ot.load_system(system_file)
     result = fl.ot.learn_from_surface(
         system,
-        with_progress(fl.ot.read_forms(forms, system), "words"),
-        fl.ot.read_forms(inputs, system) if inputs else None,
+        with_progress(read_main(fl.ot.read_forms, forms, system), "words"),
+        read_other(fl.ot.read_forms, inputs, system) if inputs else None,
         order=order,
         continuation=continuation,
         criterion=criterion,

@@ -10,6 +10,10 @@ import click
 import fstlearn as fl
 from fstlearn.base.progress import with_progress
 from fstlearn.cli.common import FILE, echo_json, json_option, refuse_overwriting
+from fstlearn.cli.tables import (
+    read_main,
+    tableaux_options,
+)
 
 if TYPE_CHECKING:
     from fstlearn.ot.tableaux.conflict import ConflictError
@@ -51,6 +55,7 @@ _inputs_option = click.option(
 )
 @_fix_option
 @_frequencies_option
+@tableaux_options
 @click.option("--hasse", type=FILE, help="Draw the necessary rankings: .svg, .pdf, .png or .dot.")
 @click.option("--tableaux", "style", type=_STYLE, help="Print the tableaux under the result.")
 @json_option
@@ -78,11 +83,13 @@ def rank(
     if _is_system(source) != bool(pairs):
         raise click.UsageError("Give a tableau file alone, or a system (.toml) and its pairs.")
     if pairs:
-        system = fl.ot.load_system(source)
-        tableaux = system.tableaux_from_pairs(fl.read_pairs(pairs), harmonic=method == "hg")
+        from fstlearn.learners.pairs import read_observed_pairs
+
+        system, observed = fl.ot.load_system(source), read_main(read_observed_pairs, pairs)
+        tableaux = system.tableaux_from_pairs(observed, harmonic=method == "hg")
         allow_ties = True  # GEN, not the user, made the candidates that tie.
     else:
-        tableaux = fl.read_tableaux(source, frequencies)
+        tableaux = read_main(fl.read_tableaux, source, frequencies)
     tableaux = _with_fixed(tableaux, fix)
     if faithfulness:
         tableaux = tableaux.with_faithfulness(faithfulness)
@@ -116,6 +123,7 @@ def rank(
 @_fix_option
 @click.option("--limit", type=click.IntRange(1), help="Stop past this many languages.")
 @click.option("--count", is_flag=True, help="Print only the number of languages.")
+@tableaux_options
 @json_option
 def typology(
     source: Path,
@@ -156,13 +164,16 @@ def typology(
 @click.option("--weights", "-w", help="Such as 'A=2, B=1.5'.")
 @click.option("--format", "style", type=_STYLE, default="text", show_default=True)
 @_frequencies_option
+@tableaux_options
 def show(
     file: Path, ranking: str | None, weights: str | None, style: str, frequencies: Path | None
 ) -> None:
     """Print a file's tableaux: as observed, or under a ranking or weights."""
     if ranking and weights:
         raise click.UsageError("Give --ranking or --weights, not both.")
-    click.echo(getattr(fl.read_tableaux(file, frequencies), f"to_{style}")(ranking or weights))
+    click.echo(
+        getattr(read_main(fl.read_tableaux, file, frequencies), f"to_{style}")(ranking or weights)
+    )
 
 
 @click.command()
@@ -177,6 +188,7 @@ def show(
 )
 @click.option("--hg", "harmonic", is_flag=True, help="Keep a system's HG contenders too.")
 @_frequencies_option
+@tableaux_options
 def convert(
     source: Path,
     inputs: tuple[str, ...],
@@ -217,9 +229,9 @@ def _load(
     if not _is_system(source):
         if inputs or inputs_file:
             raise click.UsageError("A tableau file has its own inputs. Give it alone.")
-        return fl.read_tableaux(source, frequencies)
+        return read_main(fl.read_tableaux, source, frequencies)
     system = fl.ot.load_system(source)
-    words = [*inputs, *(fl.ot.read_forms(inputs_file, system) if inputs_file else ())]
+    words = [*inputs, *(read_main(fl.ot.read_forms, inputs_file, system) if inputs_file else ())]
     return system.tableaux(words if inputs or inputs_file else None, harmonic=harmonic)
 
 

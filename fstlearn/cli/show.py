@@ -13,6 +13,9 @@ from fstlearn.cli.common import (
     refuse_overwriting,
 )
 from fstlearn.cli.machine_options import open_machine, tokens_option
+from fstlearn.cli.tables import (
+    feature_table_options,
+)
 
 
 @click.command("show", short_help="Print a grammar, or draw its machine.")
@@ -22,6 +25,7 @@ from fstlearn.cli.machine_options import open_machine, tokens_option
 @click.option("--exceptions", is_flag=True, help="List every training pair that is not derived.")
 @tokens_option
 @features_option
+@feature_table_options
 @json_option
 def command(
     model: Path,

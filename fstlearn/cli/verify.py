@@ -7,6 +7,9 @@ import click
 import fstlearn as fl
 from fstlearn.cli.common import FILE, echo_json, features_option, json_option
 from fstlearn.cli.machine_options import open_machine, tokens_option
+from fstlearn.cli.tables import (
+    feature_table_options,
+)
 
 EXIT_FAILED = 1
 EXIT_UNDECIDED = 3
@@ -25,6 +28,7 @@ EXIT_UNDECIDED = 3
 @click.option("--budget", type=click.IntRange(min=1), help="Steps allowed for each search.")
 @tokens_option
 @features_option
+@feature_table_options
 @json_option
 def command(
     machine: Path,

@@ -24,6 +24,7 @@ def as_inventory(inventory: InventoryLike, features: FeatureTable | None = None)
     """Return an inventory's table. Bare segments are looked up in `features`, or else as IPA."""
     if isinstance(inventory, Mapping):
         table = as_feature_table(inventory)
+        table.refuse_disputed()
     else:
         table = _look_up(as_segments(inventory), features)
     if not table.segments:

@@ -1,32 +1,85 @@
 """Reading inventories from files: one alone, a list of many, or PHOIBLE's phoible.csv."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.base.files import PathLike
-from fstlearn.base.tables import Row, Table, read_table
-from fstlearn.hierarchy.inventory import as_inventory, as_segments, blaming
-from fstlearn.segments import FeatureTable, normalize, read_features
-from fstlearn.segments.features import parse_value
-
-_LANGUAGE_COLUMNS = ("languagename", "language", "name")
-_KEY_COLUMNS = ("id", "inventory", *_LANGUAGE_COLUMNS)
-_CODE_COLUMNS = ("glottocode", "iso6393", "iso639_3")
-# Releases of phoible.csv differ in their columns, so its features are found by their values.
-# These columns are never features, whatever they hold.
-_PHOIBLE_TEXT = (
-    *_LANGUAGE_COLUMNS,
-    *_CODE_COLUMNS,
-    *("inventoryid", "specificdialect", "sourcelanguagename", "sourcespecificdialect", "source"),
-    *("glyphid", "phoneme", "allophones", "marginal", "segmentclass"),
+from fstlearn.base.tables import (
+    Columns,
+    ColumnsLike,
+    Layout,
+    Remedy,
+    Row,
+    Table,
+    collector_paused,
+    find_columns,
+    read_table,
 )
-_LIST_HEADINGS = ("segment", "segments", "phoneme", "phonemes")
+from fstlearn.base.tables.columns import LOG, count_of
+from fstlearn.base.tables.finding import TOP_LINES, is_headed, parse_columns
+from fstlearn.hierarchy.inventory import as_inventory, as_segments, blaming
+from fstlearn.segments import FeatureTable, normalize
+from fstlearn.segments.feature_files import feature_table
+from fstlearn.segments.features import parse_value
+from fstlearn.segments.word_files import read_words
+
+_LIST_HEADING = "segments?|phonemes?"
 
 
-class Entry(NamedTuple):
+class _ManyInventories(Layout):
+    """A row for each inventory, with its `segments`; or, as in phoible.csv, for each `phoneme`."""
+
+    roles: ClassVar = {
+        "id": ("inventoryid", "id", "inventory"),
+        "language": ("languagename", "language", "name"),
+        "segments": ("segments",),
+        "phoneme": ("phoneme",),
+        "class": ("segmentclass",),
+        "codes": (),
+        "features": (),
+    }
+    plural_roles = ("codes", "features")
+    # Releases of phoible.csv differ in their columns. These are never features, whatever they hold.
+    remarks = "(source)?specificdialect|sourcelanguagename|source|glyphid|allophones|marginal"
+    example = "language, segments"
+
+    def known_header(self, rows: Sequence[Row]) -> int | None:
+        """Only its header shows a table to be of this kind, and not one of features."""
+        for index, row in enumerate(rows):
+            named = {self.role_of(cell): column for column, cell in enumerate(row.cells)}
+            is_phoible = "phoneme" in named and any(is_headed(c, "inventoryid") for c in row.cells)
+            if is_phoible or (
+                "segments" in named and row.filled > 1 and not _holds_signs(rows, named["segments"])
+            ):
+                return index
+        return None
+
+    def complete(self, found: Columns) -> None:
+        self.use_headings(found, "id", "language", "segments", "phoneme", "class")
+        if "codes" not in found:
+            codes = (c for c in found.free if is_headed(found.heading(c), "glottocode|iso6393"))
+            found.assign("codes", *codes)
+        if "segments" not in found and "phoneme" not in found:
+            raise FstlearnError(f"{found.table.path}: name the column of segments too.")
+        if "id" not in found and "language" not in found:
+            raise found.error(
+                "no column is headed as the name of each inventory.",
+                *(
+                    Remedy(f"for {found.shown([c])}", {"language": [c]})
+                    for c in found.free[:3] or [0]
+                ),
+                edit="head the column that names them 'id' or 'language'",
+            )
+        if "segments" not in found and "features" not in found:
+            values = {"+", "-", "0"}
+            features = (c for c in found.free if any(row.cell(c) in values for row in found.rows))
+            found.assign("features", *features)
+
+
+class _NamedInventory(NamedTuple):
     """One inventory of a file, with the name and the codes of its language."""
 
     table: FeatureTable
@@ -39,7 +92,7 @@ class Inventories(Mapping[str, FeatureTable]):
     """The inventories of a file, as a mapping from the ID of each to its feature table."""
 
     path: str
-    _entries: dict[str, Entry]
+    _entries: dict[str, _NamedInventory]
 
     def __getitem__(self, key: str) -> FeatureTable:
         return self._entries[key].table
@@ -84,9 +137,25 @@ def read_inventory(
     *,
     features: FeatureTable | None = None,
     segment_class: str | None = None,
+    columns: ColumnsLike | None = None,
+    header: bool | None = None,
 ) -> FeatureTable:
-    """Read a feature table, a list of segments, or one `language` of a file that has many."""
-    inventories = read_inventories(path, features=features, segment_class=segment_class)
+    """Read a feature table, a list of segments, or one inventory of a file that has many.
+
+    Args:
+        path: the file.
+        language: the ID, language name, Glottocode or ISO 639-3 code of the inventory.
+        features, segment_class, columns, header: as for `read_inventories`.
+
+    Returns:
+        The features of the inventory's segments.
+
+    Raises:
+        FstlearnError: as `read_inventories` does, or `language` does not pick out one inventory.
+    """
+    inventories = read_inventories(
+        path, features=features, segment_class=segment_class, columns=columns, header=header
+    )
     if language is not None:
         return inventories.find(language)
     if len(inventories) > 1:
@@ -98,117 +167,139 @@ def read_inventory(
 
 
 def read_inventories(
-    *paths: PathLike, features: FeatureTable | None = None, segment_class: str | None = None
+    *paths: PathLike,
+    features: FeatureTable | None = None,
+    segment_class: str | None = None,
+    columns: ColumnsLike | None = None,
+    header: bool | None = None,
 ) -> Inventories:
     """Read phoible.csv, tables with a `segments` cell for each language, or single inventories.
 
-    Segments that come without values are looked up in `features`, or else as IPA.
-    `segment_class` keeps only PHOIBLE's "vowel", "consonant" or "tone" rows.
+    Args:
+        paths: the files.
+        features: where to look up segments that come without values. The default is IPA.
+        segment_class: keeps only PHOIBLE's "vowel", "consonant" or "tone" rows.
+        columns: which are the `id` or `language`, and its `segments` or one `phoneme`, by heading
+            or by number from 1. For a feature table, as in `read_features`.
+        header: whether the files have a header, if its names do not tell.
+
+    Returns:
+        A mapping from each inventory's ID, or its file's name, to its feature table.
+
+    Raises:
+        FstlearnError: a file cannot be read or has no segments, or a segment has no features or
+            two rows that differ.
     """
-    entries: dict[str, Entry] = {}
+    entries: dict[str, _NamedInventory] = {}
     for path in paths:
-        for key, entry in _read_entries(path, features, segment_class).items():
+        with collector_paused():
+            read = _read_entries(read_table(path), features, segment_class, columns, header)
+        for key, entry in read.items():
             # Files in different folders may have one name, and two lists may use the same IDs.
             entries[f"{path}:{key}" if key in entries else key] = entry
     return Inventories(", ".join(map(str, paths)), entries)
 
 
 def _read_entries(
-    path: PathLike, features: FeatureTable | None, segment_class: str | None
-) -> dict[str, Entry]:
-    table = read_table(path)
-    listing = _Listing(table.without_margins())
-    if {"inventoryid", "phoneme"} <= listing.columns.keys():
-        entries = _phoible_entries(listing, segment_class)
-    elif segment_class is not None:
-        raise FstlearnError(f"{path} has no segment classes: only PHOIBLE's file has them.")
-    elif "segments" in listing.columns and listing.columns.keys() & _KEY_COLUMNS:
-        entries = _listed_entries(listing, features)
-    elif listing.columns.get("segments", 0) > 0:
-        raise FstlearnError(f"{path}: head the column that names the inventories id or language.")
-    elif _holds_values(table.rows):
-        entries = {Path(path).stem: Entry(read_features(path))}
-    else:
-        entries = {Path(path).stem: Entry(_bare_segments(table, features))}
+    table: Table,
+    features: FeatureTable | None,
+    segment_class: str | None,
+    columns: ColumnsLike | None,
+    header: bool | None,
+) -> dict[str, _NamedInventory]:
+    layout = _ManyInventories()
+    is_named = bool({"id", "language"} & set(map(layout.role_of, parse_columns(columns))))
+    found = None
+    if is_named or layout.known_header(table.rows[:TOP_LINES]) is not None:
+        found = find_columns(table, layout, columns, header)
+    if segment_class is not None and (found is None or "class" not in found):
+        raise FstlearnError(f"{table.path} has no SegmentClass column, as PHOIBLE's file has.")
+    if found is None:
+        if _holds_values(table.rows):
+            inventory = feature_table(table, columns, header)
+        else:
+            inventory = _bare_segments(table, features, columns, header)
+        return {Path(table.path).stem: _NamedInventory(inventory)}
+    entries = (
+        _by_inventory(found, features) if "segments" in found else _by_phoneme(found, segment_class)
+    )
     if not entries:
-        raise FstlearnError(f"{path} holds no {segment_class or 'segment'}s.")
+        raise FstlearnError(f"{table.path} holds no {segment_class}s.")
+    found.report(count_of(len(entries), "inventory", "inventories"))
     return entries
 
 
-class _Listing:
-    """A table whose columns are found by their headings."""
-
-    def __init__(self, table: Table) -> None:
-        self.place = table.place
-        self.header, *self.rows = table.rows
-        self.columns = {name.casefold(): column for column, name in enumerate(self.header.cells)}
-
-    def cells(self, row: Row, headings: Iterable[str]) -> tuple[str, ...]:
-        """Return the cells under those of `headings` that the table has."""
-        return tuple(row.cell(self.columns[name]) for name in headings if name in self.columns)
-
-    def entry(self, row: Row, table: FeatureTable) -> Entry:
-        language = next(iter(self.cells(row, _LANGUAGE_COLUMNS)), "")
-        codes = tuple(code for code in self.cells(row, _CODE_COLUMNS) if code not in ("", "NA"))
-        return Entry(table, language, codes)
+def _key_column(found: Columns) -> int:
+    return found["id" if "id" in found else "language"]
 
 
-def _phoible_entries(listing: _Listing, segment_class: str | None) -> dict[str, Entry]:
-    if segment_class is not None and "segmentclass" not in listing.columns:
-        raise FstlearnError(f"{listing.place(listing.header)}: there is no SegmentClass column.")
+def _named(found: Columns, row: Row, table: FeatureTable) -> _NamedInventory:
+    language = row.cell(found["language"]) if "language" in found else ""
+    codes = tuple(code for code in map(row.cell, found.roles["codes"]) if code not in ("", "NA"))
+    return _NamedInventory(table, language, codes)
+
+
+def _by_phoneme(found: Columns, segment_class: str | None) -> dict[str, _NamedInventory]:
     by_inventory: dict[str, list[Row]] = {}
-    for row in listing.rows:
-        if segment_class is None or row.cell(listing.columns["segmentclass"]) == segment_class:
-            by_inventory.setdefault(row.cell(listing.columns["inventoryid"]), []).append(row)
-    features = [
-        column
-        for column, name in enumerate(listing.header.cells)
-        if name.casefold() not in _PHOIBLE_TEXT
-        and any(row.cell(column) in ("+", "-", "0") for row in listing.rows)
-    ]
-    return {
-        key: listing.entry(rows[0], _phoible_table(listing, rows, features))
-        for key, rows in by_inventory.items()
-    }
+    key = _key_column(found)
+    for row in found.rows:
+        if segment_class is None or row.cell(found["class"]) == segment_class:
+            by_inventory.setdefault(row.cell(key), []).append(row)
+    return {key: _named(found, rows[0], _table(found, rows)) for key, rows in by_inventory.items()}
 
 
-def _phoible_table(listing: _Listing, rows: list[Row], features: list[int]) -> FeatureTable:
+def _table(found: Columns, rows: list[Row]) -> FeatureTable:
+    place, features, phoneme = found.table.place, found.roles["features"], found["phoneme"]
     values: dict[str, list[str]] = {}
+    last = max(features, default=0)
     for row in rows:
-        segment = row.cell(listing.columns["phoneme"])
-        if not segment or not features or len(row.cells) <= features[-1]:
-            raise FstlearnError(
-                f"{listing.place(row)}: a row needs a phoneme and all its feature values."
-            )
+        segment = row.cell(phoneme)
+        if not segment or not features or len(row.cells) <= last:
+            raise FstlearnError(f"{place(row)}: a row needs a phoneme and all its feature values.")
         cells = [row.cells[column] for column in features]
         if values.setdefault(segment, cells) != cells:
             raise FstlearnError(
-                f"{listing.place(row)}: {segment!r} is in the inventory twice, with different"
-                " values. Keep one row."
+                f"{place(row)}: {segment!r} is in the inventory twice, with different values."
+                " Keep one row."
             )
-    with blaming(f"{listing.place(rows[0])} and below"):
-        return FeatureTable(map(listing.header.cell, features), values)
+    with blaming(f"{place(rows[0])} and below"):
+        return FeatureTable(map(found.name, features), values)
 
 
-def _listed_entries(listing: _Listing, features: FeatureTable | None) -> dict[str, Entry]:
-    entries: dict[str, Entry] = {}
-    for row in listing.rows:
-        key = listing.cells(row, _KEY_COLUMNS)[0]
-        with blaming(listing.place(row)):
+def _by_inventory(found: Columns, features: FeatureTable | None) -> dict[str, _NamedInventory]:
+    entries: dict[str, _NamedInventory] = {}
+    for row in found.rows:
+        key = row.cell(_key_column(found))
+        with blaming(found.table.place(row)):
             if key in entries:
                 raise FstlearnError(f"Two inventories are called {key!r}. Rename one.")
-            table = as_inventory(row.cell(listing.columns["segments"]), features)
-        entries[key] = listing.entry(row, table)
+            table = as_inventory(row.cell(found["segments"]), features)
+        entries[key] = _named(found, row, table)
     return entries
 
 
-def _bare_segments(table: Table, features: FeatureTable | None) -> FeatureTable:
-    segments = as_segments(" ".join(cell for row in table.rows for cell in row.cells))
-    if segments and segments[0].casefold() in _LIST_HEADINGS:
-        is_header_alone = len(table.rows) == 1 and table.rows[0].filled > 1
-        segments = [] if is_header_alone else segments[1:]
+def _bare_segments(
+    table: Table, features: FeatureTable | None, columns: ColumnsLike | None, header: bool | None
+) -> FeatureTable:
+    """Read segments that lie in any order and shape, or in one named column."""
+    if columns is not None:
+        cells: Iterable[str] = read_words(table.path, columns=columns, header=header)
+        segments = as_segments(" ".join(cells))
+    else:
+        rows = table.rows[header is True :]
+        segments = as_segments(" ".join(cell for row in rows for cell in row.cells))
+        if header is None and segments and is_headed(segments[0], _LIST_HEADING):
+            is_header_alone = len(rows) == 1 and rows[0].filled > 1
+            segments = [] if is_header_alone else segments[1:]
+        LOG.info("Read a list of %s from %s.", count_of(len(segments), "segment"), table.path)
     with blaming(table.path):
         return as_inventory(segments, features)
+
+
+def _holds_signs(rows: Sequence[Row], segments: int) -> bool:
+    """A feature table may head a column "segments" too, and has single ones beside + and -."""
+    is_single = all(len(row.cell(segments).split()) < 2 for row in rows)
+    return is_single and any(parse_value(cell) in ("+", "-") for row in rows for cell in row.cells)
 
 
 def _holds_values(rows: Iterable[Row]) -> bool:

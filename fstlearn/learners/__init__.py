@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from fstlearn.base.errors import FstlearnError, suggest
+from fstlearn.base.tables import naming_lines
 from fstlearn.grammar import Grammar
 from fstlearn.learners.pairs import read_counted_pairs, read_pairs
 from fstlearn.learners.sample import PairLike, Sample
@@ -26,7 +27,8 @@ def learn(
     "sosfia" identify their class of functions exactly, given a characteristic sample.
     """
     function = find_learner(learner, options)
-    grammar: Grammar = function(Sample.from_pairs(pairs, features), **options)
+    with naming_lines(pairs):
+        grammar: Grammar = function(Sample.from_pairs(pairs, features), **options)
     return grammar
 
 

@@ -2,181 +2,271 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
-from itertools import pairwise
-from statistics import fmean
+from itertools import combinations, compress
+from operator import itemgetter
+from typing import Any, ClassVar
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.files import PathLike
-from fstlearn.base.tables import MAX_TITLE_LINES, Row, Table, collector_paused, read_table
-
-_ENDING = r"([ _-]?(forms?|representations?|words?|strings?))?"
-_INPUT_NAME = re.compile(
-    rf"(ur|uf|underlying|input|lexical|source|phonemic|lemma|before){_ENDING}", re.I
+from fstlearn.base.tables import (
+    Columns,
+    ColumnsLike,
+    Layout,
+    Records,
+    Remedy,
+    collector_paused,
+    find_columns,
+    likeness,
+    read_table,
 )
-_OUTPUT_NAME = re.compile(rf"(sr|sf|surface|output|target|phonetic|after){_ENDING}", re.I)
-_FREQUENCY_NAME = re.compile(r"freq(uency)?|counts?|tokens", re.I)
-_OTHER_NAME = re.compile(rf"{_FREQUENCY_NAME.pattern}|gloss|notes?|comments?|meaning|id", re.I)
-_FORM_NAME = re.compile(
-    r"words?|forms?|morphemes|spelling|orthography|pronunciation|transcription|ipa", re.I
+from fstlearn.base.tables.columns import count_of
+from fstlearn.base.tables.finding import (
+    BOOKKEEPING,
+    FREQUENCY,
+    GLOSS,
+    LIKE_FREQUENCY,
+    NOTES,
+    is_headed,
 )
-_NUMBER = re.compile(r"[\d.,]*\d")
-_EMPTY_WORD = "∅"
+from fstlearn.learners import dictionaries
+from fstlearn.segments.word_files import EMPTY_WORD, GAP_MARKS, bare_forms
+
+_FORM = r"(forms?|representations?|words?|strings?)?"
+# These say which side a column is on only if the other side is named too.
+_PAIRED = {
+    "input": rf"(lexical|source|phonemic|lemma|before){_FORM}",
+    "output": rf"(target|phonetic|after){_FORM}",
+}
+_WORDS = (
+    r"words?|forms?|morphemes|spelling|orth(ography|form)?|graphemes|pron(unciation)?|transcription"
+    rf"|ipa|phon(form|emes|es)?|segments|value|{_PAIRED['input']}|{_PAIRED['output']}"
+)
+_PLAIN_WORDS = re.compile(r"(?=.*[A-Za-z]{3})[ -~]+")
+_ROWS_COMPARED = 5000
 
 
-@collector_paused()
-def read_pairs(path: PathLike) -> list[tuple[str, str]]:
-    """Read the (underlying, surface) pairs of a table, in the file's order.
-
-    They are in the columns that a header names, or else in the first two that are not numbers.
-    Other columns, frequencies among them, are not read. ∅ is the empty word.
-    """
-    table = read_table(path).without_margins(_names_the_forms)
-    return _pairs(table, *_locate(table))
-
-
-@collector_paused()
-def read_counted_pairs(path: PathLike) -> list[tuple[str, str, float]]:
-    """Read pairs as `read_pairs` does, each with its frequency: 1 if the table gives none."""
-    table = read_table(path).without_margins(_names_the_forms)
-    rows, columns = _locate(table)
-    pairs = _pairs(table, rows, columns)
-    column = _frequency_column(table, rows, columns)
-    counts = [1.0 if column is None else _frequency(table, row, column) for row in rows]
-    return [(*pair, count) for pair, count in zip(pairs, counts, strict=True)]
-
-
-def _frequency_column(table: Table, rows: Sequence[Row], forms: tuple[int, int]) -> int | None:
-    """Return the column headed as frequencies, or else the one of numbers after the forms."""
-    width = max(len(row.cells) for row in rows)
-    for header in (row for row in table.rows[:MAX_TITLE_LINES] if row.line < rows[0].line):
-        named = column_named(header, _FREQUENCY_NAME)
-        if named is not None and any(row.cell(named) for row in rows):
-            return named
-    numeric = [
-        column
-        for column in range(max(forms) + 1, width)
-        if 2 * sum(bool(_NUMBER.fullmatch(row.cell(column))) for row in rows) > len(rows)
-    ]
-    if len(numeric) > 1:
-        raise FstlearnError(
-            f"{table.path} has several columns of numbers. Head the one to use 'frequency'."
-        )
-    return numeric[0] if numeric else None
-
-
-def _frequency(table: Table, row: Row, column: int) -> float:
-    if not re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", row.cell(column)):
-        raise FstlearnError(
-            f"{table.place(row, column)}: {row.cell(column)!r} is not a frequency. Write a number"
-            " that is not negative, with no commas."
-        )
-    return float(row.cell(column))
-
-
-def _pairs(table: Table, rows: Sequence[Row], columns: tuple[int, int]) -> list[tuple[str, str]]:
-    if not rows:
-        raise FstlearnError(f"{table.path} has a header and no pairs.")
-    inputs, outputs = ([row.cell(column) for row in rows] for column in columns)
-    if not any(outputs):
-        raise FstlearnError(
-            f"{table.place(rows[0])}: there is only one column of words. Give an underlying and a"
-            " surface form on each line, with a tab or comma between them."
-        )
-    for column, forms in zip(columns, (inputs, outputs), strict=True):
-        if not all(forms):
-            row = rows[forms.index("")]
-            raise FstlearnError(
-                f"{table.place(row, column)}: a form is missing. Fill it in, write {_EMPTY_WORD}"
-                " for the empty word, or remove the line."
-            )
-    return list(zip(bare_forms(inputs), bare_forms(outputs), strict=True))
-
-
-def _names_the_forms(row: Row) -> bool:
-    return all(column_named(row, name) is not None for name in (_INPUT_NAME, _OUTPUT_NAME))
-
-
-def _locate(table: Table) -> tuple[Sequence[Row], tuple[int, int]]:
-    """Return the rows that hold pairs, and the columns of the two forms."""
-    rows = table.rows
-    first, second = (column_named(rows[0], name) for name in (_INPUT_NAME, _OUTPUT_NAME))
-    if first is not None and second is not None:
-        # Files that were joined end to end repeat their header.
-        header = rows[0].cells
-        return [row for row in rows if row.cells != header], (first, second)
-
-    sample = rows[1:200] or rows
-    width = max(len(row.cells) for row in sample)
-    numeric = [c for c in range(width) if all(_NUMBER.fullmatch(row.cell(c)) for row in sample)]
-    has_header = len(rows) > 1 and (
-        any(not _NUMBER.fullmatch(rows[0].cell(column)) for column in numeric)
-        or _are_headings(rows[0].cells[:2])
-        or _is_unlike_the_rest(rows)
-    )
-    labelled = [c for c in range(width) if has_header and _OTHER_NAME.fullmatch(rows[0].cell(c))]
-    words = [c for c in range(width) if any(row.cell(c) for row in sample) and c not in labelled]
-    if len(textual := [column for column in words if column not in numeric]) > 1 or has_header:
-        words = textual
-    _refuse_rival_columns(table, sample, words)
-    first, second, *_ = [*words, width, width]
-    # "surface, word" is in the other order, but "target, produced" is not.
-    left, right = (rows[0].cell(column).lower() for column in (first, second))
-    if has_header and len(words) == 2 and (left.startswith("surface") or "underlying" in right):
-        first, second = second, first
-    return rows[has_header:], (first, second)
-
-
-def _refuse_rival_columns(table: Table, rows: Sequence[Row], columns: Sequence[int]) -> None:
-    """If two later columns are much more alike than the first two, the first may be a gloss."""
-    if len(columns) < 3:
-        return
-    alike = {
-        (left, right): fmean(likeness(row.cell(left), row.cell(right)) for row in rows[:50])
-        for left, right in pairwise(columns[:10])
+class _Pairs(Layout):
+    roles: ClassVar = {
+        "input": (rf"(ur|uf|underlying|input)s?{_FORM}",),
+        "output": (rf"(sr|sf|surface|output)s?{_FORM}",),
+        "frequency": (FREQUENCY, LIKE_FREQUENCY),
     }
-    left, right = max(alike, key=alike.__getitem__)
-    if alike[left, right] > max(0.5, alike[columns[0], columns[1]] + 0.3):
-        raise FstlearnError(
-            f"{table.place(rows[0])}: the forms might be {rows[0].cell(columns[0])!r} and"
-            f" {rows[0].cell(columns[1])!r}, or {rows[0].cell(left)!r} and {rows[0].cell(right)!r}."
-            " Add a header that calls their columns 'underlying' and 'surface'."
+    order = ("input", "output", "frequency")
+    remarks = f"{NOTES}|{GLOSS}|(?!source$)(?:{BOOKKEEPING})"
+    other_headings = f"{_WORDS}|singular|plural|past|present"
+    example = "input, output"
+
+    def is_header(self, found: Columns) -> bool | None:
+        """Words above a column of numbers are a header. A line unlike the others may be one."""
+        if (above_numbers := super().is_header(found)) is not False:
+            return above_numbers
+        columns = [c for c in range(found.width) if found.heading(c) and not found.is_numeric(c)][
+            :2
+        ]
+        cells = list(map(found.heading, columns))
+        if len(cells) < 2:
+            return False
+        rest = [[row.cell(c) for row in found.rows[:_ROWS_COMPARED]] for c in columns]
+        is_phrase = cells[0][0].isupper() and " " in "".join(cells) and _is_plain(cells[1])
+        if is_phrase and not any(" " in cell for column in rest for cell in column):
+            return None
+        if cells[1][0].isupper() and _is_plain(cells[1]) and all(map(str.islower, rest[1])):
+            return None
+        if likeness(*cells) > 0.6:
+            return False
+        if 5 * sum(" " in cell for cell in rest[1]) > 4 * len(rest[1]):
+            is_segment = cells[1] in " ".join(rest[1]).split()
+            return None if _is_plain(cells[1]) and not is_segment else False
+        if not all(map(_is_plain, cells)) and not all(map(str.isupper, cells)):
+            return False
+        are_alike = sum(map(likeness, rest[0][:20], rest[1])) > len(rest[0][:20]) / 2
+        own_letters = [
+            set(cell) - set("".join(others)) for cell, others in zip(cells, rest, strict=True)
+        ]
+        is_unlike = all(own_letters) and (are_alike or len(found.rows) > 8)
+        return None if is_unlike or any(map(self.knows, cells)) else False
+
+    def complete(self, found: Columns) -> None:
+        self.use_headings(found, "input", "output")
+        missing = [role for role in _PAIRED if role not in found]
+        paired = [
+            [c for c in found.free if is_headed(found.heading(c), _PAIRED[r])] for r in missing
+        ]
+        if all(len(columns) == 1 for columns in paired):
+            forms = [columns[0] for columns in paired]
+        else:
+            forms = self._by_position(found, missing)
+        for role, column in zip(missing, forms, strict=True):
+            found.assign(role, column)
+        found.free = [column for column in found.free if not found.is_empty(column)]
+        # A column of words is no frequency, even if it is headed "token".
+        found.free = [column for column in found.free if found.is_numeric(column)]
+        self.use_headings(found, "frequency")
+
+    def _by_position(self, found: Columns, roles: Sequence[str]) -> list[int]:
+        """Return the only columns that can hold the forms."""
+        columns = [c for c in found.free if not is_headed(found.heading(c), FREQUENCY)]
+        for can_hold_forms in (
+            lambda c: not found.is_empty(c),
+            lambda c: not found.is_numeric(c),
+            lambda c: 2 * sum(map(bool, found.cells(c))) > len(found.rows),
+            lambda c: not found.is_constant(c),
+            lambda c: is_headed(found.heading(c), _WORDS),
+        ):
+            if len(columns) > len(roles) <= len(kept := list(filter(can_hold_forms, columns))):
+                columns = kept
+        if len(columns) < len(roles):
+            raise FstlearnError(
+                f"{found.table.place(found.rows[0])}: there is only one column of words. Give an"
+                " underlying and a surface form on each line, with a tab or comma between them."
+            )
+        is_a_word_list = (
+            len(columns) == len(roles) == 2 and sum(map(found.is_numeric, columns)) == 1
         )
+        if len(columns) > len(roles) or is_a_word_list:
+            ways = list(combinations(columns[:6], len(roles)))[:3]
+            raise found.error(
+                f"one of columns {found.shown(columns)} holds numbers, which are seldom forms."
+                if is_a_word_list
+                else f"the {' and '.join(roles)} could be any of columns {found.shown(columns)}.",
+                *(
+                    Remedy(
+                        f"for {' -> '.join(map(found.rows[0].cell, way)):.40}",
+                        {role: [c] for role, c in zip(roles, way, strict=True)},
+                    )
+                    for way in ways
+                ),
+                edit="head their columns 'input' and 'output'",
+            )
+        return columns
 
 
-def likeness(first: str, second: str) -> float:
-    """Return the share of two cells' letters that match, from 0 to 1. Empty cells have none."""
-    first, second = (cell.replace(" ", "")[:200] for cell in (first, second))
-    return SequenceMatcher(None, first, second).ratio() if first and second else 0.0
+@collector_paused()
+def read_pairs(
+    path: PathLike, *, columns: ColumnsLike | None = None, header: bool | None = None
+) -> Records[tuple[str, str]]:
+    """Read the (underlying, surface) pairs of a table or a pronouncing dictionary.
+
+    Args:
+        path: the file. ∅ is the empty word.
+        columns: which are the `input`, `output` and `frequency`, by heading or by number from 1,
+            as in "input=Form,output=Segments" or (2, 3). By default a header of known names
+            decides, or else the position of the only two columns of words.
+        header: whether the file has a header, if its names do not tell.
+
+    Returns:
+        A list in the file's order, without the rows that have 0 in a column named as frequencies.
+        It remembers its lines, so that a later error about a word can name one.
+
+    Raises:
+        FstlearnError: the file cannot be read, a form is missing, or the file could be read in
+            several ways. The message then says what to give.
+    """
+    found = _find(path, columns, header)
+    counts = None
+    if "frequency" in found:
+        cells = found.cells(found["frequency"])
+        zeros = set(filter(re.compile(r"0+([.,]0*)? ?%?").fullmatch, set(cells)))
+        counts = [cell not in zeros for cell in cells] if zeros else None
+    return _records(found, _forms(found), counts)
 
 
-def column_named(row: Row, name: re.Pattern[str]) -> int | None:
-    """Return the first column whose heading matches `name`."""
-    return next((column for column, cell in enumerate(row.cells) if name.fullmatch(cell)), None)
+@collector_paused()
+def read_counted_pairs(
+    path: PathLike, *, columns: ColumnsLike | None = None, header: bool | None = None
+) -> Records[tuple[str, str, float]]:
+    """Read (underlying, surface, frequency) triples, with the arguments of `read_pairs`.
+
+    Returns:
+        A list in the file's order. The frequencies are in the column so headed, or else in the one
+        column of numbers that follows the forms and has no heading. Otherwise they are 1.
+
+    Raises:
+        FstlearnError: as `read_pairs` does, or a frequency is missing or is not a number.
+    """
+    found = _find(path, columns, header)
+    return _records(found, [*_forms(found), _frequencies(found)], None)
 
 
-def _are_headings(cells: Sequence[str]) -> bool:
-    """Two different headings, as in word and surface. The same one twice is a faithful pair."""
-    names = _INPUT_NAME, _OUTPUT_NAME, _FORM_NAME
-    known = {cell.lower() for cell in cells if any(name.fullmatch(cell) for name in names)}
-    return len(known) == 2 and likeness(*known) < 0.8
+@collector_paused()
+def read_observed_pairs(
+    path: PathLike, *, columns: ColumnsLike | None = None, header: bool | None = None
+) -> Records[tuple[str, str, float]]:
+    """Read the triples whose frequency is above 0, for a job that weighs only rival outputs.
+
+    So if no input has two outputs, frequencies that cannot be read are not needed, and are 1.
+    """
+    found = _find(path, columns, header)
+    inputs, outputs = _forms(found)
+    try:
+        counts = _frequencies(found)
+    except FstlearnError:
+        if len(set(zip(inputs, outputs, strict=True))) > len(set(inputs)):
+            raise
+        found.assign("frequency")
+        counts = [1.0] * len(inputs)
+    return _records(found, [inputs, outputs, counts], None if all(counts) else counts)
 
 
-def _is_unlike_the_rest(rows: Sequence[Row]) -> bool:
-    """A header of other words shows in its letters: each form has some that no other word has."""
-    if not all(len(cell) > 2 and cell.isascii() for cell in rows[0].cells[:2]):
-        return False
-    letters = {letter for row in rows[1:5000] for cell in row.cells[:2] for letter in cell}
-    first, second = (set(rows[0].cell(column)) for column in (0, 1))
-    is_similar = 2 * len(first & second) > len(first | second)
-    has_own_letters = len(rows) > 8 and not first <= letters and not second <= letters
-    return not is_similar and (has_own_letters or any(map(_OTHER_NAME.fullmatch, rows[0].cells)))
+def _is_plain(cell: str) -> bool:
+    """Say whether a cell is spelt as headings are, and not as transcriptions."""
+    return _PLAIN_WORDS.fullmatch(cell) is not None
 
 
-def bare_forms(cells: list[str]) -> list[str]:
-    """Take off the slashes or brackets of /kæt/ and [kæt], where every form has them."""
-    if any(all(len(c) > 1 and c[0] + c[-1] == ends for c in cells) for ends in ("//", "[]")):
-        unwrapped = [cell[1:-1].strip() for cell in cells]
-        if not any(set(form) & set("[]/") for form in unwrapped):
-            cells = unwrapped
-    return ["" if cell == _EMPTY_WORD else cell for cell in cells]
+def _find(path: PathLike, columns: ColumnsLike | None, header: bool | None) -> Columns:
+    table = dictionaries.split_at_spaces(read_table(path))
+    if not header and (full := dictionaries.with_probabilities(table)):
+        last = len(full.rows[0].cells)
+        return find_columns(full, _Pairs(), columns or (1, last, 2), False)
+    return find_columns(table, _Pairs(), columns, header)
+
+
+def _forms(found: Columns) -> list[list[str]]:
+    sides = [found.cells(found["input"]), found.cells(found["output"])]
+    for role, forms in zip(("input", "output"), sides, strict=True):
+        if not all(forms):
+            raise FstlearnError(
+                f"{found.table.place(found.rows[forms.index('')], found[role])}: a form is missing."
+                f" Fill it in, write {EMPTY_WORD} for the empty word, or remove the line."
+            )
+    if found.header is None:
+        sides[0] = dictionaries.without_variant_numbers(*sides)
+    return list(map(bare_forms, sides))
+
+
+def _frequencies(found: Columns) -> list[float]:
+    if "frequency" not in found:
+        last = max(found["input"], found["output"])
+        unnamed = [column for column in found.free if column > last and not found.heading(column)]
+        if len(unnamed) > 1:
+            raise found.error(
+                f"columns {found.shown(unnamed)} could each be the frequency.",
+                *(Remedy(f"for column {c + 1}", {"frequency": [c]}) for c in unnamed[:3]),
+                Remedy("if none is", {"skip": unnamed}),
+                edit="add a header that calls that column 'frequency'",
+            )
+        if not unnamed:
+            return [1.0] * len(found.rows)
+        found.assign("frequency", *unnamed)
+    return found.frequencies(found["frequency"], blank_is_zero=False)
+
+
+def _records(
+    found: Columns, fields: Sequence[Sequence[Any]], observed: Sequence[float] | None
+) -> Records[Any]:
+    """Return the rows that are observed and are no gaps, and say what was read."""
+    lines, notes = list(map(itemgetter(0), found.rows)), []
+    columns = [*fields, lines]
+    if observed is not None:
+        columns = [list(compress(column, observed)) for column in columns]
+        notes.append(f"skipped {count_of(len(lines) - len(columns[0]), 'row')} of frequency 0")
+    if any("#" in "".join(side) and set(GAP_MARKS).intersection(side) for side in columns[:2]):
+        kept = [
+            a not in GAP_MARKS and b not in GAP_MARKS for a, b in zip(*columns[:2], strict=True)
+        ]
+        columns = [list(compress(column, kept)) for column in columns]
+        notes.append(f"skipped {count_of(kept.count(False), 'gap')}")
+    if not columns[0]:
+        raise FstlearnError(f"{found.table.path} has no pairs: {' and '.join(notes)}.")
+    found.report(count_of(len(columns[0]), "pair"), *notes)
+    return Records.of(zip(*columns[:-1], strict=True), found.table.path, columns[-1])

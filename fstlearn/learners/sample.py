@@ -1,8 +1,10 @@
 """A learner's data: distinct pairs as labels, in an order that does not depend on the file's."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +18,7 @@ from fstlearn.segments.ipa import as_feature_table
 from fstlearn.segments.packed import offsets_of
 from fstlearn.segments.words import LOOKALIKES, lookalike, spell_out
 
-__all__ = ["PairLike", "Sample"]
+__all__ = ["PairLike", "Sample", "frequency_of"]
 
 # With more words at a time, NumPy's scratch arrays outgrow the cache, and each word costs more.
 _BATCH = 20_000
@@ -50,7 +52,7 @@ class Sample:
                 raise BudgetError(
                     f"{words[int(side.lengths.argmax())]!r:.30}… is over the limit of"
                     f" {limits.WORD_SEGMENTS:,} segments for a word. Give one word on each line."
-                )
+                ).about(words[int(side.lengths.argmax())])
         _, first, counts = np.unique(_sort_keys(*sides), return_index=True, return_counts=True)
         return cls(*alphabets, sides[0].take(first), sides[1].take(first), counts, table)
 
@@ -75,6 +77,17 @@ class Sample:
         """Yield the inputs and the outputs of some pairs at a time."""
         for start in range(0, len(self), _BATCH):
             yield _batch(self.inputs, start), _batch(self.outputs, start)
+
+
+def frequency_of(pair: Sequence[object]) -> float:
+    """Return the third item of an (input, output, frequency) triple, or 1 for a bare pair."""
+    count = pair[2] if len(pair) > 2 else 1
+    if not isinstance(count, Real) or not 0 <= float(count) < math.inf:
+        raise FstlearnError(
+            f"The frequency of {pair[0]!r} -> {pair[1]!r} is {count!r}. Give a number that is 0 or"
+            " more."
+        )
+    return float(count)
 
 
 def _sort_keys(inputs: PackedWords, outputs: PackedWords) -> NDArray[np.int64]:
@@ -121,4 +134,4 @@ def _refuse_lookalikes(used: set[str], known: Sequence[str], words: list[WordLik
             raise FstlearnError(
                 f"{first!r} has {spell_out(symbol)}, but {second!r} has {spell_out(other)}."
                 " Use one of the two throughout, or give both a row in the feature table."
-            )
+            ).about(first, second)

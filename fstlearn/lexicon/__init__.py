@@ -1,6 +1,7 @@
 """Learners from paradigms to underlying forms and a phonology.
 
-paradigms, reading   the data, and its two file layouts
+paradigms            the data
+reading              its files: which of the `layouts`, and on which `sides` inflections go
 analysis             the result: a Grammar from morphemes to surface forms
 rules, search/       the "rules" learner: ordered feature rules by minimum description length
 isl2                 the provable learner of one local process
@@ -9,6 +10,7 @@ isl2                 the provable learner of one local process
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from fstlearn.base.tables import naming_lines
 from fstlearn.learners import check_options, unknown_learner
 from fstlearn.lexicon.analysis import Analysis
 from fstlearn.lexicon.paradigms import Entry, Paradigms
@@ -39,4 +41,5 @@ def learn_lexicon(
         case _:
             raise unknown_learner(learner, LEARNERS)
     check_options(learner, function, options)
-    return function(Paradigms.from_pairs(paradigms, features), **options)
+    with naming_lines(paradigms):
+        return function(Paradigms.from_pairs(paradigms, features), **options)

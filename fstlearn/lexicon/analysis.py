@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import pynini
 
 from fstlearn.base.errors import FstlearnError
+from fstlearn.base.tables import naming_lines
 from fstlearn.grammar import Grammar, Mismatch, model_file
 from fstlearn.grammar.model_file import Record
 from fstlearn.grammar.rule_grammar import grammar_from_rules
@@ -108,9 +109,10 @@ class Analysis(Grammar):
 
     def extended(self, words: Iterable[Entry] | Mapping[Any, WordLike]) -> "Analysis":
         """Return the analysis with more words, whose new stems are inferred. The rules stay."""
-        paradigms = self.paradigms.including(words)
-        wider = self._reading(paradigms)
-        lexicon = {**self.lexicon, **wider._inferred(_new_words(paradigms, self.paradigms))}
+        with naming_lines(words):
+            paradigms = self.paradigms.including(words)
+            wider = self._reading(paradigms)
+            lexicon = {**self.lexicon, **wider._inferred(_new_words(paradigms, self.paradigms))}
         return Analysis(
             lexicon, wider.phonology, paradigms, rules=wider.rules, orderings=self.orderings
         )
@@ -134,7 +136,7 @@ class Analysis(Grammar):
             if len(new) > 1:
                 raise FstlearnError(
                     f"{new[0]} and {new[1]} are both new. A word may have one new morpheme."
-                )
+                ).about(morphemes)
             for name in new:
                 by_name.setdefault(name, []).append((morphemes, form))
         return {name: infer_form(self, name, own) for name, own in by_name.items()}

@@ -46,7 +46,7 @@ def infer_form(analysis: "Analysis", name: str, words: Words) -> Word:
         raise FstlearnError(
             f"No underlying form of {name} gives {forms} by these rules. If the forms are right,"
             " add them to the data and learn again."
-        )
+        ).about(*words)
     bits = _phonotactic_bits(analysis, candidates)
     for morphemes, surface in words:
         joined = [
@@ -76,7 +76,9 @@ def _any_morpheme(segments: Alphabet) -> pynini.Fst:
 def _sources(analysis: "Analysis", name: str, morphemes: Morphemes, surface: Word) -> pynini.Fst:
     """Return the acceptor of the forms of one morpheme with which a word comes out right."""
     if morphemes.count(name) > 1:
-        raise FstlearnError(f"{name} is in {'-'.join(morphemes)} twice. Give another of its words.")
+        raise FstlearnError(
+            f"{name} is in {'-'.join(morphemes)} twice. Give another of its words."
+        ).about(morphemes)
     phonology, segments = analysis.phonology.labelled, analysis.phonology.input_alphabet
     if not all(segment in phonology.outputs for segment in surface):
         return pynini.Fst()

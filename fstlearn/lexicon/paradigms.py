@@ -28,6 +28,12 @@ Entry = tuple[str | Sequence[str], WordLike]
 _JOINER = re.compile(r"\s*[-+=]\s*")
 
 
+class Lemma(str):
+    """A stem's name that is also its citation form, as in UniMorph. A word is (lemma, tags)."""
+
+    __slots__ = ()
+
+
 def split_morphemes(text: str) -> Morphemes:
     """Split CAT-PL, CAT+PL or CAT=PL; or, where there is no such mark, CAT PL."""
     names = _JOINER.split(text.strip())
@@ -40,7 +46,7 @@ def as_morphemes(word: str | Sequence[str]) -> Morphemes:
         return split_morphemes(normalize(word))
     if not isinstance(word, Iterable) or not all(isinstance(n, str) and n for n in word):
         raise FstlearnError(f"{word!r:.60} is not a tuple of morphemes, such as ('CAT', 'PL').")
-    return tuple(map(normalize, word))
+    return tuple(Lemma(normalize(n)) if isinstance(n, Lemma) else normalize(n) for n in word)
 
 
 class MorphemeAlphabet(Alphabet):
@@ -57,17 +63,21 @@ class MorphemeAlphabet(Alphabet):
             if name not in self:
                 raise FstlearnError(
                     f"{name!r} is not a morpheme of the lexicon.{suggest(name, self.symbols)}"
-                )
+                ).about(word)
         return names
 
 
 @dataclass(frozen=True, eq=False)
 class Paradigms:
-    """Distinct words in sorted order. The alphabet has just the segments that they use."""
+    """Distinct words in sorted order. The alphabet has just the segments that they use.
+
+    `lemmas` are the stems whose names are real forms. The other name in such a word is its tags.
+    """
 
     words: tuple[tuple[Morphemes, Word], ...]
     alphabet: Alphabet
     given_features: FeatureTable | None = None
+    lemmas: frozenset[str] = frozenset()
 
     @classmethod
     def from_pairs(
@@ -86,7 +96,8 @@ class Paradigms:
             _check_word(morphemes, form, alphabet)
         if not used:
             raise FstlearnError("Every form is empty. Give the surface form of each word.")
-        return cls(tuple(words), alphabet, sample.given_features)
+        lemmas = frozenset(str(first) for (first, *_), _ in words if isinstance(first, Lemma))
+        return cls(tuple(words), alphabet, sample.given_features, lemmas)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -169,9 +180,9 @@ def _check_word(morphemes: Morphemes, form: Word, alphabet: Alphabet) -> None:
         raise FstlearnError(
             f"{alphabet.join(form)!r} has a {BOUNDARY}. Give surface forms with no boundaries:"
             " the learner finds them."
-        )
+        ).about(form)
     if max(len(form), len(morphemes)) > limits.PARADIGM_WORD_SEGMENTS:
         raise BudgetError(
             f"{'-'.join(morphemes):.40} is over the limit of {limits.PARADIGM_WORD_SEGMENTS}"
             " segments or morphemes for a word. Give one word in each cell."
-        )
+        ).about(morphemes)

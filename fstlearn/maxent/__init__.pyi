@@ -8,7 +8,7 @@ from .indexed import Indexation as Indexation
 from .pairs import PairData as PairData
 from .pairs import fit_pairs as fit_pairs
 from .predictions import Predictions as Predictions
-from .prior import read_prior as read_prior
+from .prior_files import read_prior as read_prior
 from .result import Fit as Fit
 from .result import predict as predict
 from .weighted import MaxEntGrammar as MaxEntGrammar

@@ -18,6 +18,7 @@ import numpy as np
 
 from fstlearn.base.arrays import Floats, Indices
 from fstlearn.base.errors import FstlearnError
+from fstlearn.base.tables import naming_lines
 from fstlearn.maxent.estimate import Estimate, Search, refine
 from fstlearn.maxent.indexed import Indexation
 from fstlearn.maxent.lattices import Counts, PairsLike, candidates_of, count_pairs, inputs_of
@@ -101,7 +102,8 @@ def learn_indexation(
     """
     min_gain = non_negative("min_gain", min_gain)
     max_indices = whole_number("max_indices", max_indices)
-    counts = count_pairs(system, pairs)
+    with naming_lines(pairs):
+        counts = count_pairs(system, pairs)
     if not faithfulness:
         system = system.without(compress(system.names, system.faithfulness))
     if not any(system.has_focus):
@@ -115,7 +117,8 @@ def learn_indexation(
         system.names, system.faithfulness, sigma=sigma, markedness_bias=markedness_bias
     )
 
-    corpus, indices = _Corpus.build(system, lexicon, counts), list[Index]()
+    with naming_lines(pairs):
+        corpus, indices = _Corpus.build(system, lexicon, counts), list[Index]()
     best = refine(corpus.likelihood, prior, _SEARCH, prior.mean)
     while (index := corpus.most_disputed(best.weights)) and len(indices) < max_indices:
         larger, wider = corpus.with_index(index), prior.with_copy(index.column)

@@ -12,8 +12,8 @@ import numpy as np
 from fstlearn.base import limits
 from fstlearn.base.arrays import Indices
 from fstlearn.base.errors import BudgetError, FstlearnError
+from fstlearn.learners.sample import frequency_of
 from fstlearn.maxent.paths import Graph, PathSums
-from fstlearn.maxent.prior import non_negative
 from fstlearn.ot.compile.machine import CandidateMachine
 from fstlearn.ot.system.system import System
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
@@ -59,10 +59,8 @@ def count_pairs(system: System, pairs: PairsLike) -> Counts:
             raise FstlearnError(
                 f"{item!r} is not a pair. Give (input, output), or (input, output, frequency)."
             )
-        word, output, frequency = item[0], item[1], item[2] if len(item) == 3 else 1
-        surface = system.split_output(alphabet.without_hyphens(output))
-        name = f"The frequency of {word!r} -> {output!r}"
-        counts[alphabet.split(word), surface] += non_negative(name, frequency)
+        surface = system.split_output(alphabet.without_hyphens(item[1]))
+        counts[alphabet.split(item[0]), surface] += frequency_of(item)
     if not math.fsum(counts.values()):
         raise FstlearnError("There are no pairs with a frequency above 0. Give at least one.")
     place = {word: n for n, word in enumerate(dict.fromkeys(word for word, _ in counts))}
@@ -96,7 +94,7 @@ def candidates_of(
             raise FstlearnError(
                 f"GEN cannot make {wanted} from {system.alphabet.join(word)!r}. Correct the pair, "
                 "or let GEN make the changes that it needs."
-            )
+            ).about(word if output is None else (word, output))
         if (size := size + machine.violations.size) > limits.LATTICE_VIOLATION_COUNTS:
             raise BudgetError(
                 f"The candidate machines of the first {len(machines):,} words pass the limit of "

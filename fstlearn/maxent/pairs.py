@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from fstlearn.base.tables import Records, naming_lines
 from fstlearn.maxent.data import Data
 from fstlearn.maxent.fitting import fit
 from fstlearn.maxent.lattices import PairsLike, candidates_of, count_pairs, inputs_of, path_sums
@@ -27,7 +28,9 @@ class PairData(Data):
 
     def __init__(self, system: System, pairs: PairsLike) -> None:
         self.system = system
-        self._counts = count_pairs(system, pairs)
+        self._source = pairs[:] if isinstance(pairs, Records) else None
+        with naming_lines(pairs):
+            self._counts = count_pairs(system, pairs)
 
     @property
     def constraints(self) -> tuple[str, ...]:
@@ -40,7 +43,8 @@ class PairData(Data):
     @cached_property
     def likelihood(self) -> Likelihood:
         inputs, offsets = inputs_of(self._counts)
-        parses = path_sums(candidates_of(self.system, self._counts)).simplified()
+        with naming_lines(self._source):
+            parses = path_sums(candidates_of(self.system, self._counts)).simplified()
         possible = path_sums(candidates_of(self.system, inputs))
         return Likelihood(possible, parses, offsets, np.array(list(self._counts.values())))
 
@@ -51,7 +55,7 @@ class PairData(Data):
         return tuple(map(join, inputs)), tuple(map(join, outputs))
 
     def without(self, names: Iterable[str]) -> "PairData":
-        return PairData(self.system.without(names), self._counts)
+        return PairData(self.system.without(names), self._source or self._counts)
 
 
 def fit_pairs(system: System, pairs: PairsLike, **options: Any) -> Fit:

@@ -1,35 +1,19 @@
-"""Priors on weights, and the prior files of the MaxEnt Grammar Tool and maxent.ot.
-
-The penalty is the sum of (w - mu)² / (2 sigma²) and of l1 |w|. Both kinds of file have a row for
-each constraint: its name, mu, and a spread. The spread is the variance for the MaxEnt Grammar Tool
-and the standard deviation for maxent.ot, and only a header row can say which.
-"""
+"""Priors on weights. The penalty is the sum of (w - mu)² / (2 sigma²) and of l1 |w|."""
 
 import math
 import os
-import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import FstlearnError
-from fstlearn.base.files import PathLike
-from fstlearn.base.tables import Row, Table, read_table
-from fstlearn.ot.formats.numbers import parse_number, why_not_a_number
 from fstlearn.ot.tableaux.strata import constraint_named
 
 PerConstraint = float | Mapping[str, float] | Sequence[float]
-Spread = Literal["sd", "variance"]
 
-_SPREAD_OF_HEADER: dict[str, Spread] = {
-    **dict.fromkeys(["sigma", "σ", "sd", "standarddeviation"], "sd"),
-    **dict.fromkeys(["sigma2", "sigma²", "σ2", "σ²", "sigmasquared", "variance"], "variance"),
-}
-_NAME_HEADERS = ("constraint", "name")
-_MU_HEADERS = ("mu", "μ", "mean")
 _LEAST_SIGMA = 1e-100
 
 
@@ -95,31 +79,6 @@ class Prior:
         return self.gaussian_penalty(weights)[0] + self.l1 * float(np.abs(weights).sum())
 
 
-def read_prior(path: PathLike, spread: Spread | None = None) -> tuple[PriorRow, ...]:
-    """Read a prior file. `spread` says what its third column is, where no header row does.
-
-    It is "variance" for the MaxEnt Grammar Tool's files, and "sd" for maxent.ot's.
-    """
-    if spread not in (None, "sd", "variance"):
-        raise FstlearnError(f"The spread is {spread!r}. Give 'sd' or 'variance'.")
-    table = read_table(path).without_margins()
-    rows, columns = table.rows, (0, 1, 2)
-    titles = [re.sub(r"[\s^_.]", "", cell.casefold()) for cell in rows[0].cells]
-    if (last := _column(titles, _SPREAD_OF_HEADER, -1)) > -1 and _is_header(rows[0]):
-        columns = _column(titles, _NAME_HEADERS, 0), _column(titles, _MU_HEADERS, 1), last
-        spread, rows = spread or _SPREAD_OF_HEADER[titles[last]], rows[1:]
-    if not rows:
-        raise FstlearnError(f"{path} has no priors. Give rows of constraint, mu and spread.")
-    parsed = [_parse_row(table, row, columns, spread) for row in rows]
-    if spread is None:
-        raise FstlearnError(
-            f"{path}: column 3 is the variance for the MaxEnt Grammar Tool, but the standard "
-            "deviation for maxent.ot, and no header says which. Give the spread as 'variance' or "
-            "'sd' (--prior-spread)."
-        )
-    return tuple(parsed)
-
-
 def non_negative(option: str, value: float) -> float:
     """Return the value of an option that must be a finite number of 0 or more."""
     if not 0 <= _as_number(value) < math.inf:
@@ -132,29 +91,6 @@ def whole_number(option: str, value: int) -> int:
     if not isinstance(value, int | np.integer) or value < 0:
         raise FstlearnError(f"{option} is {value!r}. Give a whole number that is 0 or more.")
     return int(value)
-
-
-def _is_header(row: Row) -> bool:
-    return all(math.isnan(parse_number(cell)) for cell in row.cells if cell)
-
-
-def _column(titles: Sequence[str], names: Container[str], default: int) -> int:
-    return next((column for column, title in enumerate(titles) if title in names), default)
-
-
-def _parse_row(table: Table, row: Row, columns: Sequence[int], spread: Spread | None) -> PriorRow:
-    if not all(row.cell(column) for column in columns):
-        raise FstlearnError(f"{table.place(row)}: give three cells: constraint, mu and spread.")
-    mu, width = numbers = [parse_number(row.cell(column)) for column in columns[1:]]
-    for column, number in zip(columns[1:], numbers, strict=True):
-        if math.isnan(number):
-            raise FstlearnError(f"{table.place(row, column)}: {why_not_a_number(row.cell(column))}")
-    if not width > 0:
-        raise FstlearnError(
-            f"{table.place(row, columns[2])}: the spread is {width:g}. Give a number above 0."
-        )
-    sigma = math.sqrt(width) if spread == "variance" else width
-    return PriorRow(row.cell(columns[0]), mu, sigma, table.place(row))
 
 
 def _checked_rows(rows: Sequence[PriorRow], constraints: Sequence[str]) -> list[PriorRow]:

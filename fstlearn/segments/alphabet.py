@@ -256,7 +256,8 @@ class Alphabet:
             advice = "Put a space between all the segments of a word, or between none."
         else:
             advice = "Correct the word, or add the segment to the feature table or the data."
-        return FstlearnError(f"Unknown segment {spell_out(segment)} in {written!r}. {advice}")
+        message = f"Unknown segment {spell_out(segment)} in {written!r}. {advice}"
+        return FstlearnError(message).about(word)
 
 
 @lru_cache(maxsize=8)

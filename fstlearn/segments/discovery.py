@@ -56,7 +56,7 @@ def discover_segments(
             raise FstlearnError(
                 f"{line!r} has a space, but most words are written solid, as {min(solid)!r} is."
                 " Remove the space, or put one between all segments."
-            )
+            ).about(line)
     return found | _solid_segments("\n".join(lines), expected), False
 
 

@@ -15,7 +15,7 @@ Values = tuple[str, ...]
 
 _OPPOSITE = {"+": "-", "-": "+"}
 _SPELLINGS = {"+": "+", "-": "-", "−": "-", "–": "-"} | dict.fromkeys(
-    ["0", "?", "", "N", "NA"], "0"
+    ["0", "?", "", "N", "n", ".", "NA"], "0"
 )
 
 
@@ -29,11 +29,16 @@ class FeatureTable(Mapping[str, dict[str, str]]):
     """A mapping from each segment to its feature values: "+", "-", "0", or a contour.
 
     A symbol whose values are all 0, such as a syllable dot, is in no natural class but [].
+    `disputed` has the error to raise for each segment that a file gave two different rows.
     """
 
     def __init__(
-        self, features: Iterable[str], rows: Mapping[str, Sequence[str] | Mapping[str, str]]
+        self,
+        features: Iterable[str],
+        rows: Mapping[str, Sequence[str] | Mapping[str, str]],
+        disputed: Mapping[str, str] | None = None,
     ) -> None:
+        self._disputed = dict(disputed or {})
         self._features = tuple(features)
         self._columns = {feature: column for column, feature in enumerate(self.features)}
         if len(self._columns) < len(self.features):
@@ -103,10 +108,17 @@ class FeatureTable(Mapping[str, dict[str, str]]):
     def row(self, segment: str) -> Values:
         """Return a segment's values in the order of the features."""
         if segment not in self._rows:
+            self.refuse_disputed([segment])
             other = lookalike(segment)
             hint = f" The table spells it {spell_out(other)}." if other in self._rows else ""
             raise FstlearnError(f"{spell_out(segment)} is not in the feature table.{hint}")
         return self._rows[segment]
+
+    def refuse_disputed(self, symbols: Iterable[str] | None = None) -> None:
+        """Raise if the file gave two rows to one of these symbols or, by default, to any."""
+        for symbol in self._disputed if symbols is None else symbols:
+            if symbol in self._disputed:
+                raise FstlearnError(self._disputed[symbol])
 
     def value(self, segment: str, feature: str) -> str:
         """Return one value of a segment."""
@@ -154,6 +166,7 @@ class FeatureTable(Mapping[str, dict[str, str]]):
         missing = sorted(wanted - self._rows.keys())
         if not missing:
             return self
+        self.refuse_disputed(missing)
         rows = {segment: self[segment] for segment in self.segments}
         features = list(self.features)
         for symbol in missing:
@@ -165,7 +178,7 @@ class FeatureTable(Mapping[str, dict[str, str]]):
         for segment, row in rows.items():
             if any(value != "0" for value in row.values()):
                 rows[segment] = added | row
-        return FeatureTable(features, rows)
+        return FeatureTable(features, rows, self._disputed)
 
     def members(
         self, segments: SegmentClass, bindings: Mapping[str, str] | None = None

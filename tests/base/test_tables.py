@@ -33,7 +33,7 @@ def test_a_spreadsheet_keeps_numbers_as_typed(tmp_path):
 def test_a_line_break_in_a_quoted_cell_makes_no_new_row(tmp_path):
     (tmp_path / "notes.csv").write_text('bad,bat,"wheel\nor, bath"\nta,ta,\n')
     rows = read_table(tmp_path / "notes.csv").rows
-    assert rows == ((1, ("bad", "bat", "wheel\nor, bath")), (3, ("ta", "ta", "")))
+    assert rows == [(1, ("bad", "bat", "wheel\nor, bath")), (3, ("ta", "ta", ""))]
 
 
 def test_an_open_quote_swallows_nothing(tmp_path):
@@ -54,6 +54,25 @@ def test_unreadable_files_name_the_cause(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(fl.FstlearnError, match=message):
         read_table(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("ev,evde,N;LOC\nev,evler,N;PL\n", ("ev", "evler", "N;PL")),
+        (
+            "lexeme,sg,pl\nox,ɒks,ɒksɪz;ɒksn\ncow,kaʊ;kuː,kaʊz;kaɪn\n",
+            ("cow", "kaʊ;kuː", "kaʊz;kaɪn"),
+        ),
+        ("ur;sr;n\nta;ta;2,5\nda;ta;1,5\n", ("da", "ta", "1,5")),
+        ("ta;ta;2,5\nda;ta;1,5\n", ("da", "ta", "1,5")),
+        ("sep=;\nta;da\n", ("ta", "da")),
+        ("```csv\nta,da\n```\n", ("ta", "da")),
+    ],
+)
+def test_a_separator_inside_cells_does_not_divide_them(tmp_path, text, last):
+    (tmp_path / "table.csv").write_text(text, encoding="utf-8")
+    assert cells(tmp_path / "table.csv")[-1] == last
 
 
 def test_text_stays_text():

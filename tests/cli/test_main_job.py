@@ -126,10 +126,10 @@ def interrupted_in_numba():
     ],
 )
 def test_being_stopped_is_one_line(cli, pairs, monkeypatch, error, status, message):
-    def stopped(path):
+    def stopped(*arguments):
         raise error
 
-    monkeypatch.setattr(fl, "read_pairs", stopped)
+    monkeypatch.setattr(fl, "learn", stopped)
     result = cli("learn", pairs)
     assert (result.exit_code, result.stderr.count("\n")) == (status, 1)
     assert message in result.stderr

@@ -92,7 +92,7 @@ def test_a_feature_table_may_head_its_first_column_segments(write):
         (PHOIBLE, "Alfa", "Did you mean 'Alpha'"),
         (PHOIBLE + "3,b,b,Beta,NA,0,n,NA,NA,vowel,ph,+,+,0", 1, "line 9: 'n' is in the inventory"),
         (PHOIBLE + "3,b,b,Beta,NA,0,m,NA", 1, "line 9: a row needs"),
-        (PHOIBLE.splitlines()[0], None, "holds no segments"),
+        (PHOIBLE.splitlines()[0], None, "a header and no data"),
         ("i a i", None, "inventory.csv: The segment 'i' is in the inventory twice"),
         ("segment,low\ni,-\ni,+", None, "line 3: 'i' is in the table twice"),
         ("segment,low,back", None, "The inventory is empty"),

@@ -2,6 +2,7 @@ import pytest
 
 import fstlearn as fl
 from fstlearn.lexicon import Paradigms
+from fstlearn.lexicon.paradigms import Lemma
 
 LISTED = [(("CAT",), "kæt"), (("CAT", "PL"), "kæts"), (("DOG",), "dɔɡ"), (("DOG", "PL"), "dɔɡz")]
 
@@ -65,14 +66,13 @@ def test_a_cell_may_hold_variants(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("kæt\nkæts\n", "line 1: there is only one column"),
-        ("morphemes\tsurface\n", "no words"),
+        ("kæt\nkæts\n", "line 1: a column is missing"),
+        ("morphemes\tsurface\n", "no data"),
         ("morphemes\tsurface\nCAT\tkæt\nCAT-PL\t\n", "line 3, column 2"),
         ("stem\tSG\tPL\ncat\tkæt\tkæts\ncat\tkat\tkats\n", "line 3.*on line 2 too"),
-        ("stem,SG,PL,page\na,pa,pat,12\nb,ki,kit,7\nc,su,sut,9\n", "column 4.*head the column"),
         ("stem\tSG\tSG\ncat\tkæt\tkæts\n", "column 3: each inflection needs a name"),
-        ("cat\tkæt\tkæts\nsock\tsɔk\tsɔks\n", "Add a first line"),
-        ("dog\tdɔɡ\tdɔɡz\ncat\tkæt\tkæts\n", "Add a first line"),
+        ("cat\tkæt\tkæts\nsock\tsɔk\tsɔks\n", "line 1: .* may be a header or data"),
+        ("dog\tdɔɡ\tdɔɡz\ncat\tkæt\tkæts\n", "line 1: .* may be a header or data"),
     ],
 )
 def test_mistakes_are_placed(read, text, message):
@@ -118,6 +118,8 @@ def test_no_line_of_a_narrow_file_is_taken_for_a_title_or_header(read):
         ("Nouns, second class\n", [""] * 4, [""] * 4),
         ("", ["no,", "1,", "2,", "3,"], [""] * 4),
         ("", ["language,", *["polski,"] * 3], [""] * 4),
+        ("", [""] * 4, [",line", ",12", ",7", ",9"]),
+        ("", ["", "", "", ""], [",translation", ",klub", ",Leiche", ",Eis"]),
         ("", [""] * 4, [",language", *[",polski"] * 3]),
     ],
 )
@@ -138,3 +140,71 @@ def test_a_column_of_nouns_beside_their_glosses_holds_forms(tmp_path):
     path.write_text("noun,plural,gloss\nklup,klubi,club\nkot,koti,cat\n")
     words = fl.read_paradigms(path)
     assert words[:2] == [(("club", "noun"), "klup"), (("club", "plural"), "klubi")]
+
+
+@pytest.mark.parametrize("gap", ["", "NA", "#DEF#", "#MISSING#", "--", "n/a"])
+def test_gaps(read, gap):
+    words = read(f"lexeme,sg,pl\ncup,kop,kopi\nmilk,mlek,{gap}\n")
+    assert [form for _, form in words] == ["kop", "kopi", "mlek"]
+
+
+def test_na_is_a_form_among_forms_in_capitals(read):
+    assert (("go", "SG"), "NA") in read("stem,SG,PL\ngo,NA,NATI\nsee,KO,KOTI\n")
+
+
+def test_a_stem_glossed_as_a_heading_hides_no_row_above_it(read):
+    words = read(",I,II\nleaf,lis,lisi\nstem,nom,nomi\nroot,kor,kori\n")
+    assert [names[0] for names, _ in words[::2]] == ["leaf", "stem", "root"]
+
+
+TRIPLES = [
+    ("Ankara", "Ankara'nın", "N;GEN;SG"),
+    ("yardım et-mek", "yardım ettim, ama", "V;PST;1;SG"),
+    ("kedi", "kedilerde", "N;IN+ESS;PL"),
+]
+
+
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [
+        ("", "{0}\t{1}\t{2}\n\n"),
+        ("", "{0}\t{2}\t{1}\n"),
+        ("", "{0}\t{1}\t{2}\t{0}|x\n"),
+        ("", '{0},"{1}",{2}\n'),
+        ("features\tlemma\tform\n", "{2}\t{0}\t{1}\n"),
+    ],
+)
+def test_unimorph_keeps_lemmas_tags_and_forms_whole(read, header, line):
+    words = read(header + "".join(line.format(*triple) for triple in TRIPLES))
+    assert words == [((lemma, tags), form) for lemma, form, tags in TRIPLES]
+    assert all(isinstance(lemma, Lemma) for (lemma, _), _ in words)
+
+
+def test_lemmas_reach_the_learner(read):
+    words = read("ev\tevler\tN;PL\nev\tev\tN;SG\nat\tatlar\tN;PL\n")
+    paradigms = Paradigms.from_pairs(list(words)).including([(("BIRD", "N;SG"), "kuʃ")])
+    assert paradigms.lemmas == {"ev", "at"}
+
+
+def test_paralex_gives_sounds_and_names_that_are_no_lemmas(read):
+    words = read(
+        "form_id,lexeme,cell,orth_form,phon_form,frequency\n"
+        "1,tree,sg,mti,m t i,3\n2,tree,pl,miti,m i t i,0\n3,smoke,sg,moshi,m o ʃ i,1\n"
+        "4,smoke,pl,#DEF#,#DEF#,0\n5,river,sg,mto,m t o,1\n6,river,pl,mito,m i t o,1\n"
+    )
+    assert [form for _, form in words] == ["m t i", "m i t i", "m o ʃ i", "m t o", "m i t o"]
+    assert words[0][0] == ("sg", "tree")
+    assert not Paradigms.from_pairs(words).lemmas
+
+
+def test_qumin_has_variants_with_semicolons(read):
+    words = read("lexeme,variants,prs.1sg,inf\npayer,payer:paier,pɛ;pɛj,peje\n")
+    assert words == [
+        (("payer", c), f) for c, f in [("prs.1sg", "pɛ"), ("prs.1sg", "pɛj"), ("inf", "peje")]
+    ]
+
+
+def test_published_inflections_lose_only_their_gaps(shared_data):
+    for path in (shared_data / "inflection").glob("*_dev.tsv"):
+        forms = [line.split("\t")[1] for line in path.read_text("utf-8").splitlines()]
+        assert len(fl.read_paradigms(path)) == sum(bool(form.strip("-–")) for form in forms)

@@ -130,9 +130,9 @@ def test_parses_share_their_overt_forms_frequency(save):
         (HEADER + "\ty\t1\t1\n" + BODY, "line 2, column 1: the first candidate has no input"),
         (HEADER + "x y 1 0 1\n\tz\t\t1\n", "line 2, column 1: 'x y 1 0 1' is all in one cell"),
         (HEADER + BODY + "Total\t\t3.5\t1\t2\n", "line 6, column 2: this row has no candidate"),
-        ("Input,Output,*Coda,Max\nx,y,1,0\n", "column 3: a column seems to be missing"),
-        (HEADER, "no candidates"),
-        (BODY, "line 1: expected the constraints' names"),
+        ("Input,Frequency,*Coda,Max\nx,1,1,0\n", "column 3: expected the candidates"),
+        (HEADER, "no data"),
+        (BODY, "line 1 does not name the constraints"),
         ("tat\tta\n", "no row of constraint names"),
         ("input,output,hidden,probability,A\nx,p,a,1,0\nx,p,b,2,1\n", "different frequencies"),
         (PRAAT.replace("2 tableaus", "3 tableaus"), "expected an input next"),
@@ -185,5 +185,38 @@ def test_published_files_load_whole_and_survive_conversion(shared_data, tmp_path
 
 def test_a_first_candidate_with_a_repeated_count_is_not_taken_for_a_header(tmp_path):
     (tmp_path / "bare.txt").write_text("ta\tta\t1\t0\t0\n\tt\t0\t1\t1\n")
-    with pytest.raises(FstlearnError, match="line 1: expected the constraints' names"):
+    with pytest.raises(FstlearnError, match="line 1 does not name the constraints"):
         read_tableaux(tmp_path / "bare.txt")
+
+
+def test_a_constraint_never_becomes_the_frequencies(save):
+    tableaux = read_tableaux(save("input,output,*Coda,Max\ntat,ta,0,1\ntat,tat,1,0\n"))
+    assert (tableaux.constraints, tableaux.frequencies.any()) == (("*Coda", "Max"), False)
+
+
+def test_csv_has_the_headings_that_hgr_looks_up(tmp_path):
+    odd = Tableaux.of([Tableau("x", ["Count", "Output"], ["p", "q"], [[0, 1], [1, 0]], [1, 0])])
+    write_tableaux(odd, tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().startswith("input,output,probability,Count,")
+    assert read_tableaux(tmp_path / "out.csv") == odd
+
+
+FEET = r""" "ooTextFile" "OTGrammar" 2 "I\s{AMBIC}" 1 1 "D\s{EP} (\sw)" 1 1 0 1 "|t\swt\a'|" 3
+"[t\swt\a'] \-> /(t\swt\a')/" 0 0  "[t\swt\a'] \-> /t\sw(t\a')/" 0 1  "[ta\~^] \-> /(ta\~^)/" 1 0
+"""
+
+
+def test_praats_backslashes_and_overt_forms(save):
+    pairs = save('"ooTextFile" "PairDistribution" 1 "|tətá|" "[t\\swtá]" 4', "pairs")
+    tableaux = read_tableaux(save(FEET), pairs)
+    assert tableaux.constraints == ("Iambic", "Dep (ə)")
+    assert tableaux.faithfulness == (False, True)
+    assert tableaux.candidates == ("[tətá]", "[tətá]", "[tã]")
+    assert tableaux.hidden == ("/(tətá)/", "/tə(tá)/", "/(tã)/")
+    assert tableaux.frequencies.tolist() == [4, 4, 0]
+
+
+def test_a_parse_that_praats_pairs_name_is_not_hidden(save):
+    pairs = save('"ooTextFile" "PairDistribution" 1 "|tətá|" "[tətá] \\-> /tə(tá)/" 4', "pairs")
+    tableaux = read_tableaux(save(FEET), pairs)
+    assert (tableaux.hidden, tableaux.frequencies.tolist()) == (None, [0, 4, 0])

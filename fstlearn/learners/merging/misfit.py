@@ -28,6 +28,7 @@ class SampleError(FstlearnError):
         super().__init__(message)
         self.pairs = tuple(pairs)
         self.missing = tuple(missing)
+        self.about(*self.pairs)
 
 
 class Explainer:

@@ -95,7 +95,7 @@ def _reading(paradigms: Paradigms, regressive: bool) -> Reading:
             raise FstlearnError(
                 f"{reading.name(word)} is both {reading.spell(words[word])} and"
                 f" {reading.spell(form)}, but an ISL-2 phonology is a function. Remove one."
-            )
+            ).about((morphemes, words[word][::step]), (morphemes, surface))
     return reading
 
 

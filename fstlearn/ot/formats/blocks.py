@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from fstlearn.ot.tableaux.tableau import Indices, Tableaux
+from fstlearn.base.arrays import Indices
+from fstlearn.ot.tableaux.tableau import Tableaux
 
 
 def block_offsets(names: list[str]) -> Indices:

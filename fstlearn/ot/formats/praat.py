@@ -2,6 +2,7 @@
 
 Praat reads a file as a stream of quoted strings and free-standing numbers. Other words, and
 anything from ! to the end of a line, are comments, so its long and short formats read alike.
+A candidate such as "[L1 L] \\-> /(L1) L/" is an overt form and its parse.
 """
 
 import re
@@ -11,7 +12,8 @@ import numpy as np
 
 from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.base.files import PathLike, read_bytes, read_text
-from fstlearn.ot.formats.numbers import parse_number
+from fstlearn.base.tables.numbers import parse_number
+from fstlearn.ot.formats.backslashes import decode_backslashes
 from fstlearn.ot.tableaux.tableau import Tableaux
 
 _TOKEN = re.compile(r'(?P<text>"(?:[^"]|"")*")|!.*|(?P<number>[-+]?\.?\d\S*)|\S+')
@@ -39,7 +41,7 @@ class _Stream:
         self.version = int(version) if version.isdecimal() else 0
 
     def text(self, what: str) -> str:
-        return self._next("text", what)[1:-1].replace('""', '"')
+        return decode_backslashes(self._next("text", what)[1:-1].replace('""', '"'))
 
     def number(self, what: str) -> float:
         token = self._next("number", what)
@@ -90,15 +92,28 @@ def read_otgrammar(path: PathLike) -> Tableaux:
             violations.append([stream.number(f"the violations of {name}") for name in constraints])
         offsets.append(len(candidates))
     stream.finish("tableaus or candidates")
+    overt, hidden = zip(*map(_overt_and_parse, candidates), strict=True)
     return Tableaux(
         constraints,
         inputs,
         offsets,
-        candidates,
+        overt,
         violations,
+        hidden=None if hidden == overt else hidden,
         fixed_rankings=[(higher, lower) for higher, lower in fixed],
         source=str(path),
     )
+
+
+def _overt_and_parse(candidate: str) -> tuple[str, str]:
+    """The overt form is in square brackets, and Praat's own grammars put it first."""
+    first, arrow, second = map(str.strip, candidate.partition("→"))
+    if not arrow:
+        return candidate, candidate
+    if candidate.endswith("]") and not first.startswith("["):
+        parse, _, overt = map(str.strip, candidate.rpartition("→"))
+        return overt, parse
+    return first, second
 
 
 def _read_constraints(stream: _Stream) -> list[str]:
@@ -116,21 +131,36 @@ def _read_constraints(stream: _Stream) -> list[str]:
 
 
 def with_pair_distribution(tableaux: Tableaux, path: PathLike) -> Tableaux:
-    """Return the tableaux with the frequencies of a PairDistribution."""
-    rows: dict[str, dict[str, int]] = {}
-    for row, owner in enumerate(tableaux.row_tableau.tolist()):
-        rows.setdefault(tableaux.inputs[owner], {}).setdefault(tableaux.candidates[row], row)
+    """Return the tableaux with the frequencies of a PairDistribution.
+
+    Its outputs are overt forms, or else whole candidates, whose parses are then not hidden.
+    """
     stream = _Stream(path, "PairDistribution")
-    frequencies = np.zeros(len(tableaux.candidates))
+    pairs = []
     for _ in range(stream.count("the number of pairs")):
         name, form = stream.text("an input"), stream.text("an output")
         weight = stream.number(f"the weight of {name} → {form}")
         if weight < 0:
             raise stream.error(f"the weight {weight:g} is negative. Write 0 or more.")
+        pairs.append((name, form, weight, stream.position))
+    stream.finish("pairs")
+    if tableaux.hidden and any("→" in form for _, form, _, _ in pairs):
+        wholes = map(_whole, tableaux.candidates, tableaux.hidden)
+        tableaux = replace(tableaux, candidates=tuple(wholes), hidden=None)
+        pairs = [(name, _whole(*_overt_and_parse(form)), n, at) for name, form, n, at in pairs]
+    rows: dict[str, dict[str, int]] = {}
+    for row, owner in enumerate(tableaux.row_tableau.tolist()):
+        rows.setdefault(tableaux.inputs[owner], {}).setdefault(tableaux.candidates[row], row)
+    frequencies = np.zeros(len(tableaux.candidates))
+    for name, form, weight, position in pairs:
         if form in rows.get(name, ()):
             frequencies[rows[name][form]] += weight
         elif weight:
+            stream.position = position
             hint = suggest(form, rows[name]) if name in rows else suggest(name, rows)
             raise stream.error(f"no tableau has {name} → {form}. Add it, or drop the pair.{hint}")
-    stream.finish("pairs")
     return replace(tableaux, frequencies=frequencies[tableaux.row_overt])
+
+
+def _whole(overt: str, parse: str) -> str:
+    return overt if overt == parse else f"{overt} → {parse}"

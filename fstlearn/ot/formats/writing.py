@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.files import PathLike, write_atomically
 from fstlearn.base.reports import format_csv
-from fstlearn.base.tables import SPREADSHEET_SUFFIXES
+from fstlearn.base.tables.spreadsheets import SPREADSHEET_SUFFIXES
 from fstlearn.ot.tableaux.strata import one_of
-from fstlearn.ot.tableaux.tableau import Floats, Tableaux, TableauxLike
+from fstlearn.ot.tableaux.tableau import Tableaux, TableauxLike
 
 FORMATS = ("otsoft", "csv")
 
@@ -34,7 +35,7 @@ def format_tableaux(tableaux: TableauxLike, format: str = "otsoft") -> str:
     elif tableaux.hidden:
         headings = [["input", "output", "hidden", "probability"]]
     else:
-        headings = [["Input", "Output", "Frequency"]]
+        headings = [["input", "output", "probability"]]
     columns = [
         _input_column(tableaux, repeat=is_csv and len(set(tableaux.inputs)) == len(tableaux)),
         [form or "∅" for form in tableaux.candidates],

@@ -15,6 +15,7 @@ import numpy as np
 
 from fstlearn.base import limits
 from fstlearn.base.errors import FstlearnError
+from fstlearn.base.tables import naming_lines
 from fstlearn.hierarchy.information import entropy
 from fstlearn.ot.compile.compilation import NotFiniteStateError
 from fstlearn.ot.compile.inversion import Inverse
@@ -48,8 +49,9 @@ def learn_from_surface(
     if not is_list(forms):
         raise FstlearnError("Give the surface forms as a list of words.")
     learner = SurfaceLearner(system, inputs, order=order, continuation=continuation)
-    for form in forms:
-        learner.observe(form)
+    with naming_lines(forms):
+        for form in forms:
+            learner.observe(form)
     return learner.result(criterion)
 
 
@@ -84,7 +86,7 @@ class SurfaceLearner:
         """
         segments = self._system.split_output(form)
         if DOT in segments:
-            raise FstlearnError(f"{form!r} has syllable dots. Give bare surface forms.")
+            raise FstlearnError(f"{form!r} has syllable dots. Give bare surface forms.").about(form)
         labels = self._system.alphabet.encode(segments)
         if not labels:
             return
@@ -110,7 +112,7 @@ class SurfaceLearner:
         return FstlearnError(
             f"No language of the typology{unscored} can produce {form!r}{others}. Check the form, "
             "and that GEN can make it."
-        )
+        ).about(form)
 
     def reset(self) -> None:
         """Forget the forms, but keep the compiled languages, so that a new sample costs little."""

@@ -8,16 +8,17 @@ from typing import Any
 
 from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.base.files import PathLike, read_text
-from fstlearn.base.tables import read_table
+from fstlearn.base.tables import ColumnsLike, Records, naming_lines
 from fstlearn.machines.text.fst_files import read_fst
 from fstlearn.ot.system.acceptor import Acceptor
 from fstlearn.ot.system.constraints import Ban, Constraint, Dep, Ident, Max
 from fstlearn.ot.system.gen import Gen
 from fstlearn.ot.system.inventory import names_in
-from fstlearn.ot.system.moves import DOT, NOTHING
+from fstlearn.ot.system.moves import DOT
 from fstlearn.ot.system.places import defining
 from fstlearn.ot.system.system import System
 from fstlearn.segments import FeatureTable, read_features
+from fstlearn.segments.word_files import read_words
 
 _Types = tuple[type, ...]
 
@@ -150,17 +151,39 @@ def _line_of(keys: tuple[str, ...], text: str) -> int | None:
     return found
 
 
-def read_forms(path: PathLike, system: System) -> list[str]:
-    """Read a list of words over a system's segments, one on each line. ∅ is the empty word."""
-    table = read_table(path)
-    words = [row.cells[0].replace(NOTHING, "") for row in table.rows]
-    for row, word in zip(table.rows, words, strict=True):
-        try:
-            if any(row.cells[1:]):
-                raise FstlearnError("There is more than one column. Give one word on each line.")
-            if DOT in word:
-                raise FstlearnError(f"{word!r} has syllable dots. Give bare segments.")
-            system.split(word)
-        except FstlearnError as error:
-            raise FstlearnError(f"{table.place(row)}: {error}") from None
+def read_forms(
+    path: PathLike,
+    system: System,
+    *,
+    columns: ColumnsLike | None = None,
+    header: bool | None = None,
+) -> Records[str]:
+    """Read a list of words over a system's segments.
+
+    Args:
+        path: a file with a word on each line, or a column of them. ∅ is the empty word.
+        system: the system whose segments they must be made of.
+        columns: the column of words, by heading or by number from 1.
+        header: whether the file has a header, if its names do not tell.
+
+    Returns:
+        The words, in the file's order.
+
+    Raises:
+        FstlearnError: a word has syllable dots or an unknown segment, or the file has several
+            columns that could hold the words.
+    """
+
+    def is_word(cell: str) -> bool:
+        return bool(system.alphabet.encode_valid([cell]).valid[0])
+
+    words = read_words(path, columns=columns, header=header, is_word=is_word)
+    with naming_lines(words):
+        for word in dict.fromkeys(words):
+            try:
+                if DOT in word:
+                    raise FstlearnError(f"{word!r} has syllable dots. Give bare segments.")
+                system.split(word)
+            except FstlearnError as error:
+                raise error.about(word) from None
     return words

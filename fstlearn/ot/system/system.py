@@ -11,6 +11,7 @@ import pynini
 from fstlearn.base import limits
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.reports import format_html, format_text
+from fstlearn.base.tables import naming_lines
 from fstlearn.ot.compile.candidates import Candidate
 from fstlearn.ot.compile.contenders import ContenderSearch
 from fstlearn.ot.compile.machine import CandidateMachine, intersect_all
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from fstlearn.grammar import Grammar
 
 AnyGrammar = GrammarLike | Ranking | Weighting | Language
-Pairs = Iterable[tuple[WordLike, WordLike]]
+Pairs = Iterable[tuple[WordLike, WordLike] | tuple[WordLike, WordLike, float]]
 
 
 class System:
@@ -130,7 +131,9 @@ class System:
         """Return the segments of an output, and any dots between its syllables. ∅ is empty."""
         symbols = [s for s in self._output_notation.split(word) if s not in (BOUNDARY, NOTHING)]
         if symbols and (DOT, DOT) in pairwise([DOT, *symbols, DOT]):
-            raise FstlearnError(f"{word!r} has a dot that is not between two syllables. Remove it.")
+            raise FstlearnError(
+                f"{word!r} has a dot that is not between two syllables. Remove it."
+            ).about(word)
         return tuple(symbols)
 
     @cached_property
@@ -215,11 +218,16 @@ class System:
         words = system_tableaux.short_words(self) if inputs is None else inputs
         if not is_list(words) or not (listed := list(words)):
             raise FstlearnError("Give the inputs as a list of one or more words.")
-        return Tableaux.of([self.tableau(word, harmonic=harmonic) for word in listed])
+        with naming_lines(inputs):
+            return Tableaux.of([self.tableau(word, harmonic=harmonic) for word in listed])
 
     def tableaux_from_pairs(self, pairs: Pairs, *, harmonic: bool = False) -> Tableaux:
-        """Return tableaux of contenders in which the parses of each pair's output are observed."""
-        return system_tableaux.from_pairs(self, pairs, harmonic)
+        """Return tableaux of contenders in which the parses of each pair's output are observed.
+
+        A third item is a pair's frequency. One of 0 is not an observation.
+        """
+        with naming_lines(pairs):
+            return system_tableaux.from_pairs(self, pairs, harmonic)
 
     def rank(
         self, pairs: Pairs, method: str = "rcd", *, most_frequent: bool = False
@@ -273,7 +281,7 @@ class System:
             raise FstlearnError(
                 f"{' '.join(self.split(word))!r} has no candidates: it cannot be syllabified, or "
                 "an acceptor rejects them all. Let GEN delete or insert, or allow more syllables."
-            )
+            ).about(word)
         return found
 
     @cached_property

@@ -9,6 +9,7 @@ import numpy as np
 
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError, FstlearnError
+from fstlearn.learners.sample import frequency_of
 from fstlearn.ot.compile.candidates import Candidate
 from fstlearn.ot.compile.contenders import ContenderSearch
 from fstlearn.ot.system.moves import NOTHING
@@ -45,18 +46,20 @@ def tableau(
 
 def from_pairs(system: "System", pairs: "Pairs", harmonic: bool) -> Tableaux:
     """Return a tableau for each input. Syllables and correspondence are hidden structure."""
-    observed: defaultdict[Word, Counter[Word]] = defaultdict(Counter)
+    observed: defaultdict[Word, dict[Word, float]] = defaultdict(dict)
     separators = {}
     if not is_list(pairs):
         raise FstlearnError("Give the pairs as a list of (input, output).")
     for pair in pairs:
-        if not isinstance(pair, tuple | list) or len(pair) != 2:
+        if not isinstance(pair, tuple | list) or len(pair) not in (2, 3):
             raise FstlearnError(f"{pair!r} is not a pair. Give (input, output).")
-        word = system.split(pair[0])
-        observed[word][system.split_output(pair[1])] += 1
+        if not (count := frequency_of(pair)):
+            continue
+        word, output = system.split(pair[0]), system.split_output(pair[1])
+        observed[word][output] = observed[word].get(output, 0) + count
         separators[word] = _separator(system, pair[0])
     if not observed:
-        raise FstlearnError("There are no pairs to rank from. Give at least one.")
+        raise FstlearnError("There are no pairs to rank from. Give one that was observed.")
     return Tableaux.of(
         _observed_tableau(system, word, outputs, separators[word], harmonic)
         for word, outputs in observed.items()
@@ -64,7 +67,7 @@ def from_pairs(system: "System", pairs: "Pairs", harmonic: bool) -> Tableaux:
 
 
 def _observed_tableau(
-    system: "System", word: Word, outputs: Counter[Word], separator: str, harmonic: bool
+    system: "System", word: Word, outputs: dict[Word, float], separator: str, harmonic: bool
 ) -> Tableau:
     rows = system.contenders(word, harmonic=harmonic)
     for output in outputs:
@@ -75,7 +78,7 @@ def _observed_tableau(
         system.names,
         [separator.join(form) or NOTHING for form in heard],
         [row.violations for row in rows],
-        [outputs[form] for form in heard],
+        [outputs.get(form, 0) for form in heard],
         hidden=_labels(rows, separator),
         faithfulness=system.faithfulness,
     )
@@ -94,7 +97,7 @@ def _with_parses(
     raise FstlearnError(
         f"GEN cannot turn {' '.join(system.split(word))!r} into {' '.join(wanted)!r}. Correct "
         "the form, or let GEN change, delete, insert or syllabify more."
-    )
+    ).about((word, output))
 
 
 def _separator(system: "System", word: WordLike) -> str:

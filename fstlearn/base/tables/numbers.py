@@ -1,10 +1,16 @@
-"""Numbers as they are typed in tableau files."""
+"""Numbers as they are typed in tables."""
 
 import math
 import re
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_NUMERAL = re.compile(r"[-+−]?[.,]?\d([\d.,]| (?=\d{3}))*([eE][-+]?\d+)? ?%?")
+
+
+def is_numeral(text: str) -> bool:
+    """Say whether a cell is meant as a number, even one that `parse_number` would refuse."""
+    return _NUMERAL.fullmatch(text) is not None
 
 
 def parse_number(text: str) -> float:
@@ -25,4 +31,4 @@ def why_not_a_number(text: str) -> str:
         return f"{text!r} could be {whole} or {decimal}. Write the one that you mean."
     if re.fullmatch(r"[*!]*\*[*!]*", text):
         return f"{text!r} is not a number. Write {text.count('*')} for these marks."
-    return f"{text!r} is not a number. Write a number, or leave it blank for 0."
+    return f"{text!r} is not a number. Write one in plain digits, as in 1200 or 0.5."

@@ -1,0 +1,89 @@
+"""Pronouncing dictionaries as tables: CMUdict's, Kaldi's and the Montreal Forced Aligner's.
+
+A line has a word, perhaps some probabilities, and a pronunciation with spaces between its segments.
+The aligner puts tabs between the three, and gives a line no, one or four probabilities. The others
+have only spaces. CMUdict also has comments, and numbers a word's later pronunciations: read(2).
+"""
+
+import re
+from dataclasses import replace
+from operator import itemgetter
+
+from fstlearn.base.tables import Row, Table
+from fstlearn.base.tables.columns import ROWS_JUDGED
+
+_VARIANT = re.compile(r"(?<=.)\(\d+\)$")
+_PROBABILITY = re.compile(r"0\.\d*[1-9]\d*|1(\.0*)?")
+_DECIMAL = re.compile(r"\d+(\.\d+)?")
+_LEADING_DECIMALS = re.compile(r"(\d+\.\d+ +)+")
+_LONG = re.compile(r"[^\W\d_ʰ-˿]{4}|[a-z]{3}")
+
+
+def split_at_spaces(table: Table) -> Table:
+    """Divide a file of one column into the cells that its spaces mark, if they surely do."""
+    if any(len(row.cells) > 1 for row in table.rows[:ROWS_JUDGED]):
+        return table
+    lines = [
+        (row.line, " ".join(row.cells).partition(" # ")[0])
+        for row in table.rows
+        if not row.cells[0].startswith((";;;", "# "))
+    ]
+    sample = [text.split() for _, text in lines[:ROWS_JUDGED]]
+    rest = [token for tokens in sample for token in tokens[1:] if not _DECIMAL.fullmatch(token)]
+    is_segmented = 2 * len(rest) > 3 * len(sample) and 10 * sum(map(_is_long, rest)) < len(rest)
+    if is_segmented and 2 * sum(len(tokens[0]) > 1 for tokens in sample) > len(sample):
+        rows = [Row(line, _entry(text)) for line, text in lines]
+    elif sample and all("  " in text for _, text in lines[:ROWS_JUDGED]):
+        rows = [Row(line, tuple(re.split(r"\s{2,}", text))) for line, text in lines]
+    elif {len(tokens) for tokens in sample} in ({2}, {3}):
+        rows = [Row(line, tuple(text.split())) for line, text in lines]
+    else:
+        return table
+    return replace(table, rows=rows)
+
+
+def with_probabilities(table: Table) -> Table | None:
+    """If this is a dictionary with probabilities, give every line its full number of them.
+
+    They are 1 where a line has none, as in the aligner.
+    """
+    if max(map(len, map(itemgetter(1), table.rows))) < 3 or not all(map(_is_entry, table.rows)):
+        return None
+    if (width := max(row.filled for row in table.rows)) < 3:
+        return None
+    filled = ((row.line, row.cells[: row.filled]) for row in table.rows)
+    rows = [Row(n, (*cells[:-1], *("1",) * (width - len(cells)), cells[-1])) for n, cells in filled]
+    return replace(table, rows=rows)
+
+
+def without_variant_numbers(words: list[str], pronunciations: list[str]) -> list[str]:
+    """Take the number off read(2), if the words are those of a dictionary."""
+    sample = zip(words[:ROWS_JUDGED], pronunciations, strict=False)
+    if 2 * sum(" " in sound and " " not in word for word, sound in sample) <= len(
+        words[:ROWS_JUDGED]
+    ):
+        return words
+    return [_VARIANT.sub("", word) if word[-1] == ")" else word for word in words]
+
+
+def _is_long(token: str) -> bool:
+    """A segment has a letter or two. Arrows between spaced words are no segments either."""
+    return _LONG.search(token) is not None or token in ("->", "→", ">", "=>")
+
+
+def _entry(text: str) -> tuple[str, ...]:
+    word, _, rest = text.partition(" ")
+    rest = rest.strip()
+    numbers = _LEADING_DECIMALS.match(rest) if rest[:1].isdigit() else None
+    return (word, *numbers[0].split(), rest[numbers.end() :]) if numbers else (word, rest)
+
+
+def _is_entry(row: Row) -> bool:
+    cells = row.cells[: row.filled]
+    if len(cells) == 2 or not all(cells):
+        return all(cells)
+    return (
+        len(cells) in (3, 6)
+        and _PROBABILITY.fullmatch(cells[1]) is not None
+        and all(map(_DECIMAL.fullmatch, cells[2:-1]))
+    )
