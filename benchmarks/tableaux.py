@@ -136,6 +136,26 @@ def large_file_speed():
     print_table("Large files with 10 constraints", header, rows)
 
 
+def conditions_speed():
+    rows = []
+    for size in (4_000, 40_000):
+        marks = np.random.default_rng(0).choice([0, 0, 0, 1, 1, 2], (size, 5, 30))
+        winners = np.lexsort(marks.transpose(2, 0, 1)[::-1])[:, :1] == np.arange(5)
+        tableaux = ot.Tableaux(
+            [f"C{n}" for n in range(30)],
+            map(str, range(size)),
+            np.arange(size + 1) * 5,
+            list("abcde") * size,
+            marks.reshape(-1, 30),
+            winners.ravel(),
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            ot.write_tableaux(tableaux, path := Path(folder) / "tableaux.txt")
+            _, time = timed(lambda path=path: str(ot.rank(fl.read_tableaux(path))))
+        rows.append([f"{size:,}", seconds(time)])
+    print_table("Reading, ranking and conditions, 5 × 30", ["Tableaux", "Time"], rows)
+
+
 def figures(data, _):
     for entry, same, languages, _ in beside_otsoft(data / "tableaux"):
         agrees = all(same) and len(languages) == int(entry["languages"])
@@ -148,3 +168,4 @@ if __name__ == "__main__":
         agreement_with_otsoft(data / "tableaux")
     typology_speed()
     large_file_speed()
+    conditions_speed()

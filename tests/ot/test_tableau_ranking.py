@@ -80,6 +80,16 @@ def test_conditions_of_many_pairs_over_many_constraints():
     assert list(map(str, result.conditions)) == [f"C{n} >> C{n + 1}" for n in range(size - 1)]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_conditions_do_not_depend_on_how_the_pairs_are_sampled(seed, monkeypatch):
+    rows = np.random.default_rng(seed).choice([-1, 0, 1], (1500, 14), p=[0.15, 0.4, 0.45])
+    leading = rows[np.arange(len(rows)), (rows != 0).argmax(axis=1)]
+    tableaux = from_differences(rows[leading > 0])
+    sampled = rank(tableaux).conditions
+    monkeypatch.setattr("fstlearn.ot.tableaux.conditions._FIRST_SAMPLE", len(rows))
+    assert rank(tableaux).conditions == sampled
+
+
 def test_the_biased_methods_keep_faithfulness_low():
     names = ["*Coda", "*Complex", "Max", "MaxOnset"]
     tableaux = [Tableau("pla", names, ["pla", "pa"], [[0, 1, 0, 0], [0, 0, 1, 1]], [1, 0])]

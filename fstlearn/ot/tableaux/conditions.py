@@ -16,7 +16,7 @@ from fstlearn.ot.tableaux.display import format_number
 from fstlearn.ot.tableaux.ercs import Ercs, Masks, constraint_bits, unpack
 from fstlearn.ot.tableaux.harmonic import essential_rows
 
-_ERCS_PER_ROUND = 16
+_FIRST_SAMPLE = 128
 
 
 @dataclass(frozen=True)
@@ -49,15 +49,15 @@ class WeightingCondition:
 def ranking_conditions(ercs: Ercs, constraints: Sequence[str]) -> tuple[RankingCondition, ...]:
     """Return the shortest conditions that allow just the rankings that consistent ERCs allow."""
     width = len(constraints)
-    pending = ercs = _merge(ercs.take(ercs.losses != 0))
-    pending = pending.take(np.argsort(unpack(pending.wins, width).sum(axis=1), kind="stable"))
-    basis = ercs.take(slice(0))
-    while len(pending.wins):
-        found = _critical(ercs, pending.wins[:_ERCS_PER_ROUND], width)
-        basis = _merge(Ercs(*map(np.concatenate, zip(basis, found, strict=True))))
-        # The few conditions found so far usually entail most of the other ERCs.
-        pending = pending.take(slice(_ERCS_PER_ROUND, None))
-        pending = pending.take((pending.losses & ~_stuck_in_batches(basis, pending.wins)) != 0)
+    ercs = _merge(ercs.take(ercs.losses != 0))
+    # The conditions of a random half entail all but a few of the rest (Clarkson 1995). So each ERC
+    # is tested once, against conditions, and only those few go through the search.
+    order = np.random.default_rng(0).permutation(len(ercs.wins))
+    basis, start = ercs.take(slice(0)), 0
+    while start < len(order):
+        stop = max(2 * start, _FIRST_SAMPLE)
+        new = _not_entailed(ercs.take(order[start:stop]), basis)
+        basis, start = _circuits(_union(basis, new), width) if len(new.wins) else basis, stop
     sides = zip(unpack(basis.wins, width), unpack(basis.losses, width), strict=True)
     return tuple(
         RankingCondition(tuple(compress(constraints, higher)), tuple(compress(constraints, lower)))
@@ -81,6 +81,22 @@ def weighting_conditions(
         return tuple(compress(zip(constraints, row.tolist(), strict=True), row > 0))
 
     return tuple(WeightingCondition(terms(row), terms(-row)) for row in essential_rows(differences))
+
+
+def _circuits(ercs: Ercs, width: int) -> Ercs:
+    """Return all the critical circuits, in time that is quadratic in the number of ERCs."""
+    basis = ercs.take(slice(0))
+    for batch in batches(len(ercs.wins), len(ercs.wins) * width):
+        basis = _union(basis, _critical(ercs, ercs.wins[batch], width))
+    return basis
+
+
+def _not_entailed(ercs: Ercs, others: Ercs) -> Ercs:
+    return ercs.take((ercs.losses & ~_stuck_in_batches(others, ercs.wins)) != 0)
+
+
+def _union(first: Ercs, second: Ercs) -> Ercs:
+    return _merge(Ercs(*map(np.concatenate, zip(first, second, strict=True))))
 
 
 def _critical(ercs: Ercs, withheld: Masks, width: int) -> Ercs:
