@@ -9,7 +9,7 @@ import click
 import fstlearn as fl
 from fstlearn.base.progress import with_progress
 from fstlearn.cli.common import FILE, echo_json, grammar_facts, json_option, refuse_overwriting
-from fstlearn.cli.ot_tableaux import COMMANDS
+from fstlearn.cli.ot_tableaux import COMMANDS, tableau_facts
 from fstlearn.cli.tables import (
     read_main,
     read_other,
@@ -17,7 +17,7 @@ from fstlearn.cli.tables import (
 )
 
 if TYPE_CHECKING:
-    from fstlearn.ot import SurfaceResult, System, Tableau
+    from fstlearn.ot import SurfaceResult, System
 
 _system_argument = click.argument("system_file", metavar="SYSTEM", type=FILE)
 
@@ -61,11 +61,11 @@ def contenders(
         if ranking or weights:
             shown = system.explain(word, _grammar(system, ranking, weights), **options)
             texts.append(getattr(shown, f"to_{style}")())
-            facts.append(_tableau_facts(shown.tableau) | {"optima": shown.optima})
+            facts.append(tableau_facts(shown.tableau) | {"optima": shown.optima})
         else:
             tableau = system.tableau(word, **options)
             texts.append(getattr(tableau, f"to_{style}")())
-            facts.append(_tableau_facts(tableau))
+            facts.append(tableau_facts(tableau))
     if as_json:
         echo_json(facts)
     else:
@@ -178,15 +178,6 @@ def _grammar(
     if weights and not ranking:
         return as_weights(weights, system.names)
     raise click.UsageError("Give either --ranking or --weights.")
-
-
-def _tableau_facts(tableau: "Tableau") -> dict[str, object]:
-    return {
-        "input": tableau.input,
-        "constraints": tableau.constraints,
-        "candidates": tableau.candidates,
-        "violations": tableau.violations.astype(int).tolist(),
-    }
 
 
 def _learning_facts(result: "SurfaceResult") -> dict[str, object]:

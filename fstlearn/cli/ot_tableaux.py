@@ -9,7 +9,7 @@ import click
 
 import fstlearn as fl
 from fstlearn.base.progress import with_progress
-from fstlearn.cli.common import FILE, echo_json, json_option, refuse_overwriting
+from fstlearn.cli.common import FILE, echo_json, echo_written, json_option, refuse_overwriting
 from fstlearn.cli.tables import (
     read_main,
     tableaux_options,
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from fstlearn.ot.tableaux.conflict import ConflictError
     from fstlearn.ot.tableaux.factorial import Language
     from fstlearn.ot.tableaux.solutions import Ranking, Weighting
-    from fstlearn.ot.tableaux.tableau import Tableaux
+    from fstlearn.ot.tableaux.tableau import Tableau, Tableaux
 
 _STYLE = click.Choice(["text", "html", "latex"])
 
@@ -165,15 +165,25 @@ def typology(
 @click.option("--format", "style", type=_STYLE, default="text", show_default=True)
 @_frequencies_option
 @tableaux_options
+@json_option
 def show(
-    file: Path, ranking: str | None, weights: str | None, style: str, frequencies: Path | None
+    file: Path,
+    ranking: str | None,
+    weights: str | None,
+    style: str,
+    frequencies: Path | None,
+    as_json: bool,
 ) -> None:
     """Print a file's tableaux: as observed, or under a ranking or weights."""
     if ranking and weights:
         raise click.UsageError("Give --ranking or --weights, not both.")
-    click.echo(
-        getattr(read_main(fl.read_tableaux, file, frequencies), f"to_{style}")(ranking or weights)
-    )
+    tableaux, grammar = read_main(fl.read_tableaux, file, frequencies), ranking or weights
+    if not as_json:
+        click.echo(getattr(tableaux, f"to_{style}")(grammar))
+    elif grammar:
+        echo_json([_observed_facts(t) | {"optima": t.under(grammar).optima} for t in tableaux])
+    else:
+        echo_json(list(map(_observed_facts, tableaux)))
 
 
 @click.command()
@@ -189,6 +199,7 @@ def show(
 @click.option("--hg", "harmonic", is_flag=True, help="Keep a system's HG contenders too.")
 @_frequencies_option
 @tableaux_options
+@json_option
 def convert(
     source: Path,
     inputs: tuple[str, ...],
@@ -197,6 +208,7 @@ def convert(
     format: str | None,
     harmonic: bool,
     frequencies: Path | None,
+    as_json: bool,
 ) -> None:
     """Write tableaux for OTSoft and OT-Help, or as CSV for maxent.ot and hgR.
 
@@ -206,6 +218,10 @@ def convert(
     tableaux = _load(source, inputs, inputs_file, harmonic, frequencies)
     if output:
         fl.ot.write_tableaux(tableaux, output, format)
+        if as_json:
+            echo_written([output], as_json)
+    elif as_json:
+        echo_json(list(map(_observed_facts, tableaux)))
     else:
         click.echo(fl.ot.format_tableaux(tableaux, format or "otsoft"), nl=False)
     for higher, lower in tableaux.fixed_rankings:
@@ -249,6 +265,22 @@ def _echo_conflict(conflict: "ConflictError", as_json: bool) -> None:
         )
     else:
         click.echo(conflict.table())
+
+
+def tableau_facts(tableau: "Tableau") -> dict[str, object]:
+    """Return what --json says of a tableau's candidates."""
+    marks = tableau.violations
+    return {
+        "input": tableau.input,
+        "constraints": tableau.constraints,
+        "candidates": tableau.candidates,
+        "violations": (marks if (marks % 1).any() else marks.astype(int)).tolist(),
+    }
+
+
+def _observed_facts(tableau: "Tableau") -> dict[str, object]:
+    observed = {"hidden": tableau.hidden, "frequencies": tableau.frequencies.tolist()}
+    return tableau_facts(tableau) | observed
 
 
 def _solution_facts(result: "Ranking | Weighting") -> dict[str, object]:

@@ -164,6 +164,13 @@ def test_written_files_read_back_with_names_as_text(tmp_path, name):
         assert not any(cell.startswith(("=", "@", "-")) for row in rows for cell in row)
 
 
+@pytest.mark.parametrize("name", ["out.tex", "out.xlsx", "system.toml", "out.JSON"])
+def test_the_suffix_of_another_format_is_refused(tmp_path, name):
+    with pytest.raises(FstlearnError, match=r"End its name in \.txt"):
+        write_tableaux(EXPECTED, tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
 def test_hidden_structure_is_never_dropped(tmp_path):
     parsed = replace(EXPECTED[:1], hidden=["(ta)", "(tat)"])
     with pytest.raises(FstlearnError, match="Write CSV"):

@@ -16,11 +16,28 @@ from fstlearn.ot.tableaux.tableau import Tableaux, TableauxLike
 
 FORMATS = ("otsoft", "csv")
 
+# OTSoft's text under one of these names would be a surprise, and might replace such a file.
+_OTHER_FORMATS = (
+    *SPREADSHEET_SUFFIXES,
+    *(".otgrammar", ".pairdistribution", ".json", ".toml", ".html", ".tex", ".md"),
+    *(".svg", ".png", ".pdf", ".dot", ".fstl", ".rules", ".fst", ".far", ".att"),
+)
+
 
 def write_tableaux(tableaux: TableauxLike, path: PathLike, format: str | None = None) -> None:
-    """Write a file in the format "otsoft" or "csv": by default, CSV if its name ends in .csv."""
+    """Write tableaux to a file, which is whole or else unchanged.
+
+    Args:
+        tableaux: one tableau or several.
+        path: the file.
+        format: "otsoft" or "csv". The default is CSV if the name ends in .csv, and else OTSoft's.
+
+    Raises:
+        FstlearnError: the suffix is that of another kind of file, the format cannot hold hidden
+            structure or a line break, or the file cannot be written.
+    """
     suffix = Path(path).suffix.lower()
-    if suffix in (*SPREADSHEET_SUFFIXES, ".otgrammar"):
+    if suffix in _OTHER_FORMATS:
         raise FstlearnError(f"Cannot write {path}. End its name in .txt for OTSoft, or in .csv.")
     default = "csv" if suffix == ".csv" else "otsoft"
     write_atomically(path, format_tableaux(tableaux, format or default))
