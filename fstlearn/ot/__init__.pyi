@@ -22,7 +22,6 @@ from .system.system import System as System
 from .tableaux.conditions import RankingCondition as RankingCondition
 from .tableaux.conditions import WeightingCondition as WeightingCondition
 from .tableaux.conflict import ConflictError as ConflictError
-from .tableaux.display import Evaluation as Evaluation
 from .tableaux.factorial import Language as Language
 from .tableaux.factorial import Typology as Typology
 from .tableaux.factorial import typology as typology
@@ -30,5 +29,6 @@ from .tableaux.hasse import HasseDiagram as HasseDiagram
 from .tableaux.ranking import rank as rank
 from .tableaux.solutions import Ranking as Ranking
 from .tableaux.solutions import Weighting as Weighting
+from .tableaux.tableau import EvaluatedTableau as EvaluatedTableau
 from .tableaux.tableau import Tableau as Tableau
 from .tableaux.tableau import Tableaux as Tableaux

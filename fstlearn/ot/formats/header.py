@@ -9,7 +9,7 @@ from fstlearn.base.errors import FstlearnError
 from fstlearn.base.tables import Columns, Layout, Remedy, Row
 from fstlearn.base.tables.finding import FREQUENCY, LIKE_FREQUENCY, NOTES, is_headed
 from fstlearn.base.tables.numbers import parse_number
-from fstlearn.ot.tableaux.tableau import is_faithfulness_name
+from fstlearn.ot.tableaux.rows import is_faithfulness_name
 
 LAYOUT = "The columns are input, candidate, frequency, and then one for each constraint."
 

@@ -23,12 +23,11 @@ from fstlearn.ot.system.insertion import check_insertion
 from fstlearn.ot.system.inventory import Inventory, feature_table, names_in
 from fstlearn.ot.system.moves import DOT, NOTHING
 from fstlearn.ot.system.places import defining
-from fstlearn.ot.tableaux.display import Evaluation
 from fstlearn.ot.tableaux.factorial import Language, Typology, typology
 from fstlearn.ot.tableaux.ranking import rank
 from fstlearn.ot.tableaux.solutions import Ranking, Weighting
 from fstlearn.ot.tableaux.strata import GrammarLike, Strata, as_grammar, constraint_named, is_list
-from fstlearn.ot.tableaux.tableau import Tableau, Tableaux
+from fstlearn.ot.tableaux.tableau import EvaluatedTableau, Tableau, Tableaux
 from fstlearn.segments import BOUNDARY, Alphabet, SegmentClass, Word, WordLike
 
 if TYPE_CHECKING:
@@ -202,7 +201,7 @@ class System:
         include: Iterable[WordLike] = (),
         harmonic: bool = False,
         ties: bool = True,
-    ) -> Evaluation:
+    ) -> EvaluatedTableau:
         """Return a word's tableau under a ranking, with ☞ and fatal marks.
 
         It has every optimum, even one that needs weights or a pooled stratum and is no contender.

@@ -9,7 +9,7 @@ from fstlearn.base.arrays import Flags, Floats, Indices
 from fstlearn.ot.tableaux.tableau import Tableaux
 
 
-class Pair(NamedTuple):
+class WinnerLoserPair(NamedTuple):
     """A winner, a loser, and the loser's violations minus the winner's on each constraint.
 
     A ranking that was fixed in advance has no input; its winner and loser are constraints.
@@ -27,7 +27,7 @@ class Pair(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
+class WinnerLoserPairs:
     """Pairs of rows of some tableaux. `differences` ends with a row for each fixed ranking."""
 
     tableaux: Tableaux
@@ -36,7 +36,7 @@ class Pairs:
     differences: Floats
 
     @staticmethod
-    def of(tableaux: Tableaux, optimal: Flags, may_tie: Flags) -> "Pairs":
+    def of(tableaux: Tableaux, optimal: Flags, may_tie: Flags) -> "WinnerLoserPairs":
         """Pair each tableau's first optimal row with its other rows, but for allowed ties.
 
         A second optimal row with other violations must beat the first as well, which cannot be.
@@ -51,22 +51,22 @@ class Pairs:
         differ = differences.any(axis=1)
         kept = differ | ~(optimal | may_tie)[losers]
         mutual = differ & optimal[losers]
-        return Pairs(
+        return WinnerLoserPairs(
             tableaux,
             np.concatenate([winners[kept], losers[mutual]]),
             np.concatenate([losers[kept], winners[mutual]]),
             np.concatenate([differences[kept], -differences[mutual], fixed_differences(tableaux)]),
         )
 
-    def describe(self, index: int) -> Pair:
+    def describe(self, index: int) -> WinnerLoserPair:
         """Return one pair by name."""
         differences = tuple(self.differences[index].tolist())
         if index >= len(self.winners):
             higher, lower = self.tableaux.fixed_rankings[index - len(self.winners)]
-            return Pair(None, higher, lower, differences)
+            return WinnerLoserPair(None, higher, lower, differences)
         winner, loser, labels = self.winners[index], self.losers[index], self.tableaux.labels
         name = self.tableaux.inputs[self.tableaux.row_tableau[winner]]
-        return Pair(name, labels[winner], labels[loser], differences)
+        return WinnerLoserPair(name, labels[winner], labels[loser], differences)
 
 
 def fixed_differences(tableaux: Tableaux) -> Floats:

@@ -209,8 +209,19 @@ def typology(
 ) -> Typology:
     """Return every language that some ranking ("ot") or some positive weights ("hg") give.
 
-    Candidates with the same violations make a language each, as in OTSoft, or with
-    ties="together" win side by side. More than `limit` languages raise a BudgetError.
+    Args:
+        tableaux: the inputs and their candidates. Frequencies are ignored.
+        theory: "ot" or "hg".
+        ties: candidates with the same violations make a language each if "apart", as in OTSoft, or
+            win side by side if "together".
+        limit: the most languages to find. The default depends on the theory.
+
+    Returns:
+        A sequence of languages, each with its winners, a grammar and its conditions.
+
+    Raises:
+        FstlearnError: the theory or the treatment of ties is unknown.
+        BudgetError: there are more languages than the limit, or the search is too long.
     """
     tableaux = Tableaux.of(tableaux)
     theory, ties = (

@@ -11,7 +11,7 @@ from typing import Literal, overload
 import numpy as np
 
 from fstlearn.base.arrays import Flags, Indices, equal_rows
-from fstlearn.ot.tableaux.comparisons import Pairs, fixed_differences
+from fstlearn.ot.tableaux.comparisons import WinnerLoserPairs, fixed_differences
 from fstlearn.ot.tableaux.conflict import ConflictError, conflict_error
 from fstlearn.ot.tableaux.demotion import POLICIES, Bias
 from fstlearn.ot.tableaux.ercs import Ercs
@@ -44,22 +44,33 @@ def rank(
 ) -> Ranking | Weighting:
     """Return strata ("rcd", "bcd", "lfcd") or weights ("hg") that make the observed forms optimal.
 
-    `most_frequent` takes only each tableau's most frequent form, the first of equals, as observed.
-    `allow_ties` accepts a loser with the same violations as its winner.
+    Args:
+        tableaux: tableaux in which a frequency above 0 marks a winner.
+        method: Recursive, Biased or Low Faithfulness Constraint Demotion, or Harmonic Grammar.
+        most_frequent: observe only each tableau's most frequent form, the first of equals.
+        allow_ties: accept a loser with the same violations as its winner.
+
+    Returns:
+        A Ranking, or for "hg" a Weighting, with the conditions that any solution must meet.
+
+    Raises:
+        ConflictError: no grammar gives the winners. It has the winner-loser pairs at fault.
+        FstlearnError: nothing was observed, or the method is unknown.
+        BudgetError: the search among parses, or BCD's among constraints, passed its limit.
     """
     tableaux, method = Tableaux.of(tableaux), one_of(method, METHODS, "method")
     tableaux.require_winners()
     observed = _most_frequent(tableaux) if most_frequent else tableaux.frequencies > 0
     may_tie = (tableaux.frequencies > 0) | bool(allow_ties)
     if tableaux.hidden is None:
-        return _solve(Pairs.of(tableaux, observed, may_tie), method)
+        return _solve(WinnerLoserPairs.of(tableaux, observed, may_tie), method)
     parsed = _choose_parses(tableaux, observed, may_tie, method == "hg")
     assumed = np.flatnonzero(parsed & _has_rival_parse(tableaux))
     parses = tuple(tableaux.hidden[row] for row in assumed)
-    return replace(_solve(Pairs.of(tableaux, parsed, may_tie), method), parses=parses)
+    return replace(_solve(WinnerLoserPairs.of(tableaux, parsed, may_tie), method), parses=parses)
 
 
-def _solve(pairs: Pairs, method: str) -> Ranking | Weighting:
+def _solve(pairs: WinnerLoserPairs, method: str) -> Ranking | Weighting:
     tableaux, ercs = pairs.tableaux, Ercs.of(pairs.differences)
     if (ercs.wins != 0).all():
         if method == "hg":
@@ -101,8 +112,8 @@ def _choose_parses(tableaux: Tableaux, observed: Flags, may_tie: Flags, harmonic
         # A conflict among forms that have one parse each holds whatever the other parses are.
         ambiguous = tableaux.row_tableau[_has_rival_parse(tableaux) & observed]
         certain = first_parses & ~np.isin(tableaux.row_tableau, ambiguous)
-        _solve(Pairs.of(tableaux, certain, may_tie), "hg" if harmonic else "rcd")
-        example = conflict_error(Pairs.of(tableaux, first_parses, may_tie), harmonic)
+        _solve(WinnerLoserPairs.of(tableaux, certain, may_tie), "hg" if harmonic else "rcd")
+        example = conflict_error(WinnerLoserPairs.of(tableaux, first_parses, may_tie), harmonic)
         raise ConflictError(
             f"{example} That is for the first parse of each form; every other choice fails too.",
             example.constraints,

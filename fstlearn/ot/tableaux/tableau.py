@@ -1,29 +1,37 @@
 """Finite tableaux: an input, its candidates, their violations and their observed frequencies.
 
-`Tableau` is one competition. `Tableaux` is a sequence of them over the same constraints, kept in
-flat arrays with one row per candidate, so that learners never loop over rows in Python.
+`Tableau` is one competition, and `EvaluatedTableau` is one under a grammar. `Tableaux` is a
+sequence of them over the same constraints, kept in flat arrays with one row per candidate, so that
+learners never loop over rows in Python.
 
 With hidden structure, a row is a parse: `hidden` holds its full structure, `candidates` the overt
 form that is heard, and `frequencies` the frequency of that overt form, repeated on each parse.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain
-from typing import overload
+from typing import NamedTuple, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fstlearn.base.arrays import Floats, Indices
+from fstlearn.base.arrays import Indices
 from fstlearn.base.errors import FstlearnError
-from fstlearn.ot.tableaux.display import Evaluation
-from fstlearn.ot.tableaux.rows import CandidateRows, is_faithfulness_name, read_only
-from fstlearn.ot.tableaux.strata import GrammarLike, as_partial_order, constraint_named, dominations
+from fstlearn.ot.tableaux.display import Column, TableauLayout, format_number
+from fstlearn.ot.tableaux.rows import CandidateRows, read_only
+from fstlearn.ot.tableaux.strata import (
+    GrammarLike,
+    Strata,
+    as_grammar,
+    as_partial_order,
+    constraint_named,
+    dominations,
+)
 
-__all__ = ["Floats", "Indices", "Tableau", "Tableaux", "TableauxLike", "is_faithfulness_name"]
-
+_MOST_ASTERISKS = 5
 _TABLEAUX_SHOWN = 30
 
 
@@ -58,18 +66,134 @@ class Tableau(CandidateRows):
         rows = np.flatnonzero(self.frequencies)
         return tuple(dict.fromkeys(self.candidates[row] for row in rows))
 
-    def under(self, grammar: GrammarLike) -> Evaluation:
+    def under(self, grammar: GrammarLike) -> "EvaluatedTableau":
         """Evaluate under a ranking, or under a mapping from constraints to weights."""
-        return Evaluation.of(self, grammar)
+        return EvaluatedTableau.of(self, grammar)
 
-    def _evaluations(self, grammar: GrammarLike | None) -> Iterable[Evaluation]:
-        return [Evaluation.of(self, grammar)]
+    def _evaluations(self, grammar: GrammarLike | None) -> Iterable[TableauLayout]:
+        return [EvaluatedTableau.of(self, grammar)]
 
     def __repr__(self) -> str:
         return self.to_text()
 
     def _repr_html_(self) -> str:
         return self.to_html()
+
+
+class Fatal(NamedTuple):
+    """The constraint on which a candidate loses, and the violations that it could have had."""
+
+    column: int
+    allowed: float
+
+
+@dataclass(frozen=True, repr=False)
+class EvaluatedTableau(TableauLayout):
+    """A tableau under strata, under weights, or as it was observed.
+
+    ☞ marks an optimum, ! a fatal violation, and ☹ an observed form that the grammar rejects. With
+    no grammar, ☞ marks the observed forms. The constraints of a stratum pool their violations.
+    """
+
+    tableau: Tableau
+    strata: Strata | None = None
+    weights: tuple[float, ...] | None = None
+
+    @staticmethod
+    def of(tableau: Tableau, grammar: GrammarLike | None) -> "EvaluatedTableau":
+        """Evaluate under a ranking, a mapping of weights, or a result of `rank`."""
+        if grammar is None:
+            return EvaluatedTableau(tableau)
+        checked = as_grammar(grammar, tableau.constraints)
+        if isinstance(checked, Mapping):
+            return EvaluatedTableau(tableau, weights=tuple(checked.values()))
+        return EvaluatedTableau(tableau, strata=checked)
+
+    @cached_property
+    def fatal(self) -> tuple[Fatal | None, ...]:
+        """Where each candidate loses under the strata; None for an optimum."""
+        violations = self.tableau.violations
+        fatal: list[Fatal | None] = [None] * len(violations)
+        alive = np.arange(len(violations))
+        for stratum in self.strata or ():
+            columns = [self.tableau.constraints.index(name) for name in stratum]
+            totals = violations[alive][:, columns].sum(axis=1).round(9)
+            best = violations[alive[totals.argmin()]]
+            for row in alive[totals > totals.min()]:
+                column = next(c for c in columns if violations[row, c] > best[c])
+                fatal[row] = Fatal(column, float(best[column]))
+            alive = alive[totals == totals.min()]
+        return tuple(fatal)
+
+    @cached_property
+    def harmonies(self) -> tuple[Fraction, ...]:
+        """Minus each weighted sum of violations, in exact decimals so that 0.1 + 0.2 ties 0.3."""
+        if self.weights is None:
+            return ()
+        weights = [Fraction(str(weight)) for weight in self.weights]
+        return tuple(
+            -sum((w * Fraction(str(v)) for w, v in zip(weights, row, strict=True)), Fraction())
+            for row in self.tableau.violations.tolist()
+        )
+
+    @cached_property
+    def optimal_rows(self) -> tuple[int, ...]:
+        """The rows that win."""
+        if self.weights is not None:
+            best = max(self.harmonies)
+            return tuple(row for row, harmony in enumerate(self.harmonies) if harmony == best)
+        if self.strata is not None:
+            return tuple(row for row, fatal in enumerate(self.fatal) if fatal is None)
+        return tuple(np.flatnonzero(self.tableau.frequencies).tolist())
+
+    @property
+    def optima(self) -> tuple[str, ...]:
+        """The forms that win."""
+        return tuple(dict.fromkeys(self.tableau.candidates[row] for row in self.optimal_rows))
+
+    def _signs(self) -> list[str]:
+        optimal, optima = set(self.optimal_rows), set(self.optima)
+        signs = [
+            "☞" if row in optimal else "☹" if frequency and form not in optima else ""
+            for row, (form, frequency) in enumerate(
+                zip(self.tableau.candidates, self.tableau.frequencies, strict=True)
+            )
+        ]
+        return ["", *signs] if self.weights is None else ["", "", *signs]
+
+    def _columns(self) -> list[Column]:
+        tableau = self.tableau
+
+        def column(rule: str, name: str, cells: list[str], weight: str = "") -> Column:
+            return Column(rule, [name, *([] if self.weights is None else [weight]), *cells])
+
+        columns = [column("", tableau.input, list(tableau.labels), "weight")]
+        if tableau.hidden:
+            columns.append(column("|", "overt", list(tableau.candidates)))
+        if not np.isin(tableau.frequencies, (0, 1)).all():
+            columns.append(column("|", "frequency", list(map(format_number, tableau.frequencies))))
+        for stratum in self.strata or [[name] for name in tableau.constraints]:
+            for name in stratum:
+                index = tableau.constraints.index(name)
+                weight = "" if self.weights is None else format_number(self.weights[index])
+                rule = "|" if name == stratum[0] else "¦"
+                columns.append(column(rule, name, self._marks(index), weight))
+        if self.weights is not None:
+            columns.append(column("|", "H", [format_number(float(h)) for h in self.harmonies]))
+        return columns
+
+    def _marks(self, column: int) -> list[str]:
+        """Write a constraint's violations: as asterisks if they are few and whole."""
+        counts = self.tableau.violations[:, column].tolist()
+        asterisks = self.weights is None and set(counts) <= set(range(_MOST_ASTERISKS + 1))
+        cells = []
+        for count, fatal in zip(counts, self.fatal, strict=True):
+            cell = "*" * int(count) if asterisks else format_number(count) if count else ""
+            if fatal and fatal.column == column:
+                cut = int(fatal.allowed) + 1 if asterisks else len(cell)
+                cell = f"{cell[:cut]}!{cell[cut:]}"
+            cells.append(cell)
+        return cells
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -237,8 +361,8 @@ class Tableaux(CandidateRows, Sequence[Tableau]):
             f"{len(self.constraints)} constraints>"
         )
 
-    def _evaluations(self, grammar: GrammarLike | None) -> Iterable[Evaluation]:
-        return (Evaluation.of(tableau, grammar) for tableau in self)
+    def _evaluations(self, grammar: GrammarLike | None) -> Iterable[TableauLayout]:
+        return (EvaluatedTableau.of(tableau, grammar) for tableau in self)
 
     def _rest(self) -> str:
         left = len(self) - _TABLEAUX_SHOWN
