@@ -30,8 +30,9 @@ def split_at_spaces(table: Table) -> Table:
     ]
     sample = [text.split() for _, text in lines[:ROWS_JUDGED]]
     rest = [token for tokens in sample for token in tokens[1:] if not _DECIMAL.fullmatch(token)]
-    is_segmented = 2 * len(rest) > 3 * len(sample) and 10 * sum(map(_is_long, rest)) < len(rest)
-    if is_segmented and 2 * sum(len(tokens[0]) > 1 for tokens in sample) > len(sample):
+    is_segmented = len(rest) > len(sample) and 10 * sum(map(_is_long, rest)) < len(rest)
+    # Two spaced words with one space between them begin with a segment, and not with a word.
+    if is_segmented and 2 * sum(tokens[0] in rest for tokens in sample) < len(sample):
         rows = [Row(line, _entry(text)) for line, text in lines]
     elif sample and all("  " in text for _, text in lines[:ROWS_JUDGED]):
         rows = [Row(line, tuple(re.split(r"\s{2,}", text))) for line, text in lines]
@@ -49,7 +50,11 @@ def with_probabilities(table: Table) -> Table | None:
     """
     if max(map(len, map(itemgetter(1), table.rows))) < 3 or not all(map(_is_entry, table.rows)):
         return None
-    if (width := max(row.filled for row in table.rows)) < 3:
+    widths = {row.filled for row in table.rows}
+    # If the lines are all alike, the numbers between two words may be anything.
+    if (width := max(widths)) < 3 or (
+        len(widths) == 1 and not all(_PROBABILITY.fullmatch(row.cell(1)) for row in table.rows)
+    ):
         return None
     filled = ((row.line, row.cells[: row.filled]) for row in table.rows)
     rows = [Row(n, (*cells[:-1], *("1",) * (width - len(cells)), cells[-1])) for n, cells in filled]
@@ -80,10 +85,4 @@ def _entry(text: str) -> tuple[str, ...]:
 
 def _is_entry(row: Row) -> bool:
     cells = row.cells[: row.filled]
-    if len(cells) == 2 or not all(cells):
-        return all(cells)
-    return (
-        len(cells) in (3, 6)
-        and _PROBABILITY.fullmatch(cells[1]) is not None
-        and all(map(_DECIMAL.fullmatch, cells[2:-1]))
-    )
+    return len(cells) > 1 and all(cells) and all(map(_DECIMAL.fullmatch, cells[1:-1]))

@@ -49,11 +49,11 @@ class _Pairs(Layout):
     roles: ClassVar = {
         "input": (rf"(ur|uf|underlying|input)s?{_FORM}",),
         "output": (rf"(sr|sf|surface|output)s?{_FORM}",),
-        "frequency": (FREQUENCY, LIKE_FREQUENCY),
+        "frequency": (FREQUENCY, f"{LIKE_FREQUENCY}|p|rate|weight"),
     }
     order = ("input", "output", "frequency")
     remarks = f"{NOTES}|{GLOSS}|(?!source$)(?:{BOOKKEEPING})"
-    other_headings = f"{_WORDS}|singular|plural|past|present"
+    other_headings = f"{_WORDS}|singular|plural|past|present|in|out|src|tgt|col(umn)?\\d"
     example = "input, output"
 
     def is_header(self, found: Columns) -> bool | None:
@@ -71,6 +71,8 @@ class _Pairs(Layout):
         if is_phrase and not any(" " in cell for column in rest for cell in column):
             return None
         if cells[1][0].isupper() and _is_plain(cells[1]) and all(map(str.islower, rest[1])):
+            return None
+        if len(cells[1]) > 4 and cells[1].isalpha() and not set(cells[1]) & set("".join(rest[1])):
             return None
         if likeness(*cells) > 0.6:
             return False
@@ -99,8 +101,12 @@ class _Pairs(Layout):
         for role, column in zip(missing, forms, strict=True):
             found.assign(role, column)
         found.free = [column for column in found.free if not found.is_empty(column)]
-        # A column of words is no frequency, even if it is headed "token".
-        found.free = [column for column in found.free if found.is_numeric(column)]
+        # A column of words is no frequency if it is headed "token" or "N", say.
+        found.free = [
+            column
+            for column in found.free
+            if found.is_numeric(column) or is_headed(found.heading(column), "freq.*|counts?")
+        ]
         self.use_headings(found, "frequency")
 
     def _by_position(self, found: Columns, roles: Sequence[str]) -> list[int]:

@@ -26,8 +26,12 @@ _LABELS = (
     r"|present|future|infinitive|imperative|participle|passive|masculine|feminine|neuter|possessed"
     r"|(nomin|accus|d|abl|loc|voc|erg|caus|neg)ative|(gen|part)itive|instrumental|diminutive"
 )
+_NOT_INFLECTIONS = (
+    r"gender|(inflection|noun|verb)?class|declension|conjugation|spelling|orthography|ur"
+    r"|underlying(form)?"
+)
 _SURE = r"morphemes?|stem|lemma|lexeme|gloss|surface"
-_UNIMORPH_TAGS = re.compile(r"[A-Z][A-Z0-9.+]*;\S*[A-Z0-9)}]")
+_UNIMORPH_TAGS = re.compile(r"[A-Z][A-Z0-9.+]*(;\S+)?")
 _MARKED = re.compile(r"[A-Z\d_]")
 _ROWS_COMPARED = 20
 # The share of letters that a cell has in common with another of its row.
@@ -54,7 +58,7 @@ class ParadigmLayout(Layout):
     }
     plural_roles = ("inflections", "tags")
     remarks = f"{NOTES}|{BOOKKEEPING}|{FREQUENCY}|variants"
-    other_headings = f"{_LABELS}|nouns?|verbs?|ur|underlying(form)?"
+    other_headings = f"{_LABELS}|nouns?|verbs?|{_NOT_INFLECTIONS}"
     example = "stem, SG, PL' or 'morphemes, form"
 
     def known_header(self, rows: Sequence[Row]) -> int | None:
@@ -80,7 +84,8 @@ class ParadigmLayout(Layout):
             _MARKED.search(found.heading(c)) and not _MARKED.search("".join(found.sample(c)))
             for c in texts[1:]
         )
-        are_forms = any(likeness(*pair) > _ALIKE for pair in pairwise(cells))
+        most = _ALIKE if is_marked else _MOST_OF_NAMES
+        are_forms = any(likeness(*pair) > most for pair in pairwise(cells))
         if _is_a_list(found, texts) or _repeats(found, texts[0]):
             if cells[0].isupper() and not is_marked:
                 return False
@@ -102,13 +107,15 @@ class ParadigmLayout(Layout):
             if "morphemes" not in found and ("tags" in found or (has_form and "tags" in headed)):
                 return self._complete_long(found)
             texts = [*found.roles.get("form", ()), *_varying(found)]
-            is_named_list = has_form and len(texts) == 2
+            is_labelled = any(is_headed(found.heading(c), _LABELS) for c in texts)
+            is_named_list = has_form and len(texts) == 2 and not is_labelled
+            if headed == {"form"} and not found.roles.keys() & {"morphemes", "stem"}:
+                raise _too_few_columns(found)
             if "stem" in found and "form" in found:
                 return self._complete_long(found)
             if "morphemes" in found or "form" in found or is_named_list:
                 return self._complete_list(found)
             if "stem" not in found and len(texts) > 1:
-                is_labelled = any(is_headed(found.heading(c), _LABELS) for c in texts)
                 if len(texts) > 2 and not is_labelled and _repeats(found, texts[0]):
                     raise _long_question(found, texts)
                 if _is_a_list(found, texts, by_likeness=not found.header):
@@ -137,6 +144,7 @@ class ParadigmLayout(Layout):
         self.use_headings(found, "stem")
         is_given = "inflections" in found
         columns = [c for c in _varying(found) if self.role_of(found.heading(c)) != "stem"]
+        columns = [c for c in columns if not is_headed(found.heading(c), _NOT_INFLECTIONS)]
         forms = found.roles["inflections"] if is_given else columns
         if "stem" not in found:
             if not is_given and len(columns) > 1 and _names_the_stems(found, columns):
@@ -162,7 +170,7 @@ def _varying(found: Columns) -> list[int]:
 def _has_tags(found: Columns, column: int, *above: str) -> bool:
     cells = found.sample(column)
     is_tags = 2 * sum(map(bool, map(_UNIMORPH_TAGS.fullmatch, cells))) > len(cells)
-    return is_tags and all(cell.isupper() for cell in above)
+    return is_tags and ";" in "".join(cells) and all(map(_UNIMORPH_TAGS.fullmatch, above))
 
 
 def _repeats(found: Columns, column: int) -> bool:
@@ -211,7 +219,7 @@ def _names_the_stems(found: Columns, columns: Sequence[int]) -> bool:
 def _refuse_remarks(found: Columns, columns: Sequence[int]) -> None:
     """Ask about a column that may hold remarks, which shows in being unlike its neighbours."""
     odd = [c for c in columns if not is_headed(found.heading(c), _LABELS)]
-    odd = [c for c in odd if _kinship(found, c, columns, least_rows=3) < _LEAST_OF_FORMS]
+    odd = [c for c in odd if _kinship(found, c, columns, least_rows=2) < _LEAST_OF_FORMS]
     odd = odd[len(odd) == len(columns) :]
     if odd:
         raise found.error(
@@ -267,5 +275,5 @@ def _too_few_columns(found: Columns) -> FstlearnError:
     return FstlearnError(
         f"{found.table.place(found.header or found.rows[0])}: a column is missing. Give morphemes"
         " and a form on each line, or a stem and its forms, or a lemma, a form and tags, with tabs"
-        " or commas between them."
+        " or commas between them, or name the columns."
     )

@@ -30,6 +30,9 @@ QUESTIONS = [
         [f"{n} pairs .*input={a}, output={b}" for n in (2, 3) for a, b in ("12", "13", "23")],
     ),
     ("learn {}", "ur,input,sr\nbad,bad,bat\n", ["input=1, output=3", "input=2, output=3"]),
+    ("learn {}", "walk,walked\ninput,output\ntalk,talked\n", ["1 pair", "3 pairs"]),
+    ("learn {}", "слово,звучание\nдом,dom\nсад,sat\n", ["2 pairs", "3 pairs"]),
+    ("learn-lexicon {}", "root,sap,sabi\nlid,kot,koti\nwheel,ram,rami\n", ["4 words", "6 words"]),
     ("learn {}", "one,1\ntwo,2\n", ["input=1, output=2"]),
     (
         f"maxent fit {SYSTEM} {{}} --sigma 1",

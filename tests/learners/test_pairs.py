@@ -99,6 +99,11 @@ def test_a_doubtful_frequency_is_refused(tmp_path, cell):
         read(tmp_path, f"ta\tta\t3\nda\tta\t4\nta\tda\t{cell}\n", fl.read_counted_pairs)
 
 
+def test_a_column_headed_frequency_is_never_passed_over(tmp_path):
+    with pytest.raises(fl.FstlearnError, match="line 2, column 3: 'high' is not a number"):
+        read(tmp_path, "ur,sr,frequency\nta,ta,high\nta,da,low\n", fl.read_counted_pairs)
+
+
 def test_a_row_of_frequency_0_is_no_pair(tmp_path):
     assert read(tmp_path, "ur,sr,count\nta,ta,0\nta,da,2\n") == [("ta", "da")]
     # With no heading, the numbers may be anything.
@@ -112,6 +117,7 @@ def test_a_row_of_frequency_0_is_no_pair(tmp_path):
         ";;; A dictionary\n;;;\nlead  L IY1 D\nlead(1)  L EH1 D\nlid  L IH1 D\n",
         "lead\tL IY1 D\nlead(2)\tL EH1 D\nlid\tL IH1 D\n",
         "lead\t0.9\t0.2\t1.1\t0.95\tL IY1 D\nlead\t0.3\tL EH1 D\nlid\tL IH1 D\n",
+        "lead\tL IY1 D\nlead\t3\t0.5\tL EH1 D\nlid\tL IH1 D\n",
         "lead 1.0 L IY1 D\nlead 0.3 L EH1 D\nlid 1.0 L IH1 D\n",
     ],
 )

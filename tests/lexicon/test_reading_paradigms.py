@@ -118,6 +118,7 @@ def test_no_line_of_a_narrow_file_is_taken_for_a_title_or_header(read):
         ("Nouns, second class\n", [""] * 4, [""] * 4),
         ("", ["no,", "1,", "2,", "3,"], [""] * 4),
         ("", ["language,", *["polski,"] * 3], [""] * 4),
+        ("", [""] * 4, [",UR", ",klub", ",trup", ",lod"]),
         ("", [""] * 4, [",line", ",12", ",7", ",9"]),
         ("", ["", "", "", ""], [",translation", ",klub", ",Leiche", ",Eis"]),
         ("", [""] * 4, [",language", *[",polski"] * 3]),
@@ -178,6 +179,10 @@ def test_unimorph_keeps_lemmas_tags_and_forms_whole(read, header, line):
     words = read(header + "".join(line.format(*triple) for triple in TRIPLES))
     assert words == [((lemma, tags), form) for lemma, form, tags in TRIPLES]
     assert all(isinstance(lemma, Lemma) for (lemma, _), _ in words)
+
+
+def test_tags_may_be_single(read):
+    assert read("big\tbig\tADJ\nbig\tbigger\tADJ;CMPR\n")[0] == (("big", "ADJ"), "big")
 
 
 def test_lemmas_reach_the_learner(read):

@@ -9,6 +9,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import ClassVar
 
 from fstlearn.base.errors import FstlearnError, suggest
@@ -28,7 +29,7 @@ FREQUENCY = (
     r"((token|type|raw|obs|observed|rel|relative)?(freq|frequency|frequencies|counts?))"
     r"|tokens?|prob|probability|proportion|percent(age)?|%"
 )
-LIKE_FREQUENCY = r"n|p|obs|observed|observations|occurrences|rate|weight|\w*frequency|\w*freq"
+LIKE_FREQUENCY = r"n|obs|observed|observations|occurrences|(?!log)\w*freq(uency)?"
 NOTES = r"notes?|comments?|remarks?"
 GLOSS = r"gloss(es)?|meanings?|translations?|definitions?"
 BOOKKEEPING = (
@@ -140,6 +141,8 @@ def find_columns(
     has_header = header
     if at is not None:
         start, has_header = max(start - 1, 0) + at, True
+        if header is None and any(_is_like_data(row, top[at]) for row in top[:at]):
+            raise _header_question(table, top[at], layout, columns)
     elif header is None:
         below = Columns(table, rows[start], rows[start + 1 :] or rows[start:])
         try:
@@ -184,6 +187,13 @@ def is_title(row: Row) -> bool:
     """Say whether a line begins as a title may: with a capital or a comment mark."""
     first = next(filter(None, row.cells))
     return first[0] in "#%;" or (first[0].isupper() and (first[1:2].islower() or " " in first))
+
+
+def _is_like_data(row: Row, header: Row) -> bool:
+    """Say whether a line above a header fills its columns with words that are alike."""
+    cells = list(filter(None, row.cells))
+    is_full = len(cells) >= header.filled and not is_title(row)
+    return is_full and any(likeness(*pair) > 0.5 for pair in pairwise(cells))
 
 
 def _is_caption(rows: Sequence[Row], index: int) -> bool:
