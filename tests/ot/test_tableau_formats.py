@@ -63,6 +63,7 @@ def save(tmp_path):
         "*Coda,Max,Frequency,Output,Input\n,1,2.5,ta,tat\n1,,0,tat,tat\n,,1,ə,ə\n,1,0,,ə\n",
         "Input,Output,Frequency,*Coda,Max\ntat,ta,2.5,,1\ntat,tat,0,1,\nə,ə,1,,\nə,,0,,1\n",
         "Output,Input,*Coda,Max,Count,Notes\nta,tat,,1,2.5,ok\ntat,tat,1\nə,ə,,,1\n,ə,,1\n",
+        "ur,sr,speaker,n,*Coda,Max\ntat,ta,7,2.5,,1\n,tat,7,0,1,\nə,ə,8,1,,\n,,8,0,,1\n",
         "UR;SR;n;*Coda;Max\ntat;ta;2,5;;1\nə;ə;1;;\ntat;tat;0;1;\nə;;0;;1\n",
         '"","input","output","probability","*Coda","Max"\n"1","tat","ta",2.5,NA,1\n'
         '"2","tat","tat",0,1,NA\n"3","ə","ə",1,0,0\n"4","ə","",0,0,1\n',

@@ -26,7 +26,7 @@ class TableauLayout(Layout):
         "constraints": (),
     }
     plural_roles = ("constraints",)
-    remarks = f"{NOTES}|gloss"
+    remarks = f"{NOTES}|gloss|speaker|participant"
     example = "input, output, frequency, NoCoda, Max"
 
     def known_header(self, rows: Sequence[Row]) -> int | None:
@@ -114,7 +114,8 @@ def _next(found: Columns, column: int) -> int:
 
 def _find_frequencies(found: Columns, column: int) -> None:
     """They follow the candidates, unless the heading there is, or may be, a constraint's."""
-    heading = found.heading(column)
+    while is_headed(heading := found.heading(column), TableauLayout.remarks):
+        column += 1
     if column in _taken(found) or heading.startswith("*") or is_faithfulness_name(heading):
         return
     if not heading or is_headed(heading, _LIKE_FREQUENCY):
