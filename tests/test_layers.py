@@ -1,6 +1,7 @@
 """Imports point one way: a part uses only those listed before it."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "fstlearn"
@@ -45,3 +46,9 @@ def layer(module):
 
 def test_imports_point_one_way():
     assert [(m, other) for m in MODULES for other in imports(m) if layer(other) > layer(m)] == []
+
+
+def test_no_files_of_the_grammar_import_each_other_in_a_circle():
+    files = [m for m in MODULES if LAYERS[layer(m)] in ("rules", "drawing", "grammar")]
+    graph = {module: set(imports(module)) for module in files}
+    assert set(files) <= set(TopologicalSorter(graph).static_order())

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from fstlearn.bench.dataset import Dataset, Pair, check_count, with_noise
 from fstlearn.bench.options import check_truth, check_whole
 from fstlearn.bench.targets import Target
 from fstlearn.bench.words import Domain, choose, held_apart, phonotactics
-from fstlearn.segments import PackedWords
+from fstlearn.segments import PackedWords, Word
 from fstlearn.segments.packed import Labels
 
 DEFAULT_LENGTHS = (0, 12)
@@ -202,7 +202,7 @@ def _pairs(target: Target, words: list[Labels]) -> list[Pair]:
     if None in outputs:
         word = " ".join(inputs[outputs.index(None)])
         raise FstlearnError(f"{target.name} has no output for {word!r}. Take it off the list.")
-    return list(zip(inputs, outputs, strict=True))
+    return list(zip(inputs, cast("list[Word]", outputs), strict=True))
 
 
 def _check_lengths(shortest: int, longest: int) -> None:

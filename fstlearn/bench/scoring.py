@@ -14,9 +14,8 @@ from fstlearn.bench.dataset import Dataset
 from fstlearn.bench.record import Measures
 from fstlearn.bench.targets import Target
 from fstlearn.checks import equivalent
-from fstlearn.grammar import Grammar
+from fstlearn.grammar import Grammar, MachineLike, as_grammar
 from fstlearn.grammar.evaluation import evaluate
-from fstlearn.grammar.importing import MachineLike, as_grammar
 from fstlearn.machines.text.junction import join
 from fstlearn.segments import Word
 
@@ -75,7 +74,7 @@ def identification(
     reason = "A function cannot be proved equal to the target: return a machine."
     if isinstance(hypothesis, Grammar):
         try:
-            machine = hypothesis.labelled_for(target.grammar.input_alphabet)
+            machine = hypothesis.cascade.extended(target.grammar.input_alphabet).composed.labelled
             narrowed = Grammar(*join(target.domain, machine, separator="").machine)
             verdict = equivalent(target.grammar, narrowed)
         except FstlearnError as error:

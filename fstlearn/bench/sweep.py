@@ -118,7 +118,7 @@ def _plan(
     ]
     plan, release = [], version("fstlearn")
     for target in targets:
-        common = _digest(release, repr(allowance), target.name, target.grammar.to_record())
+        common = _digest(release, repr(allowance), target.name, target.grammar._to_record())
         for (sampler, settings), seed, learner in product(
             zip(samplers, sampler_keys, strict=True), seeds, ready
         ):

@@ -98,7 +98,7 @@ class Target:
     @cached_property
     def domain(self) -> Labelled:
         """The minimal acceptor of the words that have an output."""
-        fst, inputs, _ = self.grammar.labelled
+        fst, inputs, _ = self.grammar.cascade.composed.labelled
         acceptor = pynini.determinize(fst.project("input").rmepsilon()).minimize()
         return Labelled(acceptor, inputs, inputs)
 
@@ -141,11 +141,11 @@ def as_function(
     Sorted, because the order in which a learner meets states decides what is characteristic.
     """
     if segments is None:
-        machine = grammar.labelled.with_stand_ins()[0]
+        machine = grammar.cascade.composed.labelled.with_stand_ins()[0]
         symbols = list(machine.inputs)
     else:
         symbols = list(Alphabet.discover([tuple(segments)]))
-        machine = grammar.labelled_for(symbols).including(symbols)
+        machine = grammar.cascade.extended(symbols).composed.labelled.including(symbols)
         machine.inputs.split(symbols)  # This names any segment that the machine does not read.
         machine = machine.closed()
     inputs, outputs = Alphabet(tuple(sorted(symbols))), Alphabet(tuple(sorted(machine.outputs)))

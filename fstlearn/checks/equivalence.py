@@ -9,11 +9,10 @@ from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.checks.difference import find_difference
 from fstlearn.checks.subject import WEIGHTS_NOTE, Subject, check_budget, quoted
 from fstlearn.checks.verdict import Verdict
-from fstlearn.grammar import Grammar
-from fstlearn.grammar.importing import MachineLike, as_grammar
+from fstlearn.grammar import Grammar, MachineLike, as_grammar
 from fstlearn.machines.text.labelled import Labelled
 from fstlearn.machines.text.symbols import find_symbols
-from fstlearn.machines.text.tokens import TokenType, to_text_machine
+from fstlearn.machines.text.tokens import TokenType, to_text_machines
 from fstlearn.segments.alphabet import OTHER
 
 _CLAIM = "Equivalent"
@@ -72,8 +71,8 @@ def _compare(one: Subject, other: Subject) -> Verdict:
 def _comparable(first: Grammar, second: Grammar) -> list[Labelled]:
     """Return the machines over one input and one output alphabet."""
     machines = [
-        first.labelled_for(second.input_alphabet),
-        second.labelled_for(first.input_alphabet),
+        first.cascade.extended(second.input_alphabet).composed.labelled,
+        second.cascade.extended(first.input_alphabet).composed.labelled,
     ]
     if len({(m.inputs.is_text, m.outputs.is_text) for m in machines}) > 1:
         sides = [alphabet for m in machines for alphabet in (m.inputs, m.outputs)]
@@ -89,4 +88,4 @@ def _as_text(machine: Labelled, separator: str | None) -> Labelled:
     if machine.inputs.is_text and machine.outputs.is_text:
         return machine
     token_type = "byte" if machine.inputs.is_open else "utf8"
-    return find_symbols(to_text_machine(machine, token_type, separator), token_type)
+    return find_symbols(to_text_machines([machine], token_type, separator)[0], token_type)

@@ -16,8 +16,7 @@ from fstlearn.base.reports import format_html
 from fstlearn.checks import deciding
 from fstlearn.checks.subject import WEIGHTS_NOTE, Subject, check_budget, quoted
 from fstlearn.checks.verdict import Verdict
-from fstlearn.grammar import Grammar
-from fstlearn.grammar.importing import MachineLike, as_grammar
+from fstlearn.grammar import Grammar, MachineLike, as_grammar
 from fstlearn.machines.decide.classification import Classification, is_plainly_functional
 from fstlearn.machines.text.labelled import Labelled
 from fstlearn.machines.text.symbols import check_token_type
@@ -174,18 +173,22 @@ class Report:
 
     @cached_property
     def _closed(self) -> tuple[Labelled, tuple[str, ...]]:
-        return self._grammar.labelled.with_stand_ins()
+        return self._grammar.cascade.composed.labelled.with_stand_ins()
 
     @cached_property
     def _subject(self) -> Subject:
         grammar, known = self._grammar, None
-        if grammar.is_classified and not grammar.input_alphabet.is_open:
+        if grammar.cascade.composed.is_classified and not grammar.input_alphabet.is_open:
             known = Classification(grammar.kind, grammar.machine, grammar.right_to_left)
         return Subject(self._closed[0], self._budget, self._spaced, known)
 
     def _decide(self, claim: str, name: str, k: int | None) -> Verdict:
         if name == "functional":
-            fst = self._source.labelled.fst if isinstance(self._source, Grammar) else self._source
+            fst = (
+                self._source.cascade.composed.fst
+                if isinstance(self._source, Grammar)
+                else self._source
+            )
             if isinstance(fst, pynini.Fst) and is_plainly_functional(fst, self._budget):
                 return Verdict(claim, True, deciding.FUNCTIONAL)
             return deciding.functional(claim, self._subject)
@@ -216,7 +219,7 @@ class Report:
         grammar, subject = self._grammar, self._subject
         if grammar.input_alphabet.is_open:
             # An arc that writes OTHER must read it, so the Grammar keeps the given alignment.
-            fst, inputs, outputs = grammar.labelled
+            fst, inputs, outputs = grammar.cascade.composed.labelled
             machine = pynini.arcmap(fst, map_type="rmweight")
         else:
             machine = subject.reading(right_to_left).machine()

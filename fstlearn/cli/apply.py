@@ -54,6 +54,7 @@ def command(
         file, words = Path(words[0]), ()
     lists_all = every or limit is not None
     read = failures = 0
+    results: list[Any]
     for lines in [list(words)] if words else stream_lines(file):
         batch = _cleaned(lines, grammar)
         if lists_all:

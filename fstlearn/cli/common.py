@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 FILE = click.Path(path_type=Path, dir_okay=False)
 
 MAX_LISTED = 20
+WRITE_GRAMMAR = "Write the grammar, as the suffix says: .fstl, .rules, .fst, .far or .att."
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 features_option = click.option(
@@ -41,6 +42,13 @@ def echo_written(files: "Sequence[Path]", as_json: bool) -> None:
         echo_json({"files": [str(file) for file in files]})
     else:
         click.echo(f"Wrote {', '.join(map(str, files))}.")
+
+
+def write_grammar(grammar: "Grammar", path: Path, tokens: str = "byte") -> list[Path]:
+    """Write a grammar in the format that the suffix names, or else as a model."""
+    from fstlearn.grammar.exporting import export, format_of
+
+    return export(grammar, path, tokens, file_format=format_of(path, "fstl"))
 
 
 def refuse_overwriting(output: Path | None, *inputs: Path | None) -> None:
@@ -104,7 +112,7 @@ def echo_grammar(grammar: "Grammar", as_json: bool, all_exceptions: bool = False
     if as_json:
         echo_json(grammar_facts(grammar))
         return
-    notes = [summarize(grammar)] if grammar.description else []
+    notes = [summarize(grammar.cascade)] if grammar.description else []
     if (table := grammar.features) is not None and grammar.description:
         plain = [s for s in table if s != "+" and not table.has_features(s)]
         notes += [f"Symbols with no features: {' '.join(plain)}"] * bool(plain)

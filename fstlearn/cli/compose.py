@@ -6,24 +6,24 @@ from pathlib import Path
 import click
 
 import fstlearn as fl
-from fstlearn.cli.common import FILE, echo_json, features_option, json_option, refuse_overwriting
+from fstlearn.cli.common import (
+    FILE,
+    WRITE_GRAMMAR,
+    echo_json,
+    features_option,
+    json_option,
+    refuse_overwriting,
+    write_grammar,
+)
 from fstlearn.cli.machine_options import open_machine, tokens_option
 from fstlearn.cli.tables import (
     feature_table_options,
 )
 
-_FST_SUFFIXES = (".fst", ".far", ".att")
-
 
 @click.command("compose", short_help="Chain models, rule files and FSTs into one machine.")
 @click.argument("machines", nargs=-1, required=True, type=FILE)
-@click.option(
-    "--output",
-    "-o",
-    type=FILE,
-    required=True,
-    help="The model to write, or an FST if the name ends in .fst, .far or .att.",
-)
+@click.option("--output", "-o", type=FILE, required=True, help=WRITE_GRAMMAR)
 @click.option("--pass-through", is_flag=True, help="Copy symbols that a machine does not know.")
 @click.option("--separator", help="What a byte or utf8 machine has between segments.")
 @click.option("--invert", is_flag=True, help="Swap inputs and outputs, to analyse words.")
@@ -53,10 +53,7 @@ def command(
     for warning in caught:
         click.echo(f"Warning: {warning.message}", err=True)
     grammar = grammar.inverse() if invert else grammar
-    if output.suffix.lower() in _FST_SUFFIXES:
-        fl.export(grammar, output, tokens)
-    else:
-        grammar.save(output)
+    write_grammar(grammar, output, tokens)
     inputs, outputs = grammar.input_alphabet.symbols, grammar.output_alphabet.symbols
     if as_json:
         echo_json({"output": str(output), "input_alphabet": inputs, "output_alphabet": outputs})

@@ -7,6 +7,7 @@ import click
 import fstlearn as fl
 from fstlearn.cli.common import (
     FILE,
+    WRITE_GRAMMAR,
     echo_written,
     features_option,
     json_option,
@@ -20,7 +21,7 @@ from fstlearn.cli.tables import (
 
 @click.command("export", short_help="Write a grammar as an FST, a FAR or AT&T text.")
 @click.argument("model", type=FILE)
-@click.option("--output", "-o", type=FILE, required=True, help="A .fst, .far or .att file.")
+@click.option("--output", "-o", type=FILE, required=True, help=WRITE_GRAMMAR)
 @click.option(
     "--tokens",
     type=click.Choice(["byte", "utf8", "segments"]),
@@ -32,11 +33,12 @@ from fstlearn.cli.tables import (
 @click.option(
     "--format",
     "file_format",
-    type=click.Choice(["fst", "far", "att"]),
+    type=click.Choice(["fst", "far", "att", "fstl", "rules"]),
     help="The format, if the file's suffix does not say.",
 )
 @click.option("--separator", help="What stands between segments. Default: as in the training data.")
 @click.option("--key", help="The machine's name in a FAR. Default: the file's stem.")
+@click.option("--cascade", is_flag=True, help="Put a machine for each step in a FAR, not just one.")
 @features_option
 @feature_table_options
 @json_option
@@ -48,6 +50,7 @@ def command(
     file_format: str | None,
     separator: str | None,
     key: str | None,
+    cascade: bool,
     features: Path | None,
     as_json: bool,
 ) -> None:
@@ -61,6 +64,12 @@ def command(
     grammar = fl.open_grammar(model, features=read_features(features, is_main=True))
     labels = tokens if symbols is None else read_symbols(symbols)
     files = fl.export(
-        grammar, output, labels, file_format=file_format, separator=separator, key=key
+        grammar,
+        output,
+        labels,
+        file_format=file_format,
+        separator=separator,
+        key=key,
+        cascade=cascade,
     )
     echo_written(files, as_json)

@@ -13,11 +13,13 @@ import fstlearn as fl
 from fstlearn.base import limits
 from fstlearn.cli.common import (
     FILE,
+    WRITE_GRAMMAR,
     echo_json,
     features_option,
     grammar_facts,
     json_option,
     refuse_overwriting,
+    write_grammar,
 )
 from fstlearn.cli.tables import (
     read_features,
@@ -208,12 +210,12 @@ def tree(tree: "Hierarchy", form: str, output: Path | None, as_json: bool) -> No
     default="specifier",
     help="Segments to contrastive values (the default), the inverse, or all values to segments.",
 )
-@click.option("--output", "-o", type=FILE, required=True, help="The model file to write.")
+@click.option("--output", "-o", type=FILE, required=True, help=WRITE_GRAMMAR)
 @json_option
 def compile_tree(tree: "Hierarchy", machine: str, output: Path, as_json: bool) -> None:
     """Save a tree as a model, for apply, compose and export."""
     grammar = getattr(tree, machine)()
-    grammar.save(output)
+    write_grammar(grammar, output)
     if as_json:
         echo_json(grammar_facts(grammar))
     else:

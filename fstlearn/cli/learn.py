@@ -9,10 +9,12 @@ import click
 import fstlearn as fl
 from fstlearn.cli.common import (
     FILE,
+    WRITE_GRAMMAR,
     echo_grammar,
     features_option,
     json_option,
     refuse_overwriting,
+    write_grammar,
 )
 from fstlearn.cli.tables import (
     pairs_options,
@@ -23,7 +25,7 @@ from fstlearn.cli.tables import (
 
 @click.command("learn", short_help="Learn a grammar from underlying and surface forms.")
 @click.argument("pairs", type=FILE)
-@click.option("--output", "-o", type=FILE, help="The model file to write.")
+@click.option("--output", "-o", type=FILE, help=WRITE_GRAMMAR)
 @pairs_options
 @features_option
 @click.option(
@@ -59,7 +61,7 @@ def command(
 
     machines = [value for value in options.values() if isinstance(value, Path)]
     refuse_overwriting(output, pairs, features, *machines)
-    given = {
+    given: dict[str, Any] = {
         name: fl.open_grammar(value) if isinstance(value, Path) else value
         for name, value in options.items()
         if value is not None
@@ -67,5 +69,5 @@ def command(
     observed: Sequence[Any] = read_main(read_observed_pairs, pairs)
     grammar = fl.learn(observed, learner, read_features(features), **given)
     if output is not None:
-        grammar.save(output)
+        write_grammar(grammar, output)
     echo_grammar(grammar, as_json)

@@ -1,18 +1,20 @@
 """fstlearn learn-lexicon: underlying forms and rules from paradigms."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import fstlearn as fl
 from fstlearn.cli.common import (
     FILE,
+    WRITE_GRAMMAR,
     echo_json,
     features_option,
     json_option,
     mismatch_rows,
     refuse_overwriting,
+    write_grammar,
 )
 from fstlearn.cli.tables import (
     read_features,
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 
 @click.command("learn-lexicon", short_help="Learn underlying forms and rules from paradigms.")
 @click.argument("paradigms", type=FILE)
-@click.option("--output", "-o", type=FILE, help="The model file to write.")
+@click.option("--output", "-o", type=FILE, help=WRITE_GRAMMAR)
 @table_options("PARADIGMS", "stem=1,inflections=3-8 or lemma=1,form=3,tags=2")
 @features_option
 @click.option(
@@ -75,7 +77,7 @@ def command(
     stops the search, and prints the best analysis so far.
     """
     refuse_overwriting(output, paradigms, features, new_stems)
-    given = {name: value for name, value in options.items() if value is not None}
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     words, table = read_main(fl.read_paradigms, paradigms), read_features(features)
     new_words = (
         None
@@ -86,7 +88,7 @@ def command(
     if new_words is not None:
         analysis = analysis.extended(new_words)
     if output is not None:
-        analysis.save(output)
+        write_grammar(analysis, output)
     if as_json:
         echo_json(_facts(analysis, derivations, predict))
         return

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import fstlearn as fl
-from fstlearn.cli.common import FILE, echo_json, json_option, refuse_overwriting
+from fstlearn.cli.common import (
+    FILE,
+    WRITE_GRAMMAR,
+    echo_json,
+    json_option,
+    refuse_overwriting,
+    write_grammar,
+)
 from fstlearn.cli.tables import (
     pairs_options,
     read_main,
@@ -74,7 +81,7 @@ _print_options = _together(
     json_option,
 )
 _model_options = _together(
-    click.option("--output", "-o", type=FILE, help="Save the weighted grammar as a model."),
+    click.option("--output", "-o", type=FILE, help=WRITE_GRAMMAR),
     click.option("--arc-type", type=click.Choice(["standard", "log", "log64"]), default="standard"),
 )
 _plot_option = click.option(
@@ -112,7 +119,7 @@ def fit(
     data, settings = _read_job(**options)
     result = fl.maxent.fit(data, **settings)
     if output:
-        result.grammar.with_arc_type(arc_type).save(output)
+        write_grammar(result.grammar.with_arc_type(arc_type), output)
     if plot:
         result.plot(plot)
     if as_json:
@@ -183,9 +190,7 @@ def outputs(
     model: Path, words: tuple[str, ...], count: int, sample: bool, seed: int | None, as_json: bool
 ) -> None:
     """Print a saved model's likeliest outputs, or samples."""
-    grammar = fl.load(model)
-    if not isinstance(grammar, fl.maxent.MaxEntGrammar):
-        raise fl.FstlearnError(f"{model} is not a MaxEnt model. Make one with maxent fit -o.")
+    grammar = fl.open_grammar(model)
     found: list[dict[str, object]] = []
     for number, word in enumerate(words):
         if sample:
@@ -244,9 +249,9 @@ def index(
     result = fl.maxent.learn_indexation(*data, **_given(options))
     test = None if richness is None else result.richness_of_the_base(richness)
     if output:
-        result.with_arc_type(arc_type).save(output)
+        write_grammar(result.with_arc_type(arc_type), output)
     if phonology:
-        result.phonology.with_arc_type(arc_type).save(phonology)
+        write_grammar(result.phonology.with_arc_type(arc_type), phonology)
     if as_json:
         echo_json(result.to_dict() | ({} if test is None else {"richness_of_the_base": vars(test)}))
         return

@@ -8,7 +8,15 @@ import click
 
 import fstlearn as fl
 from fstlearn.base.progress import with_progress
-from fstlearn.cli.common import FILE, echo_json, grammar_facts, json_option, refuse_overwriting
+from fstlearn.cli.common import (
+    FILE,
+    WRITE_GRAMMAR,
+    echo_json,
+    grammar_facts,
+    json_option,
+    refuse_overwriting,
+    write_grammar,
+)
 from fstlearn.cli.ot_tableaux import COMMANDS, tableau_facts
 from fstlearn.cli.tables import (
     read_main,
@@ -104,7 +112,7 @@ def evaluate(
 @command.command("compile")
 @_system_argument
 @_grammar_options
-@click.option("--output", "-o", type=FILE, required=True, help="The model file to write.")
+@click.option("--output", "-o", type=FILE, required=True, help=WRITE_GRAMMAR)
 @click.option("--boundaries", is_flag=True, help="Accept + in inputs.")
 @click.option("--budget", type=click.IntRange(1), help="Give up past this many states.")
 @json_option
@@ -122,7 +130,7 @@ def compile_grammar(
     system = fl.ot.load_system(system_file)
     limits = {"budget": budget} if budget else {}
     grammar = system.grammar(_grammar(system, ranking, weights), boundaries=boundaries, **limits)
-    grammar.save(output)
+    write_grammar(grammar, output)
     if as_json:
         echo_json(grammar_facts(grammar))
     else:
@@ -132,7 +140,7 @@ def compile_grammar(
 @command.command()
 @_system_argument
 @click.argument("forms", type=FILE)
-@click.option("--output", "-o", type=FILE, help="Save the chosen grammar as a model file.")
+@click.option("--output", "-o", type=FILE, help=WRITE_GRAMMAR)
 @click.option("--inputs", type=FILE, help="The inputs that define the typology, one on each line.")
 @click.option("--order", default=2, show_default=True, help="The n of the n-grams.")
 @click.option("--continuation", default=2 / 3, help="The chance that an input goes on: 2/3.")
@@ -165,7 +173,7 @@ def learn(
     else:
         click.echo(result)
     if output:
-        result.grammar.save(output)
+        write_grammar(result.grammar, output)
 
 
 def _grammar(

@@ -47,6 +47,6 @@ def command(
         grammar.draw(output)
         echo_written([output], as_json)
     elif states:
-        click.echo(list_transitions(grammar))
+        click.echo(list_transitions(grammar.cascade, grammar.features))
     else:
         echo_grammar(grammar, as_json, all_exceptions=exceptions)

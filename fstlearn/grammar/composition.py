@@ -1,15 +1,16 @@
-"""Composing Grammars and pynini machines, matched by symbol and never by label."""
+"""Putting cascades end to end, matched by symbol and never by label."""
 
 import warnings
-from collections.abc import Callable
-from itertools import compress
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import compress, starmap
 
 from fstlearn.base.errors import FstlearnError
-from fstlearn.grammar.grammar import Grammar
-from fstlearn.grammar.importing import MachineLike, as_grammar
+from fstlearn.grammar.cascade import Cascade
+from fstlearn.machines.arcs import with_arc_type
 from fstlearn.machines.text.junction import Junction, join, takes_a_word
 from fstlearn.machines.text.labelled import Labelled
-from fstlearn.machines.text.tokens import TokenType
+from fstlearn.machines.transducer import Transducer
 from fstlearn.segments.words import lookalike, spell_out
 
 _MAX_NAMED_SYMBOLS = 20
@@ -19,46 +20,44 @@ class AlphabetWarning(UserWarning):
     """One machine writes symbols that the next does not read, so some words have no output."""
 
 
-def compose(
-    *machines: MachineLike,
-    token_type: TokenType = "byte",
-    pass_through: bool = False,
-    separator: str | None = None,
-) -> Grammar:
-    """Return the grammar that applies each machine to the output of the one before.
+def compose_cascades(
+    cascades: Sequence[Cascade], pass_through: bool, separator: str | None
+) -> Cascade:
+    """Return the cascade that applies each in turn: one machine, unless a part is too large."""
+    summing = [cascade for cascade in cascades if cascade.sums]
 
-    A machine is a Grammar, a pynini machine or a file; `token_type` is for those with no symbol
-    tables. With `pass_through`, a symbol that a machine does not know is copied, and the stretches
-    on either side of it are rewritten as words of their own. `separator` is what a byte or utf8
-    machine has between the segments of its neighbour.
-    """
-    if not machines:
-        raise FstlearnError("There is nothing to compose. Give the machines in order, one by one.")
-    grammars = [as_grammar(machine, token_type) for machine in machines]
-    if len(grammars) == 1:
-        return grammars[0]
-    chain = _opening(grammars)
-    for number, grammar in enumerate(grammars[1:], 2):
-        following = grammar.labelled_for(chain.used_symbols()[1])
-        junction = join(chain, following, pass_through=pass_through, separator=separator)
-        chain = junction.machine
-        if junction.unwritten and (" " in junction.unwritten or not junction.unread):
-            raise FstlearnError(_shortfall(junction, number))
-        if junction.unread and not takes_a_word(chain.fst):
-            raise FstlearnError(_mismatch(junction, number, "no word gets through"))
-        if junction.unread:
-            message = _mismatch(junction, number, "words that have them get no output")
-            warnings.warn(message, AlphabetWarning, stacklevel=2)
-    features = next((g.features for g in grammars if g.features is not None), None)
-    return Grammar(*chain, description=_description(grammars), features=features)
+    def machines_of(cascade: Cascade, is_one: bool) -> list[Labelled]:
+        own = [m.labelled for m in ((cascade.composed,) if is_one else cascade.fewest)]
+        return [m._replace(fst=with_arc_type(m.fst, "log64")) if summing else m for m in own]
+
+    machines = machines_of(_opening(cascades), is_one=False)
+    for number, cascade in enumerate(cascades[1:], 2):
+        last = machines[-1]
+        first, *rest = machines_of(cascade.extended(last.used_symbols()[1]), pass_through)
+        junction = join(last, first, pass_through=pass_through, separator=separator)
+        _check(junction, number)
+        if rest and (spaced := junction.machine.outputs.spaced) != first.outputs.spaced:
+            rest[-1] = rest[-1]._replace(outputs=replace(rest[-1].outputs, spaced=spaced))
+        machines[-1:] = [junction.machine, *rest]
+    arc_type = summing[0].arc_type if summing else None
+    return Cascade.of(*starmap(Transducer, machines), sums=bool(summing), arc_type=arc_type)
 
 
-def _opening(grammars: list[Grammar]) -> Labelled:
-    """Return the first machine, with what later ones read and it could not spell, such as +."""
-    first, *later = grammars
-    symbols = [symbol for grammar in later for symbol in grammar.input_alphabet]
-    is_spelt = first.input_alphabet.encode_valid(symbols).valid
-    return first.labelled_for(compress(symbols, ~is_spelt))
+def _opening(cascades: Sequence[Cascade]) -> Cascade:
+    """Return the first cascade, with what later ones read and it could not spell, such as +."""
+    first, *later = cascades
+    symbols = [symbol for cascade in later for symbol in cascade.inputs]
+    return first.extended(compress(symbols, ~first.inputs.encode_valid(symbols).valid))
+
+
+def _check(junction: Junction, number: int) -> None:
+    if junction.unwritten and (" " in junction.unwritten or not junction.unread):
+        raise FstlearnError(_shortfall(junction, number))
+    if junction.unread and not takes_a_word(junction.machine.fst):
+        raise FstlearnError(_mismatch(junction, number, "no word gets through"))
+    if junction.unread:
+        message = _mismatch(junction, number, "words that have them get no output")
+        warnings.warn(message, AlphabetWarning, stacklevel=4)
 
 
 def _mismatch(junction: Junction, number: int, consequence: str) -> str:
@@ -90,13 +89,3 @@ def _listed(symbols: tuple[str, ...], name: Callable[[str], str] = spell_out) ->
     more = len(symbols) - _MAX_NAMED_SYMBOLS
     listed = ", ".join(map(name, symbols[:_MAX_NAMED_SYMBOLS]))
     return f"{listed} and {more:,} more" if more > 0 else listed
-
-
-def _description(grammars: list[Grammar]) -> str:
-    if not any(grammar.description for grammar in grammars):
-        return ""
-    return "\n\n".join(
-        f"% Step {number} of {len(grammars)}\n"
-        + (grammar.description or f"% A machine over {len(grammar.input_alphabet):,} symbols")
-        for number, grammar in enumerate(grammars, 1)
-    )

@@ -73,7 +73,7 @@ def prefix_function(grammar: Grammar, word: WordLike) -> str | Word:
     """Return the longest common prefix of the outputs of all inputs that begin with `word`."""
     written, _ = _run(grammar, word)
     segments = grammar.output_alphabet.decode(_in_reading_order(grammar, written))
-    return grammar.written_like(segments, word)
+    return grammar.cascade.written_like(segments, word)
 
 
 def environment_function(grammar: Grammar, word: WordLike) -> Grammar:

@@ -51,7 +51,8 @@ def evaluate(grammar: Grammar, pairs: Iterable[PairLike]) -> Evaluation:
     """
     inputs, outputs = unzip_pairs(pairs)
     split = _split(inputs, grammar.input_alphabet), _split(outputs, grammar.output_alphabet)
-    words, expected = zip(*dict.fromkeys(zip(*split, strict=True)), strict=True)
+    distinct = dict.fromkeys(zip(*split, strict=True))
+    words, expected = [word for word, _ in distinct], [output for _, output in distinct]
     length = max(sum(map(len, expected)), 1)
 
     errors = find_mismatches(words, expected, grammar.apply_all(words))

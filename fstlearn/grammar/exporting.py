@@ -1,4 +1,4 @@
-"""Writing a machine for other tools: a binary FST, a FAR, or AT&T text with symbol files."""
+"""Writing a grammar in the format that a file's suffix names."""
 
 import tempfile
 from pathlib import Path
@@ -7,13 +7,19 @@ import numpy as np
 import pynini
 
 from fstlearn.base.errors import FstlearnError, suggest
-from fstlearn.base.files import PathLike, write_atomically
+from fstlearn.base.files import PathLike, reporting_os_errors, write_atomically
 from fstlearn.grammar.grammar import Grammar
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.text.tokens import TokenType
 from fstlearn.segments.alphabet import EPSILON
 
-FORMATS = ("fst", "far", "att")
+FORMATS = ("fst", "far", "att", "fstl", "rules")
+
+
+def format_of(path: PathLike, default: str) -> str:
+    """Return the format that a file's suffix names, or else the default."""
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    return "att" if suffix == "txt" else suffix if suffix in FORMATS else default
 
 
 def export(
@@ -24,36 +30,79 @@ def export(
     file_format: str | None = None,
     separator: str | None = None,
     key: str | None = None,
+    cascade: bool = False,
 ) -> list[Path]:
-    """Write a grammar's machine, and return the files written.
+    """Write a grammar in the format that the suffix names, and return the files written.
 
-    `tokens` is "byte", "utf8", "segments" (one label for each) or a SymbolTable. The format
-    follows the suffix: .far (under `key`, by default the file's stem), .att or .txt (with .isyms
-    and .osyms beside it), and binary otherwise.
+    Args:
+        grammar: What to write.
+        path: A model (.fstl), a rule file (.rules), an archive (.far), AT&T text (.att or .txt,
+            with .isyms and .osyms beside it), and otherwise a binary FST.
+        tokens: An FST's labels: "byte", "utf8", "segments" (one for each) or a SymbolTable.
+        file_format: One of FORMATS, if the suffix does not say.
+        separator: What stands between segments in text. By default, as the grammar has it.
+        key: The name in an archive, by default the file's stem.
+        cascade: Put the machines of `to_cascade` in an archive, as KEY.1-of-3 and so on. That is
+            also done where one machine would be too large.
+
+    Raises:
+        FstlearnError: The format cannot hold the grammar, or the file cannot be written. Any
+            earlier file is then as it was.
     """
     target = Path(path)
-    suffixes = {".far": "far", ".att": "att", ".txt": "att"}
-    file_format = file_format or suffixes.get(target.suffix.lower(), "fst")
+    file_format = file_format or format_of(path, "fst")
     if file_format not in FORMATS:
         raise FstlearnError(f"Unknown format {file_format!r}.{suggest(file_format, FORMATS)}")
-    is_segments = isinstance(tokens, str) and tokens == "segments"
-    fst = grammar.fst if is_segments else grammar.to_fst(tokens, separator=separator)
-    if file_format == "att":
-        files = _text_files(fst, target, isinstance(tokens, str) and tokens == "byte")
-    elif file_format == "far":
-        files = {target: _far_bytes(fst, key or target.stem)}
+    if cascade and file_format != "far":
+        raise FstlearnError(f"Only an archive can hold a cascade. Give {target.stem}.far.")
+    if file_format == "fstl":
+        grammar.save(target)
+        return [target]
+    if file_format == "rules":
+        files = {target: _rule_file(grammar, target)}
     else:
-        files = {target: fst.write_to_string()}
+        composed = file_format != "far" or not (cascade or len(grammar.cascade.fewest) > 1)
+        labels = None if isinstance(tokens, str) and tokens == "segments" else tokens
+        fsts = grammar.cascade.exported(labels, separator, composed=composed)
+        if file_format == "att":
+            files = _text_files(fsts[0], target, isinstance(tokens, str) and tokens == "byte")
+        elif file_format == "far":
+            files = {target: _far_bytes(fsts, key or target.stem, target)}
+        else:
+            files = {target: fsts[0].write_to_string()}
     for file, content in files.items():
         write_atomically(file, content)
     return list(files)
 
 
-def _far_bytes(fst: pynini.Fst, key: str) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
+def _rule_file(grammar: Grammar, path: Path) -> bytes:
+    if (text := grammar._rule_text()) is None:
+        raise FstlearnError(
+            f"This grammar is a machine, with no rules to put in {path}. Write a .fstl model."
+        )
+    return f"{text}\n".encode()
+
+
+def _far_bytes(fsts: list[pynini.Fst], key: str, path: Path) -> bytes:
+    """OpenFst can fail to write an archive and say nothing, so it is read back."""
+    from fstlearn.machines.text.fst_file_reader import cascade_names
+    from fstlearn.machines.text.fst_files import read_fsts
+
+    names = [key] if len(fsts) == 1 else cascade_names(key, len(fsts))
+    with reporting_os_errors("write", path), tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, "draft.far")
-        with pynini.Far(str(draft), "w", arc_type=fst.arc_type()) as archive:
-            archive.add(key, fst)
+        try:
+            with pynini.Far(str(draft), "w", arc_type=fsts[0].arc_type()) as archive:
+                for name, fst in zip(names, fsts, strict=True):
+                    archive.add(name, fst)
+            copies = read_fsts(draft)
+        except (FstlearnError, pynini.FstOpError):
+            copies = []
+        if len(copies) != len(fsts) or not all(map(pynini.equal, copies, fsts)):
+            raise FstlearnError(
+                f"Cannot write {path}: its draft in {tempfile.gettempdir()} came out incomplete."
+                " Make room on that disk."
+            )
         return draft.read_bytes()
 
 

@@ -1,20 +1,41 @@
-"""A Grammar: a transduction with its description, which can be composed, drawn and saved."""
+"""A Grammar, and the ways to get one that take or give other grammars.
 
-from collections.abc import Iterable
+    Grammar              alphabets, rules if there are any, and a cascade of machines
+    grammar_from_rules   a learner's rules -> Grammar
+    parse_rules, read_rules, load, open_grammar, as_grammar   text, a file or a machine -> Grammar
+    compose              several of those -> Grammar
+
+They share a file because a Grammar's own methods take files and machines too.
+"""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar, overload
 
+import numpy as np
 import pynini
-import pywrapfst
 
 from fstlearn.base.errors import FstlearnError
-from fstlearn.base.files import PathLike, write_atomically
+from fstlearn.base.files import PathLike, read_bytes, read_text, write_atomically
+from fstlearn.base.options import whole_number
 from fstlearn.grammar import model_file
+from fstlearn.grammar.cascade import Cascade
+from fstlearn.grammar.loading import archive_member, cascade_of, read_cascade
 from fstlearn.grammar.model_file import Record
-from fstlearn.grammar.transduction import Transduction
+from fstlearn.grammar.rule_cascade import OpenRuleCascade, RuleCascade
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.machines.text.tokens import TokenType
+from fstlearn.machines.transducer import Transducer
+from fstlearn.rules import RuleSystem
+from fstlearn.rules.rule import PlacedRule
+from fstlearn.rules.syntax.parser import TableLike, parse_rule_file
+from fstlearn.rules.syntax.printer import rule_file_text
 from fstlearn.segments import Alphabet, FeatureTable, Word, WordLike
+from fstlearn.segments.words import segmentations
+
+LexiconLike: TypeAlias = "Iterable[WordLike] | Mapping[Any, WordLike] | MachineLike"
+Form = TypeVar("Form")
 
 
 class Mismatch(NamedTuple):
@@ -25,90 +46,298 @@ class Mismatch(NamedTuple):
     actual: Word | None
 
 
-class Grammar(Transduction):
+class Output(NamedTuple, Generic[Form]):
+    """An output of a word, and its probability."""
+
+    form: Form
+    probability: float
+
+
+class Grammar:
     """A function or relation from words to words. Call it on a word, print it, or take its FST.
 
-    A word is a string or a tuple of segments, and comes back in the same form.
+    A word is a string or a tuple of segments, and comes back in the same form. A word with a
+    segment that the grammar does not know is an FstlearnError. Every answer comes from the machines
+    of `cascade`; a subclass only adds facts.
     """
 
-    record_type: ClassVar[str] = "grammar"
+    _record_type: ClassVar[str] = "grammar"
 
     def __init__(
         self,
-        fst: pynini.Fst | Subsequential,
-        input_alphabet: Alphabet,
-        output_alphabet: Alphabet,
+        fst: Cascade | pynini.Fst | Subsequential,
+        input_alphabet: Alphabet | None = None,
+        output_alphabet: Alphabet | None = None,
         *,
         right_to_left: bool = False,
         description: str = "",
         features: FeatureTable | None = None,
         exceptions: Iterable[Mismatch] = (),
     ) -> None:
-        """Wrap a machine over the alphabets' labels.
+        """Wrap a cascade, or one machine over the labels of two alphabets.
 
         With `right_to_left`, a Subsequential machine reads and writes words backwards, and a
         pynini machine is read from the right if either end will do.
         """
-        super().__init__(fst, input_alphabet, output_alphabet, right_to_left=right_to_left)
+        if not isinstance(fst, Cascade):
+            if input_alphabet is None or output_alphabet is None:
+                raise FstlearnError("A machine needs its alphabets. Use Grammar.from_fst(machine).")
+            source = fst.minimize() if isinstance(fst, Subsequential) else fst
+            fst = Cascade.of(Transducer(source, input_alphabet, output_alphabet, right_to_left))
+        self.cascade: Cascade = fst
+        self.input_alphabet: Alphabet = self.cascade.inputs
+        self.output_alphabet: Alphabet = self.cascade.outputs
         self.description = description
         self.features = features
         self.exceptions = tuple(exceptions)
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.__dict__:
+            raise AttributeError(f"A grammar cannot be changed: {name} is read-only.")
+        super().__setattr__(name, value)
+
     @staticmethod
     def from_fst(
-        fst: pynini.Fst,
+        fst: pynini.Fst | Sequence[pynini.Fst],
         token_type: TokenType = "byte",
         *,
         description: str = "",
         features: FeatureTable | None = None,
+        sums_paths: bool = False,
     ) -> "Grammar":
-        """Make the grammar of a user's machine over bytes, UTF-8 characters or a symbol table.
+        """Make the grammar of a user's machine, which is left as it was. Its weights are kept.
 
-        The machine is left as it was, and its weights are kept.
+        Args:
+            fst: The machine, or the machines that `to_cascade` gave.
+            token_type: "byte", "utf8" or a SymbolTable, for a side that has no table of its own.
+            description: What the grammar prints as.
+            features: The features of its symbols, for pictures.
+            sums_paths: Whether an output is worth all its paths together, or its best path.
+
+        Raises:
+            FstlearnError: The labels cannot be read as symbols.
         """
-        from fstlearn.machines.text.symbols import find_symbols
+        machines = fst if isinstance(fst, list | tuple) and fst else [fst]
+        cascade = cascade_of(machines, token_type, sums_paths)
+        return Grammar(cascade, description=description, features=features)
 
-        if not isinstance(fst, pywrapfst.Fst):
-            raise FstlearnError(
-                f"A value of type {type(fst).__name__} is not a machine. Give a Grammar, a"
-                " pynini.Fst, or the path of a model, rule or FST file."
-            )
-        machine = find_symbols(pynini.Fst.from_pywrapfst(fst), token_type)
-        return Grammar(*machine, description=description, features=features)
+    # What it is
+
+    @property
+    def rules(self) -> Sequence[PlacedRule]:
+        """The rules in order, those of a parallel block one by one; none if it is only machines."""
+        return () if self.cascade.rules is None else self.cascade.rules
+
+    @property
+    def sums_paths(self) -> bool:
+        """Whether an output is worth all its paths together, as in MaxEnt, or its best path."""
+        return self.cascade.sums
+
+    @property
+    def kind(self) -> str:
+        """One of "subsequential", "function", "relation", "weighted" and "undecided"."""
+        return self.cascade.classification.kind
+
+    @property
+    def machine(self) -> Subsequential | None:
+        """The canonical minimal machine, if the grammar is subsequential in either direction."""
+        return self.cascade.classification.machine
+
+    @property
+    def right_to_left(self) -> bool:
+        """Whether `machine` reads and writes words from their end."""
+        return self.cascade.classification.right_to_left
+
+    @property
+    def num_states(self) -> int:
+        """The states of its one machine, not counting those that only spell a long output."""
+        return self.cascade.num_states
+
+    # Its machines
+
+    @property
+    def fst(self) -> pynini.Fst:
+        """Its one machine, with a label for each segment and symbol tables attached."""
+        return self.cascade.exported(None, composed=True)[0]
+
+    def to_fst(
+        self,
+        token_type: TokenType = "byte",
+        *,
+        separator: str | None = None,
+        arc_type: str | None = None,
+    ) -> pynini.Fst:
+        """Return the grammar as one machine, which takes and gives the same strings.
+
+        Args:
+            token_type: "byte", "utf8", or a SymbolTable whose labels to use.
+            separator: What stands between segments in text. By default, as the grammar has it.
+            arc_type: "standard", "log" or "log64". By default, the grammar's own.
+
+        Raises:
+            BudgetError: One machine would be too large. `to_cascade` has no such limit.
+            FstlearnError: The table lacks a symbol that the grammar writes.
+        """
+        return self.cascade.exported(token_type, separator, arc_type, composed=True)[0]
+
+    def to_cascade(
+        self,
+        token_type: TokenType = "byte",
+        *,
+        separator: str | None = None,
+        arc_type: str | None = None,
+    ) -> list[pynini.Fst]:
+        """Return machines to compose a word with in turn; the shortest path is then its output.
+
+        The arguments are those of `to_fst`, and say what the first machine reads and the last
+        writes. Between them are labels of the grammar's own, with symbol tables attached.
+        """
+        return self.cascade.exported(token_type, separator, arc_type, composed=False)
 
     def inverse(self) -> "Grammar":
         """Return the grammar that takes this one's outputs to its inputs, with the same weights."""
-        return Grammar(*self.labelled.inverted(), features=self.features)
+        return Grammar(self.cascade.inverted(), features=self.features)
 
-    def underlying_forms(
-        self,
-        surface: WordLike,
-        lexicon: "Iterable[WordLike] | Grammar | pynini.Fst | None" = None,
-        limit: int | None = None,
-    ) -> list[Any]:
-        """Return every input that can give this output, best and shortest first.
-
-        A lexicon limits them: to some words, to a mapping's values, or to the outputs of a machine.
-        """
-        from fstlearn.grammar.inversion import underlying_forms
-
-        return underlying_forms(self, surface, lexicon, limit)
-
-    def __matmul__(self, other: "Grammar | pynini.Fst | PathLike") -> "Grammar":
-        from fstlearn.grammar.composition import compose
-
+    def __matmul__(self, other: "MachineLike") -> "Grammar":
         return compose(self, other)
 
     def __rmatmul__(self, other: PathLike) -> "Grammar":
         # A pynini.Fst never gets here: it raises a TypeError where it should decline.
-        from fstlearn.grammar.composition import compose
-
         return compose(other, self)
+
+    # Words
+
+    @overload
+    def __call__(self, word: str) -> str: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, word: Sequence[str]) -> Word: ...
+    def __call__(self, word: WordLike) -> str | Word:
+        """Return the one output of a word or, if the grammar is weighted, the one best.
+
+        Raises:
+            FstlearnError: The word has no output, or several that are equally good.
+        """
+        best = self.cascade.best(word)
+        if not best:
+            raise self.cascade.no_output(word)
+        if len(best) > 1:
+            raise FstlearnError(
+                f"{word!r} has several outputs, such as {best[0]!r} and {best[1]!r}."
+                " List them with outputs(), or with apply --all."
+            )
+        return best[0]
+
+    @overload
+    def apply_all(self, words: Iterable[str]) -> list[str | None]: ...
+    @overload
+    def apply_all(self, words: Iterable[Word | list[str]]) -> list[Word | None]: ...
+    @overload
+    def apply_all(self, words: Iterable[WordLike]) -> list[str | Word | None]: ...
+    def apply_all(self, words: Iterable[WordLike]) -> Sequence[str | Word | None]:
+        """Return the output of each word, or None where calling the grammar would be an error."""
+        if isinstance(words, str):
+            raise FstlearnError("apply_all takes a list of words. For one word, call the grammar.")
+        return self.cascade.apply_all(words if isinstance(words, list) else list(words))
+
+    @overload
+    def outputs(self, word: str, limit: int | None = None) -> list[str]: ...  # type: ignore[overload-overlap]
+    @overload
+    def outputs(self, word: Sequence[str], limit: int | None = None) -> list[Word]: ...
+    def outputs(self, word: WordLike, limit: int | None = None) -> Sequence[str | Word]:
+        """Return every output of a word, best and shortest first; or only the first `limit`.
+
+        Raises:
+            FstlearnError: There are too many outputs, and no limit was given.
+        """
+        return self.cascade.listed(word, limit)
+
+    @overload
+    def n_best(self, word: str, n: int = 10) -> list[Output[str]]: ...  # type: ignore[overload-overlap]
+    @overload
+    def n_best(self, word: Sequence[str], n: int = 10) -> list[Output[Word]]: ...
+    def n_best(self, word: WordLike, n: int = 10) -> Sequence[Output[Any]]:
+        """Return the n most probable outputs of a word, with their probabilities.
+
+        A probability is in proportion to exp(-weight), so with no weights all are equal.
+
+        Raises:
+            FstlearnError: The word has no output, or its outputs' weights have no finite sum.
+        """
+        distribution, outputs = self.cascade.distribution(word)
+        return [
+            Output(self.cascade.written_like(outputs.decode(labels), word), chance)
+            for labels, chance in distribution.best(whole_number("n", n))
+        ]
+
+    def probability(self, word: WordLike, output: WordLike) -> float:
+        """Return the probability of an output, given a word. Errors are as for `n_best`."""
+        distribution, outputs = self.cascade.distribution(word)
+        readings = {self.cascade.split_output(output)}
+        if isinstance(output, str) and not outputs.is_spaced(output):
+            readings.update(segmentations(output, outputs))  # tʃ may have been written as t and ʃ.
+        known = (reading for reading in readings if all(s in outputs for s in reading))
+        return sum((distribution.probability(outputs.encode(one)) for one in known), 0.0)
+
+    @overload
+    def sample(self, word: str, n: int = 1, seed: int | None = None) -> list[str]: ...  # type: ignore[overload-overlap]
+    @overload
+    def sample(self, word: Sequence[str], n: int = 1, seed: int | None = None) -> list[Word]: ...
+    def sample(self, word: WordLike, n: int = 1, seed: int | None = None) -> Sequence[str | Word]:
+        """Draw n outputs of a word, each with its probability. Errors are as for `n_best`."""
+        random = np.random.default_rng(None if seed is None else whole_number("seed", seed))
+        distribution, outputs = self.cascade.distribution(word)
+        drawn = distribution.sample(whole_number("n", n), random)
+        return [self.cascade.written_like(outputs.decode(labels), word) for labels in drawn]
+
+    @overload
+    def derivation(self, word: str) -> list[tuple[str, str]]: ...  # type: ignore[overload-overlap]
+    @overload
+    def derivation(self, word: Sequence[str]) -> list[tuple[str, Word]]: ...
+    def derivation(self, word: WordLike) -> Sequence[tuple[str, str | Word]]:
+        """Return each rule's name, or else its text, and the form after it has applied.
+
+        A parallel block is one step, which without a name shows those of its rules that applied.
+        Optional rules apply wherever they can. A grammar with no rules has one step, "the machine".
+        """
+        if isinstance(self.cascade, RuleCascade):
+            return self.cascade.derivation(word)
+        return [("the machine", self(word))]
+
+    @overload
+    def underlying_forms(  # type: ignore[overload-overlap]
+        self, surface: str, lexicon: "LexiconLike | None" = None, limit: int | None = None
+    ) -> list[str]: ...
+    @overload
+    def underlying_forms(
+        self, surface: Sequence[str], lexicon: "LexiconLike | None" = None, limit: int | None = None
+    ) -> list[Word]: ...
+    def underlying_forms(
+        self, surface: WordLike, lexicon: "LexiconLike | None" = None, limit: int | None = None
+    ) -> Sequence[str | Word]:
+        """Return every input that can give an output, best and shortest first.
+
+        Args:
+            surface: The output.
+            lexicon: The inputs to choose from: words, a mapping's values, or a machine's outputs.
+            limit: How many to return at most.
+
+        Raises:
+            FstlearnError: There are too many inputs, and no limit was given.
+        """
+        from fstlearn.grammar.inversion import underlying_forms
+
+        if isinstance(lexicon, Grammar | pynini.Fst | str | os.PathLike):
+            entries = as_grammar(lexicon).cascade.composed.labelled
+            return underlying_forms(self.cascade, surface, entries, limit)
+        words = lexicon.values() if isinstance(lexicon, Mapping) else lexicon
+        return underlying_forms(self.cascade, surface, words if words is None else [*words], limit)
+
+    # Showing and saving
 
     def __str__(self) -> str:
         from fstlearn.grammar.listing import list_transitions
 
-        return self.description or list_transitions(self)
+        return self.description or list_transitions(self.cascade, self.features)
 
     def __repr__(self) -> str:
         return (
@@ -117,62 +346,230 @@ class Grammar(Transduction):
         )
 
     def draw(self, path: PathLike) -> None:
-        """Write a picture of the machine, in the format that the suffix names: svg, png or pdf."""
+        """Write a picture of the machine, as the suffix says: svg, png, pdf or dot.
+
+        Raises:
+            BudgetError: The machine is too large to draw.
+        """
         write_atomically(path, self._picture(Path(path).suffix.lower().removeprefix(".")))
 
     def _picture(self, file_format: str) -> bytes:
         """Return the picture that `draw` writes and a notebook shows. A subclass may differ."""
-        from fstlearn.grammar.drawing import draw
+        from fstlearn.drawing.graphviz import render_dot
+        from fstlearn.drawing.machines import draw_transducer
 
-        return draw(self, file_format)
+        return render_dot(draw_transducer(self.cascade.composed, self.features), file_format)
 
     def _repr_svg_(self) -> str | None:
         try:
-            return self._picture("svg").decode()
+            return self._picture("svg").decode() if self.cascade.quickly_composed else None
         except FstlearnError:
             return None  # Too large, or no Graphviz: the notebook shows the text instead.
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
 
-    def save(self, path: PathLike) -> None:
-        """Write the model file that `fstlearn.load` reads."""
-        model_file.write_record(path, self.record_type, self.to_record())
+    def _rule_text(self) -> str | None:
+        """Return the grammar as a rule file, if it has rules."""
+        return None if self.cascade.rules is None else self.description
 
-    def to_record(self) -> Record:
+    def save(self, path: PathLike) -> None:
+        """Write the model file that `fstlearn.load` reads. A failure leaves any old file whole."""
+        model_file.write_record(path, self._record_type, self._to_record())
+
+    def _to_record(self) -> Record:
         """Return the whole grammar as JSON values. A subclass adds its own."""
         return {
             "description": self.description,
-            "input_alphabet": model_file.alphabet_record(self.input_alphabet),
-            "output_alphabet": model_file.alphabet_record(self.output_alphabet),
             "features": None if self.features is None else self.features.as_rows(),
             "exceptions": self.exceptions,
-            "right_to_left": self._reads_backwards,
-            "machine": model_file.machine_record(self._source),
+            **model_file.cascade_record(self.cascade),
         }
 
     @classmethod
-    def from_record(cls, record: Record) -> Self:
-        """Return the grammar that `to_record` describes."""
-        return cls(**cls.arguments_from_record(record))
-
-    @staticmethod
-    def arguments_from_record(record: Record) -> dict[str, Any]:
-        """Return the keyword arguments of Grammar(...) that a record holds."""
-        inputs = model_file.read_alphabet(record["input_alphabet"])
-        outputs = model_file.read_alphabet(record["output_alphabet"])
-        return {
-            "fst": model_file.read_machine(record["machine"], inputs, outputs),
-            "input_alphabet": inputs,
-            "output_alphabet": outputs,
-            "right_to_left": bool(record["right_to_left"]),
-            "description": str(record["description"]),
-            "features": model_file.read_feature_rows(record["features"]),
-            "exceptions": [
+    def _from_record(cls, record: Record, **facts: Any) -> Self:
+        """Return the grammar that `_to_record` describes. A subclass reads its own `facts`."""
+        return cls(
+            model_file.read_cascade(record),
+            description=str(record["description"]),
+            features=model_file.read_feature_rows(record["features"]),
+            exceptions=[
                 Mismatch(tuple(word), tuple(expected), None if actual is None else tuple(actual))
                 for word, expected, actual in record["exceptions"]
             ],
-        }
+            **facts,
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_record, (self.to_record(),)
+        return self._from_record, (self._to_record(),)
+
+
+# What may be given wherever a machine is asked for.
+MachineLike: TypeAlias = Grammar | pynini.Fst | PathLike
+
+
+def grammar_from_rules(
+    system: RuleSystem,
+    input_alphabet: Alphabet | None = None,
+    output_alphabet: Alphabet | None = None,
+    *,
+    table: FeatureTable | None = None,
+    exceptions: Iterable[Mismatch] = (),
+) -> Grammar:
+    """Return the grammar of a system, which prints as text that `parse_rules` reads back.
+
+    Nothing is compiled yet, so a BudgetError comes only when the grammar is first used.
+
+    Args:
+        system: The rules.
+        input_alphabet: By default, the segments of the system's table.
+        output_alphabet: It grows by the segments that the rules know or make.
+        table: The user's feature table, whose segments the text then need not list.
+        exceptions: The training pairs that the rules do not derive.
+    """
+    inputs = Alphabet(system.features.segments) if input_alphabet is None else input_alphabet
+    outputs = Alphabet((), inputs.spaced) if output_alphabet is None else output_alphabet
+    return Grammar(
+        RuleCascade(system, inputs, outputs),
+        description=rule_file_text(system, inputs, outputs, table),
+        features=system.output_features,
+        exceptions=exceptions,
+    )
+
+
+def parse_rules(text: str, features: TableLike | None = None) -> Grammar:
+    """Return the grammar of some rules.
+
+    Args:
+        text: The rules, as in a rule file.
+        features: A feature table. Without one, segments have IPA's features.
+
+    Raises:
+        FstlearnError: The text has a mistake, at the line and column that are named.
+    """
+    return _written(text, features, None)
+
+
+def read_rules(path: PathLike, features: TableLike | None = None) -> Grammar:
+    """Return the grammar of a rule file.
+
+    Args:
+        path: The file.
+        features: A feature table, in place of any that the file names.
+
+    Raises:
+        FstlearnError: The file cannot be read, is empty, or has a mistake.
+    """
+    text = read_text(path)
+    if not text.strip():
+        raise FstlearnError(f"{path} is empty. A rule file needs a rule, or at least a comment.")
+    return _written(text, features, Path(path))
+
+
+def _written(text: str, features: TableLike | None, path: Path | None) -> Grammar:
+    file = parse_rule_file(text, features, path)
+    system, declared = file.system, file.declarations
+    symbols = tuple(s for s in system.features if s not in declared.output_only)
+    alphabets = Alphabet(symbols, declared.spacing[0]), Alphabet((), declared.spacing[1])
+    if declared.segments is None:
+        cascade: Cascade = OpenRuleCascade(system, *alphabets, is_ipa=file.table is None)
+    else:
+        cascade = RuleCascade(system, *alphabets)
+    description = text.rstrip().lstrip("\ufeff\r\n")
+    return Grammar(cascade, description=description, features=system.output_features)
+
+
+def load(path: PathLike) -> Grammar:
+    """Open a model that `Grammar.save` wrote, in this release or any earlier one.
+
+    Returns:
+        A grammar of the class that was saved, such as an Analysis.
+
+    Raises:
+        FstlearnError: The file is not a model, is damaged, or is from a later release.
+    """
+    from fstlearn.grammar.migration import migrated
+
+    version, record_type, record = model_file.read_record(path)
+    model_class: type[Grammar] = model_file.model_class(record_type, path)
+    try:
+        return model_class._from_record(migrated(version, record_type, record))
+    except (FstlearnError, LookupError, TypeError, ValueError, OverflowError) as error:
+        raise model_file.damaged(path) from error
+
+
+def open_grammar(
+    path: PathLike, *, token_type: TokenType = "byte", features: FeatureTable | None = None
+) -> Grammar:
+    """Open a file of any kind that holds a grammar.
+
+    Args:
+        path: A model, a rule file (.rules), a binary FST, AT&T text, an archive of one machine or
+            of a cascade, or archive.far:MEMBER.
+        token_type: "byte", "utf8" or a SymbolTable, for an FST with no symbol tables.
+        features: A feature table, for rules and FSTs.
+
+    Raises:
+        FstlearnError: The file cannot be read as any of these.
+    """
+    file, member = archive_member(path)
+    suffix = file.suffix.lower()
+    if suffix == ".rules":
+        return read_rules(file, features)
+    if suffix == ".fstl" or read_bytes(file).startswith(model_file.MAGIC):
+        return load(file)
+    return Grammar(read_cascade(file, member, token_type), features=features)
+
+
+def as_grammar(machine: MachineLike, token_type: TokenType = "byte") -> Grammar:
+    """Return a Grammar as it is, and make one of a pynini machine or a file."""
+    if isinstance(machine, Grammar):
+        return machine
+    if isinstance(machine, str | os.PathLike):
+        if not Path(machine).suffix and not Path(machine).exists():
+            raise FstlearnError(
+                f"There is no file {os.fspath(machine)!r}. For a word, give pynini.accep(word);"
+                " for rules, fstlearn.parse_rules(text)."
+            )
+        return open_grammar(machine, token_type=token_type)
+    return Grammar(cascade_of([machine], token_type))
+
+
+def compose(
+    *machines: MachineLike,
+    token_type: TokenType = "byte",
+    pass_through: bool = False,
+    separator: str | None = None,
+) -> Grammar:
+    """Return the grammar that applies each machine to the output of the one before.
+
+    Machines are matched by symbol, never by label. If any sums over paths, so does the result.
+
+    Args:
+        machines: Grammars, pynini machines or files.
+        token_type: "byte", "utf8" or a SymbolTable, for machines with no symbol tables.
+        pass_through: Copy a symbol that a machine does not know, and rewrite the stretches on
+            either side of it as words of their own.
+        separator: What a byte or utf8 machine has between the segments of its neighbour.
+
+    Raises:
+        FstlearnError: No word gets through, for want of symbols. If only some do not, there is an
+            AlphabetWarning.
+    """
+    from fstlearn.grammar.composition import compose_cascades
+
+    if not machines:
+        raise FstlearnError("There is nothing to compose. Give the machines in order, one by one.")
+    grammars = [as_grammar(machine, token_type) for machine in machines]
+    if len(grammars) == 1:
+        return grammars[0]
+    steps = [
+        f"% Step {number} of {len(grammars)}\n"
+        + (grammar.description or f"% A machine over {len(grammar.input_alphabet):,} symbols")
+        for number, grammar in enumerate(grammars, 1)
+    ]
+    return Grammar(
+        compose_cascades([grammar.cascade for grammar in grammars], pass_through, separator),
+        description="\n\n".join(steps) * any(grammar.description for grammar in grammars),
+        features=next((g.features for g in grammars if g.features is not None), None),
+    )

@@ -1,90 +1,74 @@
-"""Running a grammar backwards, from a surface form to its underlying forms."""
+"""Running a cascade backwards, from a surface form to its underlying forms."""
 
-import os
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pynini
 
-from fstlearn.grammar.grammar import Grammar
-from fstlearn.grammar.importing import as_grammar
-from fstlearn.machines import paths
+from fstlearn.base.errors import FstlearnError
+from fstlearn.grammar.alternatives import Alternatives
+from fstlearn.grammar.cascade import Cascade
+from fstlearn.machines.arcs import with_arc_type
 from fstlearn.machines.text.junction import join
 from fstlearn.machines.text.labelled import Labelled
 from fstlearn.machines.text.tokens import at_least, words_fst
-from fstlearn.segments import Alphabet, WordLike
-from fstlearn.segments.words import normalize, normalize_word, segment_pattern
+from fstlearn.segments import Alphabet, Word, WordLike
 
 
 def underlying_forms(
-    grammar: Grammar,
+    cascade: Cascade,
     surface: WordLike,
-    lexicon: Iterable[WordLike] | Grammar | pynini.Fst | None = None,
-    limit: int | None = None,
-) -> list[Any]:
+    lexicon: Labelled | list[WordLike] | None,
+    limit: int | None,
+) -> list[str | Word]:
     """Return every input that can give `surface`: best first, then shortest.
 
-    In a form, <other> stands for any character that the grammar does not mention.
+    In a form, <other> stands for any character that the machines do not mention.
     """
-    if isinstance(lexicon, Grammar | pynini.Fst | str | os.PathLike):
-        entries = as_grammar(lexicon).labelled
-        machine, written = _reading(grammar, surface, entries.outputs)
-        machine = _limited_by_machine(machine, entries)
-    elif lexicon is not None:
-        words = list(lexicon.values() if isinstance(lexicon, Mapping) else lexicon)
-        machine, written = _reading(grammar, surface, _new_symbols(grammar.input_alphabet, words))
-        machine = _limited_by_words(machine, words)
+    if isinstance(lexicon, Labelled):
+        more: Iterable[str] = lexicon.outputs
     else:
-        machine, written = _reading(grammar, surface, ())
-    segments = written.split(surface)
-    fst, inputs, outputs = machine
-    if not all(segment in outputs for segment in segments):
+        more = _new_symbols(cascade, lexicon or [])
+    segments = _split_output(cascade, surface)
+    wider = cascade.extended([*segments, *more])
+    wider = wider.reading([*segments, *more]) if wider.inputs.is_open else wider
+    if not all(segment in wider.outputs for segment in segments):
         return []
-    lattice = paths.output_lattice(pynini.invert(fst), outputs.encode(segments))
-    found = paths.listed_strings(lattice, limit, f"{surface!r} has", "underlying forms")
-    forms = [inputs.decode(labels) for labels in found]
+    inputs = wider.inputs
+    lattice = wider.lattice(tuple(wider.outputs.labels[s] for s in segments), backwards=True)
+    if lexicon is not None:
+        allowed = with_arc_type(_acceptor(lexicon, inputs), lattice.arc_type())
+        lattice = pynini.compose(allowed, lattice.arcsort())
+    found = Alternatives(lattice, cascade.sums, surface, "underlying forms").listed(limit)
     if not isinstance(surface, str):
-        return forms
-    return [inputs.join(form, written.is_spaced(surface)) for form in forms]
+        return list(map(inputs.decode, found))
+    is_spaced = cascade.outputs.is_spaced(surface)
+    return [inputs.join(inputs.decode(labels), is_spaced) for labels in found]
 
 
-def _reading(grammar: Grammar, surface: WordLike, more: Iterable[str]) -> tuple[Labelled, Alphabet]:
-    """Return the machine with the symbols that a search may meet, and how to split the surface."""
-    new = _new_symbols(grammar.output_alphabet, [surface])
-    machine = grammar.labelled_for([*new, *more])
-    written = machine.outputs
-    if new and not written.is_open:
-        # A segment that is read but never written is no mistake: it has no underlying form.
-        written = written.extended(machine.inputs)
-    return machine.including(written.split(surface)), written
+def _split_output(cascade: Cascade, surface: WordLike) -> Word:
+    """A segment that is read but never written is no mistake: it has no underlying form."""
+    with suppress(FstlearnError):
+        return cascade.split_output(surface)
+    return cascade.outputs.extended(cascade.inputs).split(surface)
 
 
-def _new_symbols(alphabet: Alphabet, words: list[WordLike]) -> set[str]:
-    """Return the segments of those words that the alphabet cannot spell."""
+def _new_symbols(cascade: Cascade, words: list[WordLike]) -> list[str]:
+    """Return the segments of those words that the input alphabet has no labels for."""
     symbols: set[str] = set()
-    for index in np.flatnonzero(~alphabet.encode_valid(words).valid).tolist():
-        word = words[index]
-        if isinstance(word, str) and not alphabet.is_spaced(word):
-            text = normalize(word)
-            symbols.update(segment_pattern(text, alphabet.symbols).findall(text))
-        else:
-            symbols.update(normalize_word(word.split() if isinstance(word, str) else word))
-    return symbols
+    for index in np.flatnonzero(~cascade.inputs.encode_valid(words).valid).tolist():
+        with suppress(FstlearnError):
+            symbols.update(cascade.split(words[index]))
+    return sorted(symbols)
 
 
-def _limited_by_machine(machine: Labelled, lexicon: Labelled) -> Labelled:
-    machine = machine.including(lexicon.outputs)
-    inputs = machine.inputs
+def _acceptor(lexicon: Labelled | list[WordLike], inputs: Alphabet) -> pynini.Fst:
+    """Return the acceptor of some words, or of a machine's outputs, over an alphabet's labels."""
+    if not isinstance(lexicon, Labelled):
+        encoded = inputs.encode_valid(lexicon)
+        return words_fst(encoded.words.take(np.flatnonzero(encoded.valid)))
     copier = Labelled(at_least(0, inputs, "standard"), inputs, inputs)
     entries = join(lexicon, copier).machine
     allowed = Labelled(entries.fst.project("output"), entries.outputs, entries.outputs)
-    return join(allowed.over(inputs, inputs), machine).machine
-
-
-def _limited_by_words(machine: Labelled, words: list[WordLike]) -> Labelled:
-    if machine.inputs.is_open:
-        machine = machine.including(s for word in words for s in machine.inputs.split(word))
-    encoded = machine.inputs.encode_valid(words)
-    allowed = words_fst(encoded.words.take(np.flatnonzero(encoded.valid)), machine.fst.arc_type())
-    return machine._replace(fst=pynini.compose(allowed, machine.fst))
+    return allowed.over(inputs, inputs).fst

@@ -1,7 +1,7 @@
 """A machine as text, for a grammar that has no rules to print."""
 
-from fstlearn.grammar.grammar import Grammar
-from fstlearn.segments import describe, features_for, quote
+from fstlearn.grammar.cascade import Cascade
+from fstlearn.segments import FeatureTable, describe, features_for, quote
 from fstlearn.segments.packed import Labels
 
 _MAX_LISTED_STATES = 60
@@ -15,26 +15,31 @@ _KINDS = {
 }
 
 
-def summarize(grammar: Grammar) -> str:
-    """Say in a line what kind of machine a grammar is, and how large."""
-    direction = ", read right to left" if grammar.right_to_left else ""
-    counts = {"state": grammar.num_states, "symbol": len(grammar.input_alphabet)}
+def summarize(cascade: Cascade) -> str:
+    """Say in a line what kind of machine a cascade is, and how large, without long composing."""
+    if cascade.quickly_composed is None:
+        name = f"A cascade of {len(cascade.machines):,} machines"
+        states = sum(machine.num_states for machine in cascade.machines)
+    else:
+        kind, _, right_to_left = cascade.classification
+        name, states = _KINDS[kind] + ", read right to left" * right_to_left, cascade.num_states
+    counts = {"state": states, "symbol": len(cascade.inputs)}
     size = ", ".join(f"{count:,} {noun}" + "s" * (count != 1) for noun, count in counts.items())
-    return f"{_KINDS[grammar.kind]}{direction}: {size}"
+    return f"{name}: {size}"
 
 
-def list_transitions(grammar: Grammar) -> str:
+def list_transitions(cascade: Cascade, features: FeatureTable | None) -> str:
     """List what each state does, with the segments that behave alike as one class."""
-    machine, lines = grammar.machine, [summarize(grammar)]
+    machine, lines = cascade.classification.machine, [summarize(cascade)]
     if machine is None:
         return lines[0]
     if machine.num_states > _MAX_LISTED_STATES:
         return f"{lines[0]}\nToo many states to list. Export it as AT&T text to see every arc."
-    symbols = grammar.input_alphabet.symbols
-    table = features_for(symbols, grammar.features).restrict(symbols)
+    symbols = cascade.inputs.symbols
+    table = features_for(symbols, features).restrict(symbols)
 
     def spelt(labels: Labels) -> list[str]:
-        return [quote(symbol) for symbol in grammar.output_alphabet.decode(labels)]
+        return [quote(symbol) for symbol in cascade.outputs.decode(labels)]
 
     # An output that ends in the segment just read is listed by what comes before that copy.
     groups: list[dict[tuple[str, int], list[str]]] = [{} for _ in range(machine.num_states)]

@@ -1,64 +1,51 @@
-"""Opening saved grammars of every type, and other people's machines."""
+"""Taking users' machines, or a file of them, as a cascade."""
 
 import os
 import re
-from importlib import import_module
+from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
+import pynini
+import pywrapfst
+
 from fstlearn.base.errors import FstlearnError
-from fstlearn.base.files import PathLike, read_bytes
-from fstlearn.grammar import model_file
-from fstlearn.grammar.grammar import Grammar
+from fstlearn.base.files import PathLike
+from fstlearn.grammar.cascade import Cascade
 from fstlearn.machines.text.tokens import TokenType
-from fstlearn.segments import FeatureTable
-
-# A file chooses only among these, so loading one never runs code that it names.
-_MODEL_CLASSES = {
-    "grammar": ("fstlearn.grammar", "Grammar"),
-    "analysis": ("fstlearn.lexicon.analysis", "Analysis"),
-    "indexation": ("fstlearn.maxent.indexed", "Indexation"),
-    "local": ("fstlearn.learners.merging.structured", "LocalGrammar"),
-    "maxent": ("fstlearn.maxent.weighted", "MaxEntGrammar"),
-    "prefix tree": ("fstlearn.learners.merging.prefix_tree", "PrefixTree"),
-    "rules": ("fstlearn.grammar.written", "WrittenGrammar"),
-}
+from fstlearn.machines.transducer import Transducer
 
 
-def load(path: PathLike) -> Grammar:
-    """Open a model that `Grammar.save` wrote."""
-    record_type, record = model_file.read_record(path)
-    if record_type not in _MODEL_CLASSES:
-        raise FstlearnError(f"{path} holds a model of type {record_type!r}. Upgrade fstlearn.")
-    module, name = _MODEL_CLASSES[record_type]
-    model_class: type[Grammar] = getattr(import_module(module), name)
+def cascade_of(fsts: Sequence[pynini.Fst], token_type: TokenType, sums: bool = False) -> Cascade:
+    """Return the cascade of machines, which have symbol tables where they meet."""
+    from fstlearn.machines.text.symbols import find_symbols
+
+    for fst in fsts:
+        if not isinstance(fst, pywrapfst.Fst):
+            raise FstlearnError(
+                f"A value of type {type(fst).__name__} is not a machine. Give a Grammar, a"
+                " pynini.Fst, or the path of a model, rule or FST file."
+            )
+    if not all(a.output_symbols() and b.input_symbols() for a, b in pairwise(fsts)):
+        raise FstlearnError("The machines of a cascade need symbol tables. Use fstlearn.compose.")
+    if len(fsts) > 1 and isinstance(token_type, pynini.SymbolTableView):
+        token_type = (
+            "byte"  # The outer sides have that table attached, and the inner ones their own.
+        )
+    machines = [find_symbols(pynini.Fst.from_pywrapfst(fst), token_type) for fst in fsts]
+    met = [first.over(first.inputs, second.inputs) for first, second in pairwise(machines)]
+    return Cascade.of(*(Transducer(*machine) for machine in [*met, machines[-1]]), sums=sums)
+
+
+def read_cascade(file: Path, member: str | None, token_type: TokenType) -> Cascade:
+    """Return the cascade in a file of OpenFst's."""
+    from fstlearn.machines.text.fst_files import read_fsts
+
+    fsts = read_fsts(file, member)
     try:
-        return model_class.from_record(record)
-    except (FstlearnError, LookupError, TypeError, ValueError, OverflowError) as error:
-        raise model_file.damaged(path) from error
-
-
-def open_grammar(
-    path: PathLike, *, token_type: TokenType = "byte", features: FeatureTable | None = None
-) -> Grammar:
-    """Open a model, a rule file (.rules), a binary FST, AT&T text, or archive.far:MEMBER.
-
-    `token_type` is for an FST with no symbol tables, and `features` for rules and FSTs.
-    """
-    file, member = archive_member(path)
-    suffix = file.suffix.lower()
-    if suffix == ".rules":
-        from fstlearn.grammar.rule_grammar import read_rules
-
-        return read_rules(file, features)
-    if suffix == ".fstl" or read_bytes(file).startswith(model_file.MAGIC):
-        return load(file)
-    from fstlearn.machines.text.fst_files import read_fst
-
-    fst = read_fst(file, member)
-    try:
-        return Grammar.from_fst(fst, token_type, features=features)
+        return cascade_of(fsts, token_type)
     except FstlearnError as error:
-        raise type(error)(f"{path}: {error}") from error
+        raise type(error)(f"{file}{f':{member}' if member else ''}: {error}") from error
 
 
 def archive_member(path: PathLike) -> tuple[Path, str | None]:

@@ -4,23 +4,40 @@ import gzip
 import json
 import zlib
 from dataclasses import asdict, replace
+from importlib import import_module
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pynini
 
 from fstlearn.base import limits
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.files import PathLike, read_bytes, write_atomically
+from fstlearn.grammar.cascade import Cascade
+from fstlearn.grammar.rule_cascade import OpenRuleCascade, RuleCascade
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.subsequential import Subsequential
+from fstlearn.machines.transducer import Transducer
+from fstlearn.rules import RuleSystem, parse_rules
+from fstlearn.rules.syntax.declarations import Declarations
 from fstlearn.segments import Alphabet, FeatureTable
 
 Record = dict[str, Any]
 
 FORMAT = "fstlearn model"
-VERSION = 1
+VERSION = 2
 MAGIC = b"\x1f\x8b"
+
+# A file chooses only among these, so loading one never runs code that it names.
+_MODEL_CLASSES = {
+    "grammar": ("fstlearn.grammar", "Grammar"),
+    "rules": ("fstlearn.grammar", "Grammar"),  # Only in version 1.
+    "analysis": ("fstlearn.lexicon.analysis", "Analysis"),
+    "indexation": ("fstlearn.maxent.indexed", "Indexation"),
+    "local": ("fstlearn.learners.merging.structured", "LocalGrammar"),
+    "maxent": ("fstlearn.maxent.weighted", "MaxEntGrammar"),
+    "prefix tree": ("fstlearn.learners.merging.prefix_tree", "PrefixTree"),
+}
 
 
 def write_record(path: PathLike, record_type: str, record: Record) -> None:
@@ -30,8 +47,8 @@ def write_record(path: PathLike, record_type: str, record: Record) -> None:
     write_atomically(path, gzip.compress(text.encode(), compresslevel=3, mtime=0))
 
 
-def read_record(path: PathLike) -> tuple[str, Record]:
-    """Return the type of the model in a file, and its record."""
+def read_record(path: PathLike) -> tuple[int, str, Record]:
+    """Return the format version of a file, the type of its model, and its record."""
     foreign = FstlearnError(f"{path} is not an fstlearn model. Make one with fstlearn learn.")
     data = read_bytes(path)
     if not data.startswith(MAGIC):
@@ -46,7 +63,7 @@ def read_record(path: PathLike) -> tuple[str, Record]:
     try:
         document = json.loads(text)
         name, version = document["format"], int(document["version"])
-        content = str(document["type"]), document["model"]
+        content = version, str(document["type"]), document["model"]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise foreign from error
     if name != FORMAT:
@@ -59,9 +76,54 @@ def read_record(path: PathLike) -> tuple[str, Record]:
     return content
 
 
+def model_class(record_type: str, path: PathLike) -> Any:
+    """Return the subclass of Grammar that reads a type of record."""
+    if record_type not in _MODEL_CLASSES:
+        raise FstlearnError(f"{path} holds a model of type {record_type!r}. Upgrade fstlearn.")
+    module, name = _MODEL_CLASSES[record_type]
+    return getattr(import_module(module), name)
+
+
 def damaged(path: PathLike) -> FstlearnError:
     """Return the error for a model file that cannot be read whole."""
     return FstlearnError(f"{path} is truncated or damaged. Copy it again, or learn it again.")
+
+
+def cascade_record(cascade: Cascade) -> Record:
+    """Return a cascade as JSON values. Machine i reads alphabet i, and writes the next."""
+    rules = None if cascade.rules is None else rules_record(cascade.rules)
+    if rules and isinstance(cascade, OpenRuleCascade):
+        rules["open"] = "ipa" if cascade.open_rules.repertoire.is_ipa else "table"
+    inner = [machine.inputs for machine in cascade.machines[1:]]
+    return {
+        "alphabets": list(map(alphabet_record, [cascade.inputs, *inner, cascade.outputs])),
+        "machines": [_machine_record(machine) for machine in cascade.machines],
+        "sums": cascade.sums,
+        "arc_type": cascade.arc_type,
+        "rules": rules,
+    }
+
+
+def read_cascade(record: Record) -> Cascade:
+    """Return the cascade of a record. One that is not consistent raises ValueError."""
+    sides = pairwise(map(read_alphabet, record["alphabets"]))
+    machines = [_read_machine(m, *both) for m, both in zip(record["machines"], sides, strict=True)]
+    if (rules := record["rules"]) is None:
+        return Cascade.of(*machines, sums=bool(record["sums"]), arc_type=record["arc_type"])
+    parts = _read_rules(rules), machines[0].inputs, machines[-1].outputs, machines
+    if rules["open"] is None:
+        return RuleCascade(*parts)
+    return OpenRuleCascade(*parts, is_ipa=rules["open"] == "ipa")
+
+
+def rules_record(rules: RuleSystem) -> Record:
+    """Return rules as JSON values. All that their notation can say is kept as text."""
+    declarations = Declarations(segments=rules.features.segments, nearest=rules.nearest)
+    return {"text": f"{rules}\n{declarations}", "features": rules.features.as_rows(), "open": None}
+
+
+def _read_rules(record: Record) -> RuleSystem:
+    return parse_rules(record["text"], read_feature_rows(record["features"]))
 
 
 def alphabet_record(alphabet: Alphabet) -> Record:
@@ -80,25 +142,26 @@ def read_feature_rows(rows: list[list[str]] | None) -> FeatureTable | None:
     return FeatureTable(rows[0][1:], {row[0]: row[1:] for row in rows[1:]}) if rows else None
 
 
-def machine_record(machine: pynini.Fst | Subsequential) -> Record:
+def _machine_record(transducer: Transducer) -> Record:
     """Return a machine as JSON values, in which an infinite weight is null."""
+    machine = transducer.source
     record: Record
     if isinstance(machine, Subsequential):
         arcs, record = machine.arcs, {"strings": machine.strings, "initial": machine.initial}
+        record["is_minimal"] = machine.is_minimal
     else:
         arcs, record = Arcs.from_fst(machine), {"arc_type": machine.arc_type()}
     record |= {name: getattr(arcs, name).tolist() for name in _INTEGER_COLUMNS}
     for name in ("weight", "final"):
         weights = getattr(arcs, name)
         record[name] = [w if w < np.inf else None for w in weights.tolist()] if weights.any() else 0
-    return record | {"start": arcs.start}
+    return record | {"start": arcs.start, "right_to_left": transducer.right_to_left}
 
 
 _INTEGER_COLUMNS = {"offsets": np.int64, "ilabel": np.int32, "olabel": np.int32, "target": np.int32}
 
 
-def read_machine(record: Record, inputs: Alphabet, outputs: Alphabet) -> pynini.Fst | Subsequential:
-    """Return the machine of a record. One that is not consistent raises ValueError."""
+def _read_machine(record: Record, inputs: Alphabet, outputs: Alphabet) -> Transducer:
     columns: Record = {name: np.array(record[name], t) for name, t in _INTEGER_COLUMNS.items()}
     for name, size in (("weight", len(record["target"])), ("final", len(record["offsets"]) - 1)):
         weights = np.broadcast_to(np.array(record[name], dtype=np.float64), size)
@@ -108,11 +171,12 @@ def read_machine(record: Record, inputs: Alphabet, outputs: Alphabet) -> pynini.
     _check_range(arcs.ilabel, 0, len(inputs))
     if "strings" not in record:
         _check_range(arcs.olabel, 0, len(outputs))
-        return fst
+        return Transducer(fst, inputs, outputs, bool(record["right_to_left"]))
     machine = Subsequential(arcs, tuple(map(tuple, record["strings"])), tuple(record["initial"]))
     _check_range(np.append(arcs.olabel, arcs.final[arcs.is_final]), 0, len(machine.strings) - 1)
     _check_range([x for s in (machine.initial, *machine.strings) for x in s], 1, len(outputs))
-    return replace(machine, is_minimal=True)
+    machine = replace(machine, is_minimal=bool(record["is_minimal"]))
+    return Transducer(machine, inputs, outputs, bool(record["right_to_left"]))
 
 
 def _check_range(values: Any, low: int, high: int) -> None:

@@ -1,30 +1,81 @@
 """Learners from pairs of underlying and surface forms to a grammar."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
 from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.base.tables import naming_lines
-from fstlearn.grammar import Grammar
+from fstlearn.grammar import Grammar, MachineLike
 from fstlearn.learners.pairs import read_counted_pairs, read_pairs
 from fstlearn.learners.sample import PairLike, Sample
+from fstlearn.rules.syntax.parser import TableLike
+
+if TYPE_CHECKING:
+    from fstlearn.learners.merging.structured import LocalGrammar
+    from fstlearn.learners.merging.structures import Tier
 
 __all__ = ["LEARNERS", "Sample", "find_learner", "learn", "read_counted_pairs", "read_pairs"]
 
 LEARNERS = ("tree", "ostia", "isl", "osl", "sosfia")
 
 
+class WindowOptions(TypedDict, total=False):
+    """The options of "isl", "osl" and "sosfia"."""
+
+    k: int | None
+    tier: "Tier | None"
+    right_to_left: bool
+
+
+class LearnerOptions(TypedDict, total=False):
+    """The options of all the learners, for a name that is not known until the program runs."""
+
+    k: int | None
+    tier: "Tier | None"
+    domain: MachineLike | None
+    structure: MachineLike | None
+    right_to_left: bool | None
+
+
+@overload
+def learn(
+    pairs: Iterable[PairLike],
+    learner: Literal["isl", "osl", "sosfia"],
+    features: TableLike | None = None,
+    **options: Unpack[WindowOptions],
+) -> "LocalGrammar": ...
+@overload
 def learn(
     pairs: Iterable[PairLike],
     learner: str = "tree",
-    features: Mapping[str, Mapping[str, str]] | None = None,
+    features: TableLike | None = None,
+    **options: Unpack[LearnerOptions],
+) -> Grammar: ...
+def learn(
+    pairs: Iterable[PairLike],
+    learner: str = "tree",
+    features: TableLike | None = None,
     **options: Any,
 ) -> Grammar:
     """Learn the function of which (input, output) pairs are examples.
 
-    "tree" generalizes over natural classes and tolerates exceptions. "ostia", "isl", "osl" and
-    "sosfia" identify their class of functions exactly, given a characteristic sample.
+    Args:
+        pairs: Words as strings or as tuples of segments.
+        learner: "tree" generalizes over natural classes and tolerates exceptions. "ostia", "isl",
+            "osl" and "sosfia" identify their class of functions exactly, given a characteristic
+            sample.
+        features: A feature table. Without one, segments have IPA's features.
+        options: `right_to_left`, the direction, which "tree" finds by itself. For "isl", "osl" and
+            "sosfia", `k` (by default the least that fits) and `tier`. For "ostia", the `domain`;
+            for "sosfia", the `structure` whose outputs to learn.
+
+    Returns:
+        A Grammar. One learned with a window has its size as `k`.
+
+    Raises:
+        SampleError: No function of an exact learner's class fits the pairs.
+        FstlearnError: The pairs cannot be read, or the learner has no such option.
     """
     function = find_learner(learner, options)
     with naming_lines(pairs):

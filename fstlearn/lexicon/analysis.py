@@ -3,24 +3,21 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, ClassVar, Self
-
-import pynini
+from typing import Any, Self
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.tables import naming_lines
-from fstlearn.grammar import Grammar, Mismatch, model_file
+from fstlearn.grammar import Grammar, Mismatch, grammar_from_rules, model_file
+from fstlearn.grammar.cascade import chained
 from fstlearn.grammar.model_file import Record
-from fstlearn.grammar.rule_grammar import grammar_from_rules
 from fstlearn.lexicon import report
 from fstlearn.lexicon.findings import Derivations, Ordering, Rival
 from fstlearn.lexicon.inference import Words, infer_form
 from fstlearn.lexicon.paradigms import Entry, MorphemeAlphabet, Morphemes, Paradigms
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.rules import RuleSystem, parse_rules
-from fstlearn.rules.syntax.declarations import Declarations
+from fstlearn.rules import RuleSystem
+from fstlearn.rules.rule import PlacedRule
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
-from fstlearn.segments.packed import Labels
 
 
 class Analysis(Grammar):
@@ -30,7 +27,7 @@ class Analysis(Grammar):
     Words of the data that come out otherwise are its `exceptions`.
     """
 
-    record_type: ClassVar[str] = "analysis"
+    _record_type = "analysis"
 
     def __init__(
         self,
@@ -46,20 +43,22 @@ class Analysis(Grammar):
         self.lexicon: Mapping[str, Word] = MappingProxyType(dict(sorted(lexicon.items())))
         self.phonology = phonology
         self.paradigms = paradigms
-        self.rules = rules
         self.orderings = tuple(orderings)
         self.rivals = tuple(rivals)
         self.notes = tuple(notes)
         self._morphemes = MorphemeAlphabet(tuple(self.lexicon), spaced=True)
         exceptions = self._mismatches()
         super().__init__(
-            pynini.compose(self.lexicon_machine.labelled.fst, phonology.labelled.fst),
-            self._morphemes,
-            phonology.output_alphabet,
+            chained(self.lexicon_machine.cascade, phonology.cascade),
             description=report.as_text(self, exceptions),
             features=phonology.features,
             exceptions=exceptions,
         )
+
+    @property
+    def rules(self) -> Sequence[PlacedRule]:
+        """The ordered rules of the phonology."""
+        return self.phonology.rules
 
     @cached_property
     def lexicon_machine(self) -> Grammar:
@@ -81,7 +80,7 @@ class Analysis(Grammar):
                 word = word + self._boundary + form if word else form
         return word
 
-    def derivation(self, *words: WordLike) -> Derivations:
+    def derivation(self, *words: WordLike) -> Derivations:  # type: ignore[override]
         """Return the derivations of some words side by side; of all the data, if none is given."""
         chosen = [self._morphemes.split(word) for word in words]
         return report.derivations(self, chosen or [names for names, _ in self.paradigms.words])
@@ -93,7 +92,8 @@ class Analysis(Grammar):
         frames = {tuple(None if name in stems else name for name in names) for names in seen}
         words = {tuple(name or stem for name in frame) for frame in frames for stem in stems}
         gaps = sorted(words - seen)
-        return dict(zip(gaps, self.apply_all(gaps), strict=True))
+        forms = zip(gaps, self.apply_all(gaps), strict=True)
+        return {names: form for names, form in forms if form is not None}
 
     def infer(self, words: Iterable[Entry] | Mapping[Any, WordLike]) -> Word:
         """Return the underlying form of the one new morpheme in some (morphemes, form) pairs."""
@@ -113,21 +113,19 @@ class Analysis(Grammar):
             paradigms = self.paradigms.including(words)
             wider = self._reading(paradigms)
             lexicon = {**self.lexicon, **wider._inferred(_new_words(paradigms, self.paradigms))}
-        return Analysis(
-            lexicon, wider.phonology, paradigms, rules=wider.rules, orderings=self.orderings
-        )
+        return Analysis(lexicon, wider.phonology, paradigms, orderings=self.orderings)
 
     def _reading(self, paradigms: Paradigms) -> "Analysis":
         """Return the analysis with its rules compiled for any new segments of some paradigms."""
         new = [s for s in paradigms.alphabet if s not in self.phonology.input_alphabet]
         if not new:
             return self
-        if self.rules is None:
+        rules = self.phonology.cascade.rules
+        if rules is None or not self._boundary:
             raise FstlearnError(f"The phonology does not know {new[0]!r}. Learn again, with it.")
         table = paradigms.features.restrict(paradigms.alphabet).covering([BOUNDARY])
-        rules = RuleSystem(self.rules.blocks, table)
-        phonology = compile_phonology(rules, paradigms)
-        return Analysis(self.lexicon, phonology, self.paradigms, rules=rules)
+        phonology = compile_phonology(RuleSystem(rules.blocks, table), paradigms)
+        return Analysis(self.lexicon, phonology, self.paradigms)
 
     def _inferred(self, words: Words) -> dict[str, Word]:
         by_name: dict[str, list[tuple[Morphemes, Word]]] = {}
@@ -147,31 +145,34 @@ class Analysis(Grammar):
     def _repr_svg_(self) -> None:
         return None  # The lexicon and rules say more than a picture of their composition.
 
-    def to_record(self) -> Record:
-        """Return the parts as JSON values. Their composition is made afresh on loading."""
+    def _rule_text(self) -> str:
+        """Return the phonology, after the lexicon as comments."""
+        lexicon = (f"% {name} /{report.spelt(self, form)}/" for name, form in self.lexicon.items())
+        return "\n".join([*lexicon, "", str(self.phonology)])
+
+    def _to_record(self) -> Record:
+        """Return the parts as JSON values. The lexicon's machine is made afresh on loading."""
         table = self.paradigms.given_features
         return {
             "lexicon": dict(self.lexicon),
-            "phonology": self.phonology.to_record(),
+            "phonology": self.phonology._to_record(),
             "words": self.paradigms.words,
             "alphabet": model_file.alphabet_record(self.paradigms.alphabet),
             "features": None if table is None else table.as_rows(),
-            "rules": None if self.rules is None else _rules_record(self.rules),
             "orderings": self.orderings,
             "rivals": self.rivals,
             "notes": self.notes,
         }
 
     @classmethod
-    def from_record(cls, record: Record) -> Self:
-        """Return the analysis that `to_record` describes."""
+    def _from_record(cls, record: Record, **facts: Any) -> Self:
+        """Return the analysis that `_to_record` describes."""
         features = model_file.read_feature_rows(record["features"])
         words = tuple((tuple(names), tuple(form)) for names, form in record["words"])
         return cls(
             {name: tuple(form) for name, form in dict(record["lexicon"]).items()},
-            Grammar.from_record(record["phonology"]),
+            Grammar._from_record(record["phonology"]),
             Paradigms(words, model_file.read_alphabet(record["alphabet"]), features),
-            rules=None if record["rules"] is None else _read_rules(record["rules"]),
             orderings=[Ordering(i, j, kind, tuple(w)) for i, j, kind, w in record["orderings"]],
             rivals=[
                 Rival(float(bits), tuple((name, form) for name, form in forms), tuple(rules))
@@ -184,16 +185,9 @@ class Analysis(Grammar):
     def _boundary(self) -> Word:
         return (BOUNDARY,) if BOUNDARY in self.phonology.input_alphabet else ()
 
-    def _passes_for(self, words: int) -> None:
-        return None  # Walking the phonology is quicker than determinizing the whole machine.
-
-    def _best(self, labels: Labels) -> list[Labels]:
-        word = self.underlying(self._morphemes.decode(labels))
-        return self.phonology._best(self.phonology.input_alphabet.encode(word))
-
     def _mismatches(self) -> list[Mismatch]:
         words = self.paradigms.words
-        derived: Sequence[Any] = self.phonology.apply_all([self.underlying(m) for m, _ in words])
+        derived = self.phonology.apply_all([self.underlying(m) for m, _ in words])
         return [
             Mismatch(names, form, actual)
             for (names, form), actual in zip(words, derived, strict=True)
@@ -202,7 +196,7 @@ class Analysis(Grammar):
 
 
 def compile_phonology(rules: RuleSystem, paradigms: Paradigms) -> Grammar:
-    """Return the one machine of ordered rules, from underlying words to surface forms."""
+    """Return the grammar of ordered rules, from underlying words to surface forms."""
     inputs = Alphabet(rules.features.segments, paradigms.alphabet.spaced)
     return grammar_from_rules(rules, inputs, paradigms.alphabet, table=paradigms.given_features)
 
@@ -210,14 +204,3 @@ def compile_phonology(rules: RuleSystem, paradigms: Paradigms) -> Grammar:
 def _new_words(paradigms: Paradigms, old: Paradigms) -> Words:
     known = set(old.words)
     return [word for word in paradigms.words if word not in known]
-
-
-def _rules_record(rules: RuleSystem) -> Record:
-    text = f"{rules}\n{Declarations(segments=rules.features.segments)}"
-    return {"text": text, "features": rules.features.as_rows()}
-
-
-def _read_rules(record: Record) -> RuleSystem:
-    table = model_file.read_feature_rows(record["features"])
-    system = parse_rules(record["text"], table)
-    return RuleSystem(system.blocks, system.features if table is None else table)

@@ -79,7 +79,7 @@ def _sources(analysis: "Analysis", name: str, morphemes: Morphemes, surface: Wor
         raise FstlearnError(
             f"{name} is in {'-'.join(morphemes)} twice. Give another of its words."
         ).about(morphemes)
-    phonology, segments = analysis.phonology.labelled, analysis.phonology.input_alphabet
+    phonology, segments = analysis.phonology.cascade, analysis.phonology.input_alphabet
     if not all(segment in phonology.outputs for segment in surface):
         return pynini.Fst()
     at, boundary = morphemes.index(name), (BOUNDARY,) * (BOUNDARY in segments)
@@ -88,7 +88,7 @@ def _sources(analysis: "Analysis", name: str, morphemes: Morphemes, surface: Wor
         pynini.cross(linear_fst(()), linear_fst(segments.encode(side)))
         for side in (before and before + boundary, after and boundary + after)
     )
-    sources = pynini.compose(phonology.fst, linear_fst(phonology.outputs.encode(surface)))
+    sources = phonology.lattice(phonology.outputs.encode(surface), backwards=True)
     frame = left + _any_morpheme(segments) + right
     return pynini.compose(frame.arcsort("olabel"), sources).project("input").rmepsilon()
 

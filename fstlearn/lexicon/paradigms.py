@@ -52,6 +52,8 @@ def as_morphemes(word: str | Sequence[str]) -> Morphemes:
 class MorphemeAlphabet(Alphabet):
     """Morphemes as the symbols of a machine. A word over them is written CAT PL or CAT-PL."""
 
+    _splitter = None  # Names are never run together, so longest match does not apply.
+
     def split(self, word: WordLike) -> Word:
         names = as_morphemes(word)
         if isinstance(word, str):

@@ -33,8 +33,9 @@ def spelt(analysis: "Analysis", word: Word | None) -> str:
 
 def rule_lines(analysis: "Analysis") -> list[str]:
     """Return the rules, but for the erasing of boundaries, which goes without saying."""
-    blocks = () if analysis.rules is None else analysis.rules.blocks
-    return [str(block) for block in blocks if block != ERASE_BOUNDARIES]
+    system = analysis.phonology.cascade.rules
+    blocks = () if system is None else system.blocks
+    return [block.in_one_line() for block in blocks if block != ERASE_BOUNDARIES]
 
 
 def as_text(analysis: "Analysis", exceptions: Sequence[Mismatch]) -> str:
@@ -55,7 +56,7 @@ def derivations(
     analysis: "Analysis", words: Sequence[Morphemes], numbered: bool = False
 ) -> Derivations:
     """Return a column for each word, with the form after each rule that changes it."""
-    system = analysis.rules
+    system = analysis.phonology.cascade.rules
     labels = [f"rule {n}" if numbered else rule for n, rule in enumerate(rule_lines(analysis), 1)]
     columns = [["", "underlying", *labels, "surface"]]
     for names in words:
@@ -99,10 +100,7 @@ def _indented(title: str, body: str) -> str:
 def _sections(analysis: "Analysis", exceptions: Sequence[Mismatch]) -> Iterator[tuple[str, Rows]]:
     yield "Lexicon", [(m, f"/{spelt(analysis, form)}/") for m, form in analysis.lexicon.items()]
     rules = rule_lines(analysis)
-    if analysis.rules is None:
-        yield "Phonology", [(line,) for line in str(analysis.phonology).split("\n")]
-    else:
-        yield "Rules", [(f"{n}.", rule) for n, rule in enumerate(rules, 1)] or [("none",)]
+    yield "Rules", [(f"{n}.", rule) for n, rule in enumerate(rules, 1)] or [("none",)]
     optional: dict[str, Rows] = {
         "Orderings that matter": [(str(ordering),) for ordering in analysis.orderings],
         "Exceptions": [

@@ -1,6 +1,8 @@
 """Listing the outputs of a machine for one input."""
 
+from dataclasses import replace
 from heapq import heappop, heappush
+from itertools import pairwise
 
 import numpy as np
 import pynini
@@ -8,22 +10,71 @@ import pynini
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.machines.arcs import Arcs, count_arcs
+from fstlearn.machines.bisimulation import merge_bisimilar_states
 from fstlearn.machines.distance import ArcMatrix, DivergenceError
+from fstlearn.machines.explorer import Explorer
 from fstlearn.machines.text.tokens import linear_fst
 from fstlearn.segments.packed import Labels
 
 # Weights are float32, so sums that differ by less than this are taken as equal.
 _DIGITS = 4
 
+# The label, weight and target of each arc of each state.
+_Rows = list[list[tuple[int, float, int]]]
+
 
 def output_lattice(fst: pynini.Fst, labels: Labels) -> pynini.Fst:
     """Return the acceptor of an input's outputs, with tropical weights and no epsilons."""
-    lattice = pynini.compose(linear_fst(labels, fst.arc_type()), fst).project("output")
+    return without_epsilons(
+        pynini.compose(linear_fst(labels, fst.arc_type()), fst).project("output")
+    )
+
+
+def without_epsilons(lattice: pynini.Fst) -> pynini.Fst:
+    """Return a lattice with tropical weights and no epsilons. One that is tropical is changed."""
     if lattice.arc_type() != "standard":
         lattice = pynini.arcmap(lattice, map_type="to_std")
     if is_infinite(lattice) and ((arcs := Arcs.from_fst(lattice)).weight < 0).any():
         _distances_to_end(arcs)  # OpenFst would never return from a negative cycle.
     return lattice.rmepsilon()
+
+
+def reduced(lattice: pynini.Fst) -> pynini.Fst:
+    """Return a tropical lattice with fewer states, so that it does not grow along a cascade."""
+    lattice = without_epsilons(lattice)
+    is_path = count_arcs(lattice) < lattice.num_states()
+    if is_path or lattice.properties(pynini.UNWEIGHTED, True) != pynini.UNWEIGHTED:
+        return lattice
+    return merge_bisimilar_states(lattice)
+
+
+def best_paths(lattice: pynini.Fst) -> Arcs:
+    """Return a lattice with only one path for each string, at the weight of its best.
+
+    This is weighted determinization (Mohri 1997), with a limit, since on some cycles it never ends.
+    """
+    arcs = Arcs.from_fst(lattice)
+    if arcs.is_deterministic:
+        return arcs
+    rows, final = _rows(arcs), arcs.final.tolist()
+    explorer = Explorer[tuple[tuple[int, float], ...]](((arcs.start, 0.0),))
+    while batch := explorer.next_batch(1):
+        following = _following(dict(batch[0]), rows)
+        least = [min(reached.values()) for reached in following.values()]
+        targets = explorer.number(
+            tuple(
+                sorted((state, round(cost - best, 2 * _DIGITS)) for state, cost in reached.items())
+            )
+            for reached, best in zip(following.values(), least, strict=True)
+        )
+        explorer.add(0 * targets, list(following), list(following), targets, least)
+        if len(explorer.states) > limits.N_BEST_PREFIXES:
+            raise BudgetError(
+                f"The outputs' probabilities were not found within {limits.N_BEST_PREFIXES:,}"
+                " states. List the best with outputs(word, limit)."
+            )
+    ends = [min(cost + final[state] for state, cost in one) for one in explorer.states.items]
+    return replace(explorer.arcs(), final=np.array(ends))
 
 
 def is_infinite(lattice: pynini.Fst) -> bool:
@@ -60,8 +111,7 @@ def best_strings(lattice: pynini.Fst, limit: int) -> list[tuple[Labels, float]]:
             return [only]
     arcs = Arcs.from_fst(lattice)
     ahead = _distances_to_end(arcs)
-    offsets, final = arcs.offsets.tolist(), arcs.final.tolist()
-    rows = list(zip(arcs.olabel.tolist(), arcs.weight.tolist(), arcs.target.tolist(), strict=True))
+    rows, final = _rows(arcs), arcs.final.tolist()
     found: list[tuple[Labels, float]] = []
     # An entry with no states is a whole string.
     queue: list[tuple[float, int, Labels, bool, dict[int, float]]] = [
@@ -77,12 +127,7 @@ def best_strings(lattice: pynini.Fst, limit: int) -> list[tuple[Labels, float]]:
         whole = min(cost + final[state] for state, cost in states.items())
         if whole < np.inf:
             heappush(queue, (round(whole, _DIGITS), len(prefix), prefix, False, {}))
-        following: dict[int, dict[int, float]] = {}
-        for state, cost in states.items():
-            for label, step, target in rows[offsets[state] : offsets[state + 1]]:
-                reached = following.setdefault(label, {})
-                reached[target] = min(reached.get(target, np.inf), cost + step)
-        for label, reached in following.items():
+        for label, reached in _following(states, rows).items():
             best, length = min(
                 (round(cost + ahead[state][0], _DIGITS), ahead[state][1])
                 for state, cost in reached.items()
@@ -91,6 +136,21 @@ def best_strings(lattice: pynini.Fst, limit: int) -> list[tuple[Labels, float]]:
     raise BudgetError(
         f"The outputs were not listed within {limits.OUTPUT_PREFIXES:,} steps. Ask for fewer."
     )
+
+
+def _rows(arcs: Arcs) -> _Rows:
+    rows = list(zip(arcs.olabel.tolist(), arcs.weight.tolist(), arcs.target.tolist(), strict=True))
+    return [rows[begin:end] for begin, end in pairwise(arcs.offsets.tolist())]
+
+
+def _following(states: dict[int, float], rows: _Rows) -> dict[int, dict[int, float]]:
+    """Return the states that each label leads to, with the least weight of getting there."""
+    following: dict[int, dict[int, float]] = {}
+    for state, cost in states.items():
+        for label, step, target in rows[state]:
+            reached = following.setdefault(label, {})
+            reached[target] = min(reached.get(target, np.inf), cost + step)
+    return following
 
 
 def _distances_to_end(arcs: Arcs) -> list[tuple[float, int]]:

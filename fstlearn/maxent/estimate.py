@@ -12,10 +12,11 @@ import numpy as np
 
 from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import FstlearnError
+from fstlearn.base.options import whole_number
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.optimize import Minimum, Problem, lbfgsb, newton
 from fstlearn.maxent.posterior import Posterior
-from fstlearn.maxent.prior import Prior, non_negative, whole_number
+from fstlearn.maxent.prior import Prior, non_negative
 from fstlearn.maxent.sums import RowSums
 
 _MAX_NEWTON_CONSTRAINTS = 400

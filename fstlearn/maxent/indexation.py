@@ -18,13 +18,14 @@ import numpy as np
 
 from fstlearn.base.arrays import Floats, Indices
 from fstlearn.base.errors import FstlearnError
+from fstlearn.base.options import whole_number
 from fstlearn.base.tables import naming_lines
 from fstlearn.maxent.estimate import Estimate, Search, refine
 from fstlearn.maxent.indexed import Indexation
 from fstlearn.maxent.lattices import Counts, PairsLike, candidates_of, count_pairs, inputs_of
 from fstlearn.maxent.lexical import Index, Lexicon, MarkedSums
 from fstlearn.maxent.likelihood import Likelihood
-from fstlearn.maxent.prior import Prior, non_negative, whole_number
+from fstlearn.maxent.prior import Prior, non_negative
 from fstlearn.ot.system.system import System
 from fstlearn.segments import Word
 

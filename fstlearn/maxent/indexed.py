@@ -8,16 +8,16 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import pynini
 
 from fstlearn.base.reports import Report, Rows, format_html, format_text
+from fstlearn.grammar.cascade import Cascade
 from fstlearn.grammar.model_file import Record
-from fstlearn.machines.distribution import Distribution
+from fstlearn.machines.transducer import Transducer
 from fstlearn.maxent.lattices import InputAlphabet
 from fstlearn.maxent.lexical import Index, Lexicon
 from fstlearn.maxent.richness import RichnessOfTheBase, check_richness
 from fstlearn.maxent.system_record import read_system, system_record
-from fstlearn.maxent.weighted import MaxEntGrammar, harmony_fst
+from fstlearn.maxent.weighted import MaxEntGrammar, harmony_cascade, harmony_fst
 from fstlearn.ot.system.system import System
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
 
@@ -30,7 +30,7 @@ class Indexation(Report, MaxEntGrammar):
     As a grammar it takes words such as is-e, looks them up in `lexicon`, and applies `phonology`.
     """
 
-    record_type = "indexation"
+    _record_type = "indexation"
 
     def __init__(
         self,
@@ -52,9 +52,9 @@ class Indexation(Report, MaxEntGrammar):
             for number, index in enumerate(indices, 1)
         )
         weights = dict(zip((*system.names, *self.indexed_constraints), values, strict=True))
-        # The machine is left empty here: `_exact` composes it for the few uses that need it.
-        alphabets = InputAlphabet.of(system), system.alphabet
-        super().__init__(pynini.Fst("log64"), *alphabets, weights=weights, arc_type=arc_type)
+        sides = InputAlphabet.of(system), system.alphabet
+        cascade = Cascade(*sides, self._machines, sums=True, arc_type=arc_type)
+        super().__init__(cascade, weights=weights)
 
     @property
     def lexicon(self) -> dict[str, Word]:
@@ -102,22 +102,19 @@ class Indexation(Report, MaxEntGrammar):
             arcs.append(copied)
             labels.append(np.full(len(copied), label))
             harmonies.append(base[copied] + marks @ indexed[list(indices)])
+        fst = harmony_fst(machine, *map(np.concatenate, (arcs, labels, harmonies)))
+        inputs = Alphabet((*plain.symbols, *(self._symbol(*one) for one in marked)), plain.spaced)
         return MaxEntGrammar(
-            harmony_fst(machine, *map(np.concatenate, (arcs, labels, harmonies))),
-            Alphabet((*plain.symbols, *(self._symbol(*one) for one in marked)), plain.spaced),
-            plain,
-            weights=self.weights,
-            arc_type=self.arc_type,
+            harmony_cascade(fst, inputs, plain, self.arc_type), weights=self.weights
         )
 
-    @cached_property
-    def _exact(self) -> pynini.Fst:
-        encode = self.phonology.input_alphabet.encode
-        lookup = self._lexicon.to_fst(self.input_alphabet, lambda w: encode(self.underlying(w)))
-        return pynini.compose(lookup, self.phonology._exact).arcsort()
-
-    def _distribution(self, word: WordLike) -> Distribution:
-        return self.phonology._distribution(self.underlying(word))
+    def _machines(self) -> list[Transducer]:
+        """The lexicon, and then the phonology."""
+        indexed = self.phonology.input_alphabet
+        lookup = self._lexicon.to_fst(
+            self.input_alphabet, lambda w: indexed.encode(self.underlying(w))
+        )
+        return [Transducer(lookup, self.input_alphabet, indexed), *self.phonology.cascade.machines]
 
     def _indices_of(self, number: int) -> tuple[int, ...]:
         return tuple(n for n, index in enumerate(self._indices) if number in index.segments)
@@ -170,7 +167,7 @@ class Indexation(Report, MaxEntGrammar):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._arguments(self.arc_type)
 
-    def to_record(self) -> Record:
+    def _to_record(self) -> Record:
         """Return the parts as JSON values. The machines are made afresh after loading."""
         return {
             "system": system_record(self.system),
@@ -182,7 +179,7 @@ class Indexation(Report, MaxEntGrammar):
         }
 
     @classmethod
-    def from_record(cls, record: Record) -> Self:
+    def _from_record(cls, record: Record, **facts: Any) -> Self:
         return cls(
             read_system(record["system"]),
             Lexicon.of(list(map(tuple, record["entries"])), bool(record["shared_morphemes"])),

@@ -86,13 +86,6 @@ def non_negative(option: str, value: float) -> float:
     return float(value)
 
 
-def whole_number(option: str, value: int) -> int:
-    """Return the value of an option that must be 0, 1, 2 and so on."""
-    if not isinstance(value, int | np.integer) or value < 0:
-        raise FstlearnError(f"{option} is {value!r}. Give a whole number that is 0 or more.")
-    return int(value)
-
-
 def _checked_rows(rows: Sequence[PriorRow], constraints: Sequence[str]) -> list[PriorRow]:
     if isinstance(rows, str | os.PathLike):
         raise FstlearnError("Read the prior file first: prior=maxent.read_prior(path).")

@@ -7,149 +7,67 @@ input and is not on the arcs. Each of GEN's candidates is one path.
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self, cast
+from typing import Any, Self
 
 import numpy as np
 import pynini
 from numpy.typing import ArrayLike
 
-from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.base.reports import format_text
 from fstlearn.grammar import Grammar
+from fstlearn.grammar.cascade import Cascade
 from fstlearn.grammar.model_file import Record
-from fstlearn.machines.arcs import Arcs, with_arc_type
+from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.distribution import Distribution
-from fstlearn.machines.text import tokens
+from fstlearn.machines.transducer import Transducer
 from fstlearn.maxent.lattices import require_unambiguous
 from fstlearn.maxent.paths import divergence_error
-from fstlearn.maxent.prior import whole_number
 from fstlearn.maxent.result import weight_vector
 from fstlearn.ot.compile.machine import CandidateMachine
 from fstlearn.ot.system.system import System
-from fstlearn.ot.tableaux.strata import WeightsLike, one_of
-from fstlearn.segments import Alphabet, Word, WordLike
-from fstlearn.segments.packed import Labels
-
-_TIED = 1e-9
-
-
-class Output(NamedTuple):
-    form: str | Word
-    probability: float
+from fstlearn.ot.tableaux.strata import WeightsLike
+from fstlearn.segments import Alphabet
 
 
 class MaxEntGrammar(Grammar):
     """Calling it gives the most probable output, with all its alignments added together."""
 
-    record_type: ClassVar[str] = "maxent"
+    _record_type = "maxent"
 
-    def __init__(
-        self,
-        fst: pynini.Fst,
-        input_alphabet: Alphabet,
-        output_alphabet: Alphabet,
-        *,
-        weights: Mapping[str, float],
-        arc_type: str = "standard",
-        **options: Any,
-    ) -> None:
-        """Wrap a machine of harmonies with log64 arcs, refusing it if some input's sum diverges."""
-        one_of(arc_type, ("standard", "log", "log64"), "arc type")
-        if fst.num_states():
-            _require_convergence(Arcs.from_fst(fst))
+    def __init__(self, cascade: Cascade, *, weights: Mapping[str, float], **options: Any) -> None:
         table = [["constraint", "weight"], *([name, f"{w:.4f}"] for name, w in weights.items())]
         options.setdefault("description", format_text(table))
-        super().__init__(fst, input_alphabet, output_alphabet, **options)
+        super().__init__(cascade, **options)
         self._weights = dict(weights)
-        self.arc_type = arc_type
-
-    @cached_property
-    def _exact(self) -> pynini.Fst:
-        """Standard and log arcs round to float32, so probabilities come from this machine."""
-        return cast("pynini.Fst", self._source).arcsort()
-
-    @cached_property
-    def _fst(self) -> pynini.Fst:
-        return with_arc_type(self._exact, self.arc_type).arcsort()
 
     @property
     def weights(self) -> dict[str, float]:
+        """The weight of each constraint."""
         return dict(self._weights)
 
     @property
-    def kind(self) -> str:
-        return "weighted"
-
-    @property
-    def machine(self) -> None:
-        return None
-
-    @property
-    def right_to_left(self) -> bool:
-        return False
+    def arc_type(self) -> str:
+        """The arcs that its FSTs have: "standard", "log" or "log64"."""
+        return self.cascade.arc_type
 
     def with_arc_type(self, arc_type: str) -> Self:
-        """The same grammar, whose machine has "standard", "log" or "log64" arcs."""
-        return self.from_record(self.to_record() | {"arc_type": arc_type})
+        """Return the same grammar, whose FSTs have "standard", "log" or "log64" arcs."""
+        return self._from_record(self._to_record() | {"arc_type": arc_type})
 
-    def to_fst(
-        self,
-        token_type: tokens.TokenType = "byte",
-        *,
-        separator: str | None = None,
-        arc_type: str | None = None,
-    ) -> pynini.Fst:
-        """As for any grammar, but with another `arc_type` if one is given."""
-        if arc_type is None:
-            return super().to_fst(token_type, separator=separator)
-        return self.with_arc_type(arc_type).to_fst(token_type, separator=separator)
-
-    def n_best(self, word: WordLike, n: int = 10) -> list[Output]:
-        """The n most probable outputs, with their probabilities."""
-        ranked = self._distribution(word).best(whole_number("n", n))
-        return [Output(self._written(labels, word), chance) for labels, chance in ranked]
-
-    def probability(self, word: WordLike, output: WordLike) -> float:
-        """P(output | word)."""
-        return self._distribution(word).probability(self.output_alphabet.encode(output))
-
-    def sample(self, word: WordLike, n: int = 1, seed: int | None = None) -> list[str | Word]:
-        """Draw n outputs, each with its probability."""
-        random = np.random.default_rng(None if seed is None else whole_number("seed", seed))
-        drawn = self._distribution(word).sample(whole_number("n", n), random)
-        return [self._written(labels, word) for labels in drawn]
-
-    def outputs(self, word: WordLike, limit: int | None = None) -> list[Any]:
-        """Every output, the most probable first; or only the first `limit`."""
-        if limit is not None:
-            return [output.form for output in self.n_best(word, limit)]
-        forms, distribution = super().outputs(word), self._distribution(word)
-        encode = self.output_alphabet.encode
-        return sorted(forms, key=lambda form: -distribution.probability(encode(form)))
-
-    def _best(self, labels: Labels) -> list[Labels]:
-        word = self.input_alphabet.decode(labels)
-        found = self._distribution(word).best(2)
-        return [output for output, chance in found if chance > found[0][1] * (1 - _TIED)]
-
-    def _distribution(self, word: WordLike) -> Distribution:
-        reader = tokens.linear_fst(self.input_alphabet.encode(word), "log64")
-        arcs = Arcs.from_fst(pynini.compose(reader, self._exact))
-        if not arcs.num_states:
-            raise FstlearnError(f"The grammar has no output for {word!r}.")
-        if (distribution := Distribution.of(arcs)) is None:
-            raise BudgetError(f"The sum over the candidates of {word!r} overflows. Split the word.")
-        return distribution
-
-    def to_record(self) -> Record:
-        return super().to_record() | {"weights": self.weights, "arc_type": self.arc_type}
+    def _to_record(self) -> Record:
+        return super()._to_record() | {"weights": self.weights}
 
     @classmethod
-    def from_record(cls, record: Record) -> Self:
+    def _from_record(cls, record: Record, **facts: Any) -> Self:
         weights = {str(name): float(weight) for name, weight in dict(record["weights"]).items()}
-        arguments = cls.arguments_from_record(record)
-        return cls(**arguments, weights=weights, arc_type=record["arc_type"])
+        return super()._from_record(record, weights=weights)
+
+
+def harmony_cascade(fst: pynini.Fst, inputs: Alphabet, outputs: Alphabet, arc_type: str) -> Cascade:
+    """Wrap a machine of harmonies with log64 arcs, refusing it if some input's sum diverges."""
+    if fst.num_states():
+        _require_convergence(Arcs.from_fst(fst))
+    return Cascade.of(Transducer(fst, inputs, outputs), sums=True, arc_type=arc_type)
 
 
 def grammar(system: System, weights: WeightsLike, arc_type: str = "standard") -> MaxEntGrammar:
@@ -158,12 +76,10 @@ def grammar(system: System, weights: WeightsLike, arc_type: str = "standard") ->
     vector = weight_vector(weights, system.names)
     machine = system.machine
     every_arc = np.arange(len(machine.source))
+    fst = harmony_fst(machine, every_arc, machine.ilabel, machine.violations @ vector)
     return MaxEntGrammar(
-        harmony_fst(machine, every_arc, machine.ilabel, machine.violations @ vector),
-        system.alphabet,
-        system.alphabet,
+        harmony_cascade(fst, system.alphabet, system.alphabet, arc_type),
         weights=dict(zip(system.names, vector.tolist(), strict=True)),
-        arc_type=arc_type,
         features=system.features,
     )
 

@@ -3,10 +3,10 @@
 pattern, rule, system   the types, which print themselves
 parser                  text -> RuleSystem
 interpreter             derivations, one word at a time
-compiler                RuleSystem -> machine
+compiler                RuleSystem -> a machine for each block
 """
 
-from fstlearn.rules.compile.compiler import Compiled, compile_rules
+from fstlearn.rules.compile.compiler import compile_blocks
 from fstlearn.rules.interpreter import all_outputs, derive
 from fstlearn.rules.pattern import Element, Pattern
 from fstlearn.rules.rule import Block, Context, Copy, Rule
@@ -16,7 +16,6 @@ from fstlearn.rules.system import RuleSystem
 
 __all__ = [
     "Block",
-    "Compiled",
     "Context",
     "Copy",
     "Element",
@@ -24,7 +23,7 @@ __all__ = [
     "Rule",
     "RuleSystem",
     "all_outputs",
-    "compile_rules",
+    "compile_blocks",
     "derive",
     "parse_class",
     "parse_pattern",

@@ -20,15 +20,21 @@ def derive(system: RuleSystem, word: Sequence[str]) -> list[Word]:
     """Return the form after each block. Optional rules apply wherever they can."""
     forms = [tuple(word)]
     for stage in system.stages:
-        forms.append(next(_Pass(stage, forms[-1]).outputs()))
-    return forms[1:]
+        forms.append(next(_Pass(stage, forms[-1]).outputs())[0])
+    return forms[1 : 1 + len(system.blocks)]
+
+
+def rules_applied(stage: Stage, word: Sequence[str]) -> tuple[Rule, ...]:
+    """Return those rules of a block that apply to a word, as in `derive`."""
+    _, applied = next(_Pass(stage, word).outputs())
+    return tuple(rule for rule in stage.block.rules if rule in applied)
 
 
 def all_outputs(system: RuleSystem, word: Sequence[str]) -> set[Word]:
     """Return every output that the optional rules allow."""
     forms = {tuple(word)}
     for stage in system.stages:
-        outputs = (output for form in forms for output in _Pass(stage, form).outputs())
+        outputs = (output for form in forms for output, _ in _Pass(stage, form).outputs())
         found = list(islice(outputs, limits.DERIVATIONS + 1))
         if len(found) > limits.DERIVATIONS:
             raise BudgetError(f"{' '.join(word)!r} has over {limits.DERIVATIONS:,} derivations.")
@@ -53,19 +59,20 @@ class _Pass:
         self.order = slice(None, None, -1 if self.right_to_left else 1)
         self.word = _merge_boundaries(word)[self.order]
 
-    def outputs(self) -> Iterator[Word]:
-        open_paths: list[tuple[int, Word]] = [(0, ())]
+    def outputs(self) -> Iterator[tuple[Word, tuple[Rule, ...]]]:
+        """Yield the output of each derivation, and the rules that applied in it."""
+        open_paths: list[tuple[int, Word, tuple[Rule, ...]]] = [(0, (), ())]
         while open_paths:
-            slot, written = open_paths.pop()
+            slot, written, applied = open_paths.pop()
             if slot > 2 * len(self.word):
-                yield written[self.order]
+                yield written[self.order], applied
                 continue
-            for length, output in reversed(list(self._choices(slot, written))):
+            for length, output, rules in reversed(list(self._choices(slot, written))):
                 next_slot = slot + max(1, 2 * length - 1)
-                open_paths.append((next_slot, _merge_boundaries(written + output)))
+                open_paths.append((next_slot, _merge_boundaries(written + output), applied + rules))
 
-    def _choices(self, slot: int, written: Word) -> Iterator[tuple[int, Word]]:
-        """Yield how many symbols are read at a slot, and what is written for them."""
+    def _choices(self, slot: int, written: Word) -> Iterator[tuple[int, Word, tuple[Rule, ...]]]:
+        """Yield how many symbols are read at a slot, what is written for them, and by what rule."""
         start, at_segment = divmod(slot, 2)
         for rule, bindings in self.stage.instances:
             if bool(rule.target) != at_segment:
@@ -73,10 +80,10 @@ class _Pass:
             end = self._end_of_target(rule, bindings, start)
             if end is not None and self._applies(rule, bindings, start, end, written):
                 matched = self.word[start:end][self.order]
-                yield end - start, self.stage.rewrite(rule, bindings, matched)[self.order]
+                yield end - start, self.stage.rewrite(rule, bindings, matched)[self.order], (rule,)
                 if not rule.optional:
                     return
-        yield at_segment, self.word[start : start + at_segment]
+        yield at_segment, self.word[start : start + at_segment], ()
 
     def _end_of_target(self, rule: Rule, bindings: Bindings, start: int) -> int | None:
         end, blind = start, not rule.target.names_boundary

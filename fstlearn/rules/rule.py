@@ -1,6 +1,6 @@
 """Rules, blocks of rules that apply in parallel, and how both are printed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 from fstlearn.base.errors import FstlearnError
@@ -131,6 +131,18 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class PlacedRule(Rule):
+    """A rule with the name and the direction of its block. It prints as a line of a rule file."""
+
+    name: str = ""
+    right_to_left: bool = False
+
+    def __str__(self) -> str:
+        is_plain = self.right_to_left == spreads_leftward((self,))
+        return super().__str__() + ("" if is_plain else f" ({DIRECTIONS[self.right_to_left]})")
+
+
+@dataclass(frozen=True)
 class Block:
     """Rules that apply in one pass over the word.
 
@@ -141,6 +153,17 @@ class Block:
     rules: tuple[Rule, ...]
     right_to_left: bool = False
     name: str = ""
+
+    @property
+    def placed_rules(self) -> list[PlacedRule]:
+        """The rules, each able to stand alone."""
+        parts = ({f.name: getattr(rule, f.name) for f in fields(Rule)} for rule in self.rules)
+        return [PlacedRule(**p, name=self.name, right_to_left=self.right_to_left) for p in parts]
+
+    def in_one_line(self) -> str:
+        """Return the rules for a cell of a table."""
+        rules = "; ".join(map(str, self.placed_rules))
+        return rules if len(self.rules) == 1 else f"{PARALLEL}: {rules or 'no rule applies'}"
 
     def __str__(self) -> str:
         name = f"{self.name}: " if self.name else ""

@@ -25,6 +25,11 @@ class Stage:
         self._members: dict[tuple[SegmentClass, Values], frozenset[str]] = {}
         self._changed: dict[tuple[str, Values], str | None] = {}
 
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """The segments that the block takes."""
+        return self.before.segments
+
     @cached_property
     def instances(self) -> list[tuple[Rule, Bindings]]:
         """Each rule with each assignment to its variables that some segments could satisfy."""
@@ -39,26 +44,17 @@ class Stage:
         """Return the members of a class among the segments that the block reads or writes."""
         key = (segments, tuple(bindings.items()))
         if key not in self._members:
-            self._members[key] = frozenset(self.after.members(segments, bindings))
+            self._members[key] = frozenset(self._matching(self.after, segments, bindings))
         return self._members[key]
 
     def rewrite(self, rule: Rule, bindings: Bindings, matched: Sequence[str]) -> Word:
         """Return the replacement for `matched`, keeping any + that the target passed over."""
-        segments: list[str] = []
-        boundaries: list[int] = []
-        for symbol in matched:
-            if symbol == BOUNDARY and not rule.target.names_boundary:
-                boundaries.append(len(segments))
-            else:
-                segments.append(symbol)
-        written = [
-            self._written(
-                rule, bindings, index, segments[rule.source_of(index)] if segments else ""
+        written = []
+        for index, place in layout(rule, matched):
+            source = "" if place is None else matched[place]
+            written.append(
+                source if index is None else self._written(rule, bindings, index, source)
             )
-            for index in range(len(rule.change))
-        ]
-        for place in reversed(boundaries):
-            written.insert(place, BOUNDARY)
         return tuple(written)
 
     def symbols_written(self) -> Iterator[str]:
@@ -72,21 +68,28 @@ class Stage:
         """Return the segments that an item of a change may be made from ("" if it inserts)."""
         if not rule.target:
             return [""]
-        return self.before.members(rule.target.classes[rule.source_of(index)], bindings)
+        return self._matching(self.before, rule.target.classes[rule.source_of(index)], bindings)
 
     def changed(self, segment: str, values: Values, bindings: Bindings) -> str | None:
         """Return a segment with some values changed, or None if there is no such segment."""
-        bound = tuple((feature, bind(value, bindings) or value) for feature, value in values)
-        if (segment, bound) not in self._changed:
-            self._changed[segment, bound] = self._change(self.before, segment, dict(bound))
-        return self._changed[segment, bound]
+        key = segment, bound(values, bindings)
+        if key not in self._changed:
+            self._changed[key] = self._change(self.before, segment, dict(key[1]))
+        return self._changed[key]
+
+    def _matching(self, table: FeatureTable, segments: SegmentClass, bindings: Bindings) -> Word:
+        return table.members(segments, bindings)
+
+    def _as_listed(self, segment: str) -> str:
+        """Return a segment as the rules spell it."""
+        return segment
 
     def _written(self, rule: Rule, bindings: Bindings, index: int, source: str) -> str:
         """Return the symbol for one item of a change, given the segment that it is made from."""
         item = rule.change[index]
         if not isinstance(item, Copy) and item.among is not None:
             paired = len(item.among) > 1 and rule.target.classes[rule.source_of(index)].among
-            source = str(item.among[paired.index(source) if paired else 0])
+            source = str(item.among[paired.index(self._as_listed(source)) if paired else 0])
         if not item.values or source not in self.before:
             return source
         return self.changed(source, item.values, bindings) or source
@@ -107,3 +110,25 @@ class Stage:
                     " of values. Use fewer."
                 )
         return partial
+
+
+def bound(values: Values, bindings: Bindings) -> Values:
+    """Return feature values with their variables replaced."""
+    return tuple((feature, bind(value, bindings) or value) for feature, value in values)
+
+
+def layout(rule: Rule, matched: Sequence[str]) -> list[tuple[int | None, int | None]]:
+    """Return each written symbol's item of the change, and its source's place in `matched`.
+
+    A + that the target passed over has no item, and an inserted symbol has no place.
+    """
+    is_blind = not rule.target.names_boundary
+    passed = [place for place, symbol in enumerate(matched) if is_blind and symbol == BOUNDARY]
+    places = [place for place in range(len(matched)) if place not in passed]
+    symbols: list[tuple[int | None, int | None]] = [
+        (index, places[rule.source_of(index)] if places else None)
+        for index in range(len(rule.change))
+    ]
+    for earlier, place in reversed(list(enumerate(passed))):
+        symbols.insert(place - earlier, (None, place))
+    return symbols

@@ -9,7 +9,7 @@ from pathlib import Path
 from fstlearn.base.errors import FstlearnError
 from fstlearn.segments.features import FeatureTable
 from fstlearn.segments.marks import peel
-from fstlearn.segments.words import TIE_BARS, normalize, split_letters
+from fstlearn.segments.words import TIE_BARS, is_mark, normalize, split_letters
 
 _READABLE_NAMES = {"voi": "voice", "nas": "nasal", "hi": "high", "lo": "low"}
 _NO_TIES = str.maketrans(dict.fromkeys(TIE_BARS, ""))
@@ -70,6 +70,28 @@ def ipa_features(symbols: Iterable[str]) -> FeatureTable:
             rows[base] = row.split(",")
     table = FeatureTable(features, rows)
     return table.covering([*wanted, *rows]).restrict(wanted)
+
+
+def ipa_letters() -> list[str]:
+    """Return the IPA segments that are not another with a mark, in each of their spellings."""
+    _, listed = _panphon()
+    plain = [s for s in listed if s[:-1] not in listed or not is_mark(s[-1])]
+    plain = [s for s in plain if not any(base in listed for base, _ in peel(s))]
+    pairs = [(s, letters[-1]) for s in plain if len(letters := split_letters(s)) > 1]
+    tied = [
+        s.removesuffix(last) + tie + last
+        for s, last in pairs
+        for tie in TIE_BARS
+        if not is_mark(s.removesuffix(last)[0]) or len(s) > 2
+    ]
+    respelt = [chr(point) for point, spelling in _RESPELLINGS.items() if spelling in listed]
+    careted = [
+        letter + caret
+        for letter in plain
+        for caret, mark in _CARET_MARKS.items()
+        if len(letter) == 1 and mark and letter + mark in listed
+    ]
+    return [*plain, *tied, *respelt, *careted]
 
 
 def _listed_row(symbol: str, listed: Mapping[str, str]) -> str | None:

@@ -72,6 +72,16 @@ def split_letters(text: str) -> list[str]:
     return segment_pattern(text).findall(text)
 
 
+def segmentations(text: str, symbols: Iterable[str]) -> list[Word]:
+    """Return every way to spell solid text with some symbols."""
+    used = [symbol for symbol in symbols if symbol in text]
+    ending_at: list[list[Word]] = [[()]]
+    for end in range(1, len(text) + 1):
+        last = (symbol for symbol in used if text.endswith(symbol, 0, end))
+        ending_at.append([(*before, s) for s in last for before in ending_at[end - len(s)]])
+    return ending_at[-1]
+
+
 def spell_out(symbol: str) -> str:
     """Quote a symbol for a message, with code points where it may be hard to tell from another."""
     if symbol.isascii() and symbol.isprintable() and lookalike(symbol) == symbol:

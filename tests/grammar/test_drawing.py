@@ -9,8 +9,9 @@ import pytest
 
 import fstlearn as fl
 from fstlearn.drawing.diagram import Variable, diagram_of, with_fallbacks
+from fstlearn.drawing.machines import draw_machine
 from fstlearn.drawing.variables import merge_holding_states
-from fstlearn.grammar.drawing import draw, draw_machine
+from fstlearn.grammar.drawing import draw
 from fstlearn.rules import parse_class
 
 SVG = "{http://www.w3.org/2000/svg}"

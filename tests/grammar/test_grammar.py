@@ -97,7 +97,7 @@ def test_a_damaged_or_foreign_file_is_refused(tmp_path):
     whole = path.read_bytes()
     document = json.loads(gzip.decompress(whole))
     newer = json.dumps(document | {"version": 99})
-    document["model"]["machine"]["target"][0] = 10**6
+    document["model"]["machines"][0]["target"][0] = 10**6
     for content, message in [
         (whole[:-5], "truncated"),
         (pickle.dumps({}), "not an fstlearn model"),

@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 import fstlearn as fl
-from fstlearn.grammar.rule_grammar import grammar_from_rules
+from fstlearn.grammar import grammar_from_rules
 from fstlearn.rules import RuleSystem, parse_rules
 from fstlearn.segments import features_for
 
@@ -96,7 +96,7 @@ def test_printed_text_keeps_unmentioned_segments_spacing_and_exact_changes():
 
 
 def test_the_segments_of_a_users_table_are_not_listed(english):
-    table = english.system.features.restrict("tdɪ")
+    table = english.features.restrict("tdɪ")
     features = features_for(["."], table).restrict(sorted("tdɪ."))
     grammar = grammar_from_rules(RuleSystem(parse_rules("d -> t").blocks, features), table=table)
     assert str(grammar) == "d -> t\n\nsegments: (feature table) ."

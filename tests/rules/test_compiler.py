@@ -9,9 +9,9 @@ from pynini.lib import rewrite
 
 import fstlearn as fl
 from fstlearn.base import limits
-from fstlearn.grammar.rule_grammar import grammar_from_rules
-from fstlearn.rules import RuleSystem, all_outputs, compile_rules, parse_rules
-from fstlearn.rules.compile import compiler
+from fstlearn.grammar import grammar_from_rules
+from fstlearn.machines import transducer
+from fstlearn.rules import RuleSystem, all_outputs, parse_rules
 from tests.rules.random_rules import TABLE, random_block, some_words
 
 
@@ -35,14 +35,17 @@ def test_optional_rules_compile_to_every_derivation():
         assert_agrees(system, some_words(random, 10, longest=3))
 
 
-@pytest.mark.parametrize("limit", [0, compiler._ARCS_WORTH_COMPOSING])
+@pytest.mark.parametrize("limit", [0, transducer.ARCS_WORTH_COMPOSING])
 def test_ordered_blocks_compose_by_either_route(limit, monkeypatch):
-    monkeypatch.setattr(compiler, "_ARCS_WORTH_COMPOSING", limit)
-    monkeypatch.setattr(compiler, "_BUDGET_FOR_A_TRY", 200_000)
+    monkeypatch.setattr(transducer, "ARCS_WORTH_COMPOSING", limit)
+    monkeypatch.setattr(transducer, "_BUDGET_FOR_A_TRY", 200_000)
     random = Random(2)
     for _ in range(25):
         system = RuleSystem((random_block(random), random_block(random)), TABLE)
-        assert_agrees(system, some_words(random, 15))
+        words, cascade = some_words(random, 15), grammar_from_rules(system)
+        assert_agrees(system, words)
+        one = fl.Grammar(cascade.fst, cascade.input_alphabet, cascade.output_alphabet)
+        assert one.apply_all(words) == cascade.apply_all(words)
 
 
 def random_side(random):
@@ -92,8 +95,11 @@ def test_simple_rules_equal_cdrewrite(direction, marks, mode):
     ],
 )
 def test_machines_are_minimal_and_read_in_the_direction_that_works(rule, states, right_to_left):
-    compiled = compile_rules(parse_rules(f"{rule}\nsegments: t d a i"))
-    assert (compiled.machine.num_states, compiled.right_to_left) == (states, right_to_left)
+    compiled = fl.parse_rules(f"{rule}\nsegments: t d a i")
+    assert (compiled.cascade.machines[0].num_states, compiled.right_to_left) == (
+        states,
+        right_to_left,
+    )
 
 
 def test_contexts_unbounded_on_both_sides_make_a_function_that_is_not_subsequential():
@@ -104,9 +110,11 @@ def test_contexts_unbounded_on_both_sides_make_a_function_that_is_not_subsequent
 
 def test_a_block_too_large_to_determinize_stays_exact_until_the_last_limit(monkeypatch):
     system = parse_rules("a -> i / t [] [] _ [] [] t\nsegments: t d a i")
-    large = compile_rules(system, max_arcs=10)
-    assert isinstance(large.machine, pynini.Fst)
-    assert fl.equivalent(large.to_fst(), compile_rules(system).to_fst())
+    small = grammar_from_rules(system).fst
+    monkeypatch.setattr(limits, "DETERMINISTIC_BLOCK_ARCS", 10)
+    large = grammar_from_rules(system)
+    assert isinstance(large.cascade.machines[0].source, pynini.Fst)
+    assert fl.equivalent(large, small)
     monkeypatch.setattr(limits, "BIMACHINE_ARCS", 10)
     with pytest.raises(fl.BudgetError, match="Shorten its contexts"):
-        compile_rules(system, max_arcs=10)
+        grammar_from_rules(system)("tat")

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import fstlearn as fl
-from fstlearn.grammar.rule_grammar import grammar_from_rules
+from fstlearn.grammar import grammar_from_rules
 from fstlearn.rules import RuleSystem, parse_class, parse_pattern, parse_rules
 from fstlearn.segments import quote
 from tests.rules.random_rules import TABLE, random_block, some_words

@@ -1,15 +1,16 @@
 """The prefix-tree transducer of a sample, as a thing to look at and compute with."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 from fstlearn.base import limits
-from fstlearn.grammar import Grammar, model_file
-from fstlearn.grammar.model_file import Record
+from fstlearn.grammar import Grammar
+from fstlearn.grammar.cascade import Cascade
 from fstlearn.learners.merging.evidence import Evidence
 from fstlearn.learners.sample import PairLike, Sample
 from fstlearn.machines.subsequential import Subsequential
+from fstlearn.machines.transducer import Transducer
 from fstlearn.segments import Alphabet
 from fstlearn.segments.packed import Labels
 
@@ -22,25 +23,17 @@ class PrefixTree(Grammar):
     `fst`, `num_states`, the text and the picture are those of the tree, with no states merged.
     """
 
-    record_type = "prefix tree"
+    _record_type = "prefix tree"
 
-    def __init__(
-        self, tree: Subsequential, input_alphabet: Alphabet, output_alphabet: Alphabet
-    ) -> None:
-        super().__init__(tree.to_fst(), input_alphabet, output_alphabet)
-        self.tree = tree
-
-    @property
-    def kind(self) -> str:
-        return "subsequential"
-
-    @cached_property
-    def machine(self) -> Subsequential:
-        return self.tree.minimize()
+    @staticmethod
+    def of(tree: Subsequential, inputs: Alphabet, outputs: Alphabet) -> "PrefixTree":
+        """Return the grammar of a tree, which is not minimized."""
+        return PrefixTree(Cascade.of(Transducer(tree, inputs, outputs)))
 
     @property
-    def right_to_left(self) -> bool:
-        return False
+    def tree(self) -> Subsequential:
+        """The machine, with its states unmerged."""
+        return cast(Subsequential, self.cascade.machines[0].source)
 
     @property
     def num_states(self) -> int:
@@ -56,7 +49,7 @@ class PrefixTree(Grammar):
 
     def onward(self) -> "PrefixTree":
         """Return the same tree with every output written as early as it can be."""
-        return PrefixTree(self.tree.onward(), self.input_alphabet, self.output_alphabet)
+        return PrefixTree.of(self.tree.onward(), self.input_alphabet, self.output_alphabet)
 
     def __str__(self) -> str:
         lines = [f"A prefix tree with {self.num_states:,} state" + "s" * (self.num_states != 1)]
@@ -71,21 +64,13 @@ class PrefixTree(Grammar):
         return "\n".join(lines)
 
     def _picture(self, file_format: str) -> bytes:
-        from fstlearn.grammar.drawing import draw_machine, render_dot
+        from fstlearn.drawing.graphviz import render_dot
+        from fstlearn.drawing.machines import draw_machine
 
         alphabets = self.input_alphabet, self.output_alphabet
         return render_dot(
             draw_machine(self.tree, *alphabets, state_names=self.prefixes), file_format
         )
-
-    def to_record(self) -> Record:
-        return {**super().to_record(), "machine": model_file.machine_record(self.tree)}
-
-    @classmethod
-    def from_record(cls, record: Record) -> "PrefixTree":
-        parts = cls.arguments_from_record(record)
-        tree = replace(parts["fst"], is_minimal=False)
-        return cls(tree, parts["input_alphabet"], parts["output_alphabet"])
 
 
 def prefix_tree(
@@ -94,7 +79,7 @@ def prefix_tree(
     """Return the tree that writes each output whole when its input ends."""
     sample = Sample.from_pairs(pairs, features)
     tree = Evidence.of(sample, right_to_left=False).tree.held_back(limits.WORD_SEGMENTS)
-    return PrefixTree(tree.unmerged(), sample.input_alphabet, sample.output_alphabet)
+    return PrefixTree.of(tree.unmerged(), sample.input_alphabet, sample.output_alphabet)
 
 
 def _text(alphabet: Alphabet, labels: Labels) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from itertools import chain
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -30,7 +30,7 @@ Fit = Callable[[Evidence, Structure], Subsequential | Clash]
 class LocalGrammar(Grammar):
     """A strictly local function. `k` is its window's size, and `locality` names its class."""
 
-    record_type = "local"
+    _record_type = "local"
 
     def __init__(self, *arguments: Any, k: int, locality: str, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -38,15 +38,15 @@ class LocalGrammar(Grammar):
         self.locality = locality
 
     def __str__(self) -> str:
-        return f"Learned as {self.locality} (k = {self.k})\n{list_transitions(self)}"
+        transitions = list_transitions(self.cascade, self.features)
+        return f"Learned as {self.locality} (k = {self.k})\n{transitions}"
 
-    def to_record(self) -> Record:
-        return {**super().to_record(), "k": self.k, "locality": self.locality}
+    def _to_record(self) -> Record:
+        return {**super()._to_record(), "k": self.k, "locality": self.locality}
 
-    @staticmethod
-    def arguments_from_record(record: Record) -> dict[str, Any]:
-        own = {"k": int(record["k"]), "locality": str(record["locality"])}
-        return Grammar.arguments_from_record(record) | own
+    @classmethod
+    def _from_record(cls, record: Record, **facts: Any) -> Self:
+        return super()._from_record(record, k=int(record["k"]), locality=str(record["locality"]))
 
 
 def merge_outputs(evidence: Evidence, structure: Structure) -> Subsequential | Clash:

@@ -12,9 +12,8 @@ and memory are linear in the sample.
 """
 
 from fstlearn.base.errors import BudgetError
-from fstlearn.grammar import Grammar, Mismatch
+from fstlearn.grammar import Grammar, Mismatch, grammar_from_rules
 from fstlearn.grammar.evaluation import find_mismatches
-from fstlearn.grammar.rule_grammar import grammar_arguments, rule_file_text
 from fstlearn.learners.sample import Sample
 from fstlearn.learners.tree.as_rules import rule_system
 from fstlearn.learners.tree.growth import grow_trees
@@ -30,8 +29,9 @@ def learn_tree(sample: Sample, right_to_left: bool | None = None) -> Grammar:
     table = sample.features.restrict(symbols)
     while True:
         system = rule_system(trees, table)
+        rules = grammar_from_rules(system, inputs, outputs, table=sample.given_features)
         try:
-            arguments = grammar_arguments(system, inputs, outputs)
+            exceptions = _exceptions(rules, sample)
             break
         except BudgetError:
             # A few weak rules that each look far ahead can multiply the states past any use.
@@ -39,9 +39,7 @@ def learn_tree(sample: Sample, right_to_left: bool | None = None) -> Grammar:
                 raise
             trees = pruned
     return Grammar(
-        **arguments,
-        description=rule_file_text(system, inputs, outputs, sample.given_features),
-        exceptions=_exceptions(Grammar(**arguments), sample),
+        rules.cascade, description=rules.description, features=rules.features, exceptions=exceptions
     )
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from fstlearn.grammar import Grammar
+from fstlearn.grammar.rule_cascade import RuleCascade
 from fstlearn.lexicon.isl2.changes import EDGE, Changes
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.rules import Block, Context, Pattern, Rule
+from fstlearn.machines.transducer import Transducer
+from fstlearn.rules import Block, Context, Pattern, Rule, RuleSystem
 from fstlearn.segments import Alphabet, FeatureTable, SegmentClass, Word, describe
 from fstlearn.segments.packed import Labels
 
@@ -67,10 +69,11 @@ class Process:
 
     def grammar(self, alphabet: Alphabet, features: FeatureTable) -> Grammar:
         """Return the minimal machine, described by its rules."""
-        description = str(Block(self.rules(features))) if self.changes else "% nothing changes"
-        return Grammar(
-            self.machine(alphabet), alphabet, alphabet, description=description, features=features
-        )
+        blocks = (Block(self.rules(features)),) if self.changes else ()
+        rules = RuleSystem(blocks, features.restrict(alphabet))
+        machine = Transducer(self.machine(alphabet).minimize(), alphabet, alphabet)
+        cascade = RuleCascade(rules, alphabet, alphabet, [machine])
+        return Grammar(cascade, description=str(rules) or "% nothing changes", features=features)
 
     def _rule(self, features: FeatureTable) -> Rule:
         triggers, targets = (

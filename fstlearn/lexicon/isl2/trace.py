@@ -58,7 +58,7 @@ def steps(analysis: Analysis, process: Process) -> Iterator[Step]:
         remaining = process.only(parts[moved:]).machine(alphabet)
         outputs, _ = remaining.apply_all(alphabet.encode_all(underlying))
         tree = OnwardTree.build(morphemes.encode_all(words), outputs)
-        lexicon = PrefixTree(tree.unmerged(), morphemes, alphabet)
+        lexicon = PrefixTree.of(tree.unmerged(), morphemes, alphabet)
         yield Step(title, lexicon, process.only(parts[:moved]).grammar(alphabet, features))
     title = "Each morpheme can now write the same everywhere, so one environment is enough"
     yield Step(title, analysis.lexicon_machine, analysis.phonology)

@@ -2,7 +2,7 @@
 
 OpenFst trusts the sizes in a file, and aborts or stalls on a damaged one, so it must not do the
 reading in the user's process. This writes a line of JSON with the names of an archive's members,
-and then the machine that was asked for, if it is there and sound.
+and then the machines that were asked for, if they are there and sound, each after its size.
 """
 
 import json
@@ -12,30 +12,42 @@ import pywrapfst
 
 # Thrax keeps the names of its generated labels in a member of their own.
 _THRAX_NAMES = "*StringFstSymbolTable"
+SIZE_BYTES = 8
 
 
-def _read_archive(path: str, member: str) -> tuple[list[str], pywrapfst.Fst | None]:
-    archive, names, fst = pywrapfst.FarReader.open(path), [], None
+def cascade_names(key: str, count: int) -> list[str]:
+    """Return the names of a cascade's members, which sort in the order in which they apply."""
+    return [f"{key}.{number:0{len(str(count))}}-of-{count}" for number in range(1, count + 1)]
+
+
+def _is_cascade(names: list[str]) -> bool:
+    return bool(names) and names == cascade_names(names[0].rpartition(".")[0], len(names))
+
+
+def _read_archive(path: str, member: str) -> tuple[list[str], list[pywrapfst.Fst]]:
+    archive, names = pywrapfst.FarReader.open(path), []
+    fsts: list[pywrapfst.Fst] = []
     while not archive.done() and not archive.error():
         if (name := archive.get_key()) != _THRAX_NAMES:
             names.append(name)
-            if name == member or (not member and fst is None):
-                fst = archive.get_fst()
+            if name == member or (not member and (not fsts or "-of-" in name)):
+                fsts.append(archive.get_fst())
         archive.next()
     if archive.error():
         sys.exit(1)
-    return names, fst if member or len(names) == 1 else None
+    return names, fsts if member or len(names) == 1 or _is_cascade(names) else []
 
 
 def main(kind: str, path: str, member: str) -> None:
-    """Write the names and the machine, or exit with a failure."""
-    names, fst = _read_archive(path, member) if kind == "far" else ([], pywrapfst.Fst.read(path))
+    """Write the names and the machines, or exit with a failure."""
+    names, fsts = _read_archive(path, member) if kind == "far" else ([], [pywrapfst.Fst.read(path)])
     sys.stdout.buffer.write(json.dumps(names).encode() + b"\n")
-    if fst is not None:
+    for fst in fsts:
         machine = pywrapfst.convert(fst, "vector")
         if not machine.copy().set_input_symbols(None).set_output_symbols(None).verify():
             sys.exit(1)
-        sys.stdout.buffer.write(machine.write_to_string())
+        data = machine.write_to_string()
+        sys.stdout.buffer.writelines([len(data).to_bytes(SIZE_BYTES), data])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Reading a machine from one of OpenFst's files: binary, a FAR archive, or AT&T text."""
 
+import io
 import json
 import subprocess
 import sys
@@ -21,7 +22,17 @@ _MAX_NAMED_MEMBERS = 20
 
 
 def read_fst(path: PathLike, member: str | None = None) -> pynini.Fst:
-    """Return the machine in a file. An archive of several needs the name of a member."""
+    """Return the one machine in a file."""
+    machine, *others = read_fsts(path, member)
+    if others:
+        raise FstlearnError(
+            f"{path} holds a cascade of machines. Export it as one, in a .fst file."
+        )
+    return machine
+
+
+def read_fsts(path: PathLike, member: str | None = None) -> list[pynini.Fst]:
+    """Return the machine in a file, or a cascade's. Any other archive needs a member's name."""
     data = read_bytes(path)
     kind = _KINDS.get(int.from_bytes(data[:4], "little"))
     if kind is None and Path(path).suffix.lower() in (".fst", ".far"):
@@ -29,14 +40,14 @@ def read_fst(path: PathLike, member: str | None = None) -> pynini.Fst:
     if member is not None and kind != "far":
         raise FstlearnError(f"{path} is not a FAR archive, so it has no member {member!r}.")
     if kind is None:
-        return read_att(Path(path))
-    names, machine = _read_binary(kind, path, member or "", len(data))
-    if not machine:
+        return [read_att(Path(path))]
+    names, machines = _read_binary(kind, path, member or "", len(data))
+    if not machines:
         problem = f"has no member {member!r}" if member else f"holds {len(names)} machines"
         listed = ", ".join(names[:_MAX_NAMED_MEMBERS]) or "none"
         advice = suggest(member or "", names) or f" Its members: {listed}."
         raise FstlearnError(f"{path} {problem}. Name one as {path}:MEMBER.{advice}")
-    return pynini.Fst.read_from_string(machine)
+    return machines
 
 
 def read_symbols(path: PathLike) -> pynini.SymbolTable:
@@ -44,8 +55,10 @@ def read_symbols(path: PathLike) -> pynini.SymbolTable:
     return symbol_table(read_symbol_file(Path(path)))
 
 
-def _read_binary(kind: str, path: PathLike, member: str, size: int) -> tuple[list[str], bytes]:
-    """Return the names of any members, and the machine's bytes if it was found."""
+def _read_binary(
+    kind: str, path: PathLike, member: str, size: int
+) -> tuple[list[str], list[pynini.Fst]]:
+    """Return the names of any members, and the machines that were found."""
     # -P keeps the reader's own folder, and the user's, off the path that modules come from.
     command = [
         sys.executable,
@@ -63,5 +76,8 @@ def _read_binary(kind: str, path: PathLike, member: str, size: int) -> tuple[lis
             f"{path} is truncated or damaged, or is of a type that pynini cannot read."
             " Copy it again, or build it again."
         ) from error
-    names, _, machine = result.stdout.partition(b"\n")
-    return json.loads(names), machine
+    stream = io.BytesIO(result.stdout)
+    names, machines = json.loads(stream.readline()), []
+    while size := int.from_bytes(stream.read(fst_file_reader.SIZE_BYTES)):
+        machines.append(pynini.Fst.read_from_string(stream.read(size)))
+    return names, machines

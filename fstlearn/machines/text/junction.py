@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pynini
 
+from fstlearn.base import limits
 from fstlearn.base.errors import FstlearnError
 from fstlearn.machines.arcs import Arcs, with_arc_type
 from fstlearn.machines.decide.classification import is_weighted
@@ -105,7 +106,7 @@ def takes_a_word(fst: pynini.Fst) -> bool:
 
 
 def _compose(first: pynini.Fst, second: pynini.Fst) -> pynini.Fst:
-    check_composition_size(first, second)
+    check_composition_size(first, second, limits.COMPOSED_ARCS)
     return feed(first, second)
 
 

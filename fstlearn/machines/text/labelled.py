@@ -108,6 +108,11 @@ class Labelled(NamedTuple):
         )
         return reads, writes
 
+    def with_tables(self) -> pynini.Fst:
+        """Attach the alphabets to the machine as symbol tables, and return it."""
+        fst = self.fst.set_input_symbols(self.inputs.symbol_table())
+        return fst.set_output_symbols(self.outputs.symbol_table())
+
     def inverted(self) -> "Labelled":
         """Return the machine with its two sides exchanged."""
         if self.inputs.is_open:

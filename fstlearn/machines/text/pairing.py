@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pynini
 
-from fstlearn.base import limits
 from fstlearn.base.arrays import distinct
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.arcs import Arcs, count_arcs
@@ -15,17 +14,17 @@ from fstlearn.machines.product import Product
 _STEPS_PER_PAIR = 20
 
 
-def check_composition_size(first: pynini.Fst, second: pynini.Fst) -> None:
-    """Raise a BudgetError if the composition has more than about limits.COMPOSED_ARCS arcs."""
+def check_composition_size(first: pynini.Fst, second: pynini.Fst, max_arcs: int) -> None:
+    """Raise a BudgetError if the composition has more than about `max_arcs` arcs."""
     sizes = [(fst.num_states(), count_arcs(fst)) for fst in (first, second)]
-    if sizes[0][0] * sizes[1][1] + sizes[1][0] * sizes[0][1] <= limits.COMPOSED_ARCS:
+    if sizes[0][0] * sizes[1][1] + sizes[1][0] * sizes[0][1] <= max_arcs:
         return
     product = Product(_waiting(pynini.invert(first), 1, 2), _waiting(second, 2, 1))
     try:
-        finish(2 * limits.COMPOSED_ARCS, "Composing", _count, product)
+        finish(2 * max_arcs, "Composing", _count, product)
     except BudgetError:
         raise BudgetError(
-            f"The composition would have over {limits.COMPOSED_ARCS:,} arcs, the limit. Optimize"
+            f"The composition would have over {max_arcs:,} arcs, the limit. Optimize"
             " the machines, or apply them one after the other."
         ) from None
 

@@ -6,7 +6,8 @@ generated label, which came from it.
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pynini
@@ -22,6 +23,7 @@ from fstlearn.segments.words import lookalike, normalize, spell_out
 
 TokenType = str | pynini.SymbolTableView
 
+_SPACED = "<spaced>"
 _GENERATED_NAME = re.compile(r"\[[^\s\[\]]+\]")
 
 
@@ -130,30 +132,76 @@ def splitter(texts: Sequence[Labels], gap: Labels) -> Subsequential:
     )
 
 
-def to_text_machine(machine: Labelled, token_type: str, separator: str | None = None) -> pynini.Fst:
-    """Return a machine that takes and gives text, as a Grammar with these alphabets does."""
-    bare, inputs, outputs = machine
-    alphabets = inputs, outputs
+class Spelling(NamedTuple):
+    """One way to write words as text: the machines that read it and that write it."""
+
+    reader: pynini.Fst
+    writer: pynini.Fst
+
+
+def to_text_machines(
+    machines: Sequence[Labelled], token_type: str, separator: str | None = None
+) -> list[pynini.Fst]:
+    """Return a cascade that takes and gives text, as a Grammar with these alphabets does."""
+    inputs, outputs = machines[0].inputs, machines[-1].outputs
     if separator and inputs.is_open:
         raise FstlearnError("This grammar reads any character, so it cannot have a separator.")
 
-    def written(spaced: bool, fst: pynini.Fst) -> pynini.Fst:
-        gaps = [a.join(("", ""), spaced) if separator is None else separator for a in alphabets]
+    def spelling(spaced: bool) -> Spelling:
+        gaps = (
+            a.join(("", ""), spaced) if separator is None else separator for a in (inputs, outputs)
+        )
         before, after = (text_labels(gap, token_type) for gap in gaps)
         reader = splitter(spellings_of(inputs, token_type), before).minimize().to_fst()
-        writer = speller(spellings_of(outputs, token_type), after).to_fst()
-        reader, writer = (with_arc_type(m, fst.arc_type()) for m in (reader, writer))
-        return feed(feed(reader, fst), writer)
+        reader = feed(reader, at_least(2, inputs, "standard")) if spaced else reader
+        return Spelling(reader, speller(spellings_of(outputs, token_type), after).to_fst())
 
-    text = written(False, bare)
-    if separator is None and inputs.spaced is None and needs_separator(inputs):
-        # With no habit of its own the grammar answers in kind, and some words must be spaced.
-        several = pynini.compose(at_least(2, inputs, bare.arc_type()), bare)
-        text.union(written(True, several))
-    text.rmepsilon()
+    # With no habit of its own a grammar answers in kind, and long segments are often spaced.
+    in_kind = separator is None and inputs.spaced is None and _has_long_segments(inputs)
+    texts = spelt(machines, spelling(False), spelling(True) if in_kind else None)
+    fsts = [machine.fst for machine in texts]
     if inputs.is_open:
-        text = spell_out_others(text, inputs.symbols, token_type)
-    return text.arcsort()
+        fsts[0] = spell_out_others(fsts[0], inputs.symbols, token_type)
+    return _with_inner_tables(fsts, texts)
+
+
+def spelt(machines: Sequence[Labelled], usual: Spelling, spaced: Spelling | None) -> list[Labelled]:
+    """Return a cascade that reads and writes text. Its outer alphabets are left for the caller.
+
+    A spaced word begins with a label of its own between machines, so that the last knows of it.
+    """
+    last = len(machines) - 1
+
+    def between(number: int, spelling: Spelling) -> pynini.Fst:
+        fst = machines[number].fst
+        reader, writer = (with_arc_type(one, fst.arc_type()) for one in spelling)
+        fst = feed(reader, fst) if number == 0 else fst
+        return feed(fst, writer) if number == last else fst
+
+    texts = []
+    for number, (_, inputs, outputs) in enumerate(machines):
+        fst = between(number, usual)
+        if spaced is not None:
+            inputs, outputs = inputs.extended([_SPACED]), outputs.extended([_SPACED])
+            flags = [len(inputs)] * (number > 0), [len(outputs)] * (number < last)
+            flag = pynini.cross(*(linear_fst(labels, fst.arc_type()) for labels in flags))
+            fst = (
+                flag.ques + fst if 0 < number < last else fst.union(flag + between(number, spaced))
+            )
+        texts.append(Labelled(fst.rmepsilon(), inputs, outputs))
+    return texts
+
+
+def _with_inner_tables(fsts: list[pynini.Fst], machines: Sequence[Labelled]) -> list[pynini.Fst]:
+    for (before, after), machine in zip(pairwise(fsts), machines, strict=False):
+        table = machine.outputs.symbol_table()
+        before.set_output_symbols(table)
+        after.set_input_symbols(table)
+    return [fst.arcsort() for fst in fsts]
+
+
+def _has_long_segments(alphabet: Alphabet) -> bool:
+    return not (alphabet.is_text or alphabet.is_open) and any(len(s) > 1 for s in alphabet)
 
 
 def needs_separator(alphabet: Alphabet) -> bool:
@@ -176,38 +224,35 @@ def at_least(length: int, alphabet: Alphabet, arc_type: str) -> pynini.Fst:
     return arcs.to_fst(arc_type)
 
 
-def to_symbol_machine(labelled: Labelled, table: pynini.SymbolTableView) -> pynini.Fst:
-    """Return the machine with the labels of a user's symbol table, and that table attached.
+def to_symbol_machines(
+    machines: Sequence[Labelled], table: pynini.SymbolTableView
+) -> list[pynini.Fst]:
+    """Return a cascade that reads and writes the labels of a user's symbol table.
 
     Input segments that the table lacks can never be met, so their arcs go. An output that it
     lacks would lose words, so it is an error.
     """
     known = {normalize(symbol): label for label, symbol in table}
-    fst, *alphabets = labelled.including(symbol for symbol, label in known.items() if label)
-    for symbol in {*alphabets[0], *alphabets[1]}:
+    machines = [machines[0].including(s for s, label in known.items() if label), *machines[1:]]
+    inputs, outputs = machines[0].inputs, machines[-1].outputs
+    for symbol in {*inputs, *outputs}:
         if known.get(symbol) == 0:
             raise FstlearnError(
                 f"The symbol table gives {symbol!r} label 0, which is epsilon. Add <eps> first."
             )
-    arcs = Arcs.from_fst(fst)
-    inputs, outputs = (np.array([0, *(known.get(s, -1) for s in a)]) for a in alphabets)
-    kept = inputs[arcs.ilabel] >= 0
-    readable = Arcs.build(
-        source=arcs.source[kept],
-        ilabel=inputs[arcs.ilabel[kept]],
-        olabel=arcs.olabel[kept],
-        weight=arcs.weight[kept],
-        target=arcs.target[kept],
-        final=arcs.final,
-        start=arcs.start,
-    )
-    arcs = Arcs.from_fst(readable.to_fst(fst.arc_type()).connect())
-    missing = alphabets[1].decode(np.unique(arcs.olabel[outputs[arcs.olabel] < 0]).tolist())
-    missing += tuple(s for s in alphabets[0] if s not in known and lookalike(s) in known)
-    if not missing and not (inputs > 0).any():
-        missing = alphabets[0].symbols
-    if missing:
-        listed = ", ".join(map(spell_out, list(dict.fromkeys(missing))[:20]))
+    narrowed, met = [], [symbol for symbol in inputs if symbol in known]
+    is_readable = bool(met)
+    for machine in machines:
+        narrow = machine.over(Alphabet(tuple(met)), machine.outputs)
+        narrowed.append(narrow.over(machine.inputs, machine.outputs))
+        met = narrow.used_symbols()[1]
+    missing = [s for s in met if s not in known]
+    missing += [s for s in inputs if s not in known and lookalike(s) in known]
+    if missing or not is_readable:
+        listed = ", ".join(map(spell_out, list(dict.fromkeys(missing or inputs))[:20]))
         raise FstlearnError(f"The symbol table lacks {listed}. Add each with add_symbol.")
-    machine = replace(arcs, olabel=outputs[arcs.olabel].astype(np.int32)).to_fst(fst.arc_type())
-    return machine.set_input_symbols(table).set_output_symbols(table)
+    reads, writes = ([(a.labels[s], known[s]) for s in a if s in known] for a in (inputs, outputs))
+    fsts = [machine.fst for machine in narrowed]
+    fsts[0].relabel_pairs(ipairs=reads).set_input_symbols(table)
+    fsts[-1].relabel_pairs(opairs=[(0, 0), *writes]).set_output_symbols(table)
+    return _with_inner_tables(fsts, narrowed)

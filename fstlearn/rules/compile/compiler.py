@@ -5,92 +5,80 @@ minimal subsequential machine (waiting.py). Any other block becomes a nondetermi
 one (bimachine.py). `cdrewrite` has no parallel rules, conjoined contexts or tiers, so it cannot
 take the place of either; the tests compare with it wherever it can say the same.
 
-Ordered blocks are composed by pynini. Deterministic machines remember each segment that waits, so
-their product can be huge. When it is, the bimachines are composed instead: these stay
-small, and the result is determinized only once, if it can be.
+Ordered blocks are a machine each. Deterministic machines remember each segment that waits, so their
+product can be huge. Bimachines stay small when composed, and the result is determinized only once.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import replace
+from itertools import pairwise
 
 import pynini
 
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError
-from fstlearn.machines.bisimulation import merge_bisimilar_states
-from fstlearn.machines.decide.classification import classify
-from fstlearn.machines.subsequential import Subsequential
+from fstlearn.machines.transducer import (
+    ARCS_WORTH_COMPOSING,
+    Transducer,
+    compose_all,
+    determinized,
+    merge_states,
+)
 from fstlearn.rules.compile.bimachine import bimachine
 from fstlearn.rules.compile.grounding import GroundBlock
 from fstlearn.rules.compile.waiting import waiting_machine
 from fstlearn.rules.rule import Block
 from fstlearn.rules.stage import Stage
 from fstlearn.rules.system import RuleSystem
-
-# Deterministic machines with more arcs than this are slower to compose than bimachines.
-_ARCS_WORTH_COMPOSING = 100_000
-# A machine that takes longer than this to classify is kept as it is, which is just as exact.
-_BUDGET_FOR_A_TRY = limits.DECISION_STEPS // 25
+from fstlearn.segments import Alphabet
 
 
-class Compiled(NamedTuple):
-    """A machine in which label i + 1 is symbols[i]: the table's segments, then any new ones.
+def compile_blocks(system: RuleSystem, inputs: Alphabet, outputs: Alphabet) -> list[Transducer]:
+    """Return a machine for each block: the first reads `inputs`, and the last writes `outputs`.
 
-    Only a Subsequential machine can be right to left. It then reads and writes words backwards.
+    Raises BudgetError if a block is too large for either kind of machine.
     """
-
-    machine: Subsequential | pynini.Fst
-    right_to_left: bool
-    symbols: tuple[str, ...]
-
-    def to_fst(self) -> pynini.Fst:
-        """Return an ordinary machine, which reads from the left."""
-        if not isinstance(self.machine, Subsequential):
-            return self.machine
-        fst = self.machine.to_fst()
-        return pynini.reverse(fst) if self.right_to_left else fst
+    worth = ARCS_WORTH_COMPOSING if len(system.stages) > 1 else limits.DETERMINISTIC_BLOCK_ARCS
+    return list(_machines(system, inputs, outputs, worth))
 
 
-def compile_rules(
-    system: RuleSystem,
-    inputs: Sequence[str] | None = None,
-    max_arcs: int = limits.DETERMINISTIC_BLOCK_ARCS,
-) -> Compiled:
-    """Return the machine of ordered rules, which reads `inputs`, or else the whole table.
-
-    A block whose deterministic machine would pass `max_arcs` gets a bimachine instead. If
-    that is too large as well, BudgetError is raised.
-    """
-    stages = system.stages or (Stage(Block(()), system.features),)
-    alphabets = [stage.before.segments for stage in stages]
-    alphabets[0] = alphabets[0] if inputs is None else tuple(inputs)
-    labels = list(map(_labels, stages, alphabets))
-    if len(stages) == 1:
-        return _deterministic(stages[0], labels[0], max_arcs) or _nondeterministic(
-            stages[0], labels[0]
-        )
-    return _compose_deterministic(stages, labels) or _compose_bimachines(stages, labels, max_arcs)
+def compose_bimachines(system: RuleSystem, inputs: Alphabet, outputs: Alphabet) -> Transducer:
+    """Return the one machine of all the blocks, or raise a BudgetError."""
+    return determinized(compose_all(_machines(system, inputs, outputs, 0)))
 
 
-def _labels(stage: Stage, inputs: Sequence[str]) -> list[int]:
-    wanted = set(inputs)
-    return [label for label, symbol in enumerate(stage.after.segments, 1) if symbol in wanted]
+def _machines(
+    system: RuleSystem, inputs: Alphabet, outputs: Alphabet, worth: int
+) -> Iterator[Transducer]:
+    """A block is deterministic if that takes at most `worth` arcs, or nothing else will do."""
+    between = [replace(outputs, symbols=stage.reads) for stage in system.stages[1:]]
+    for stage, sides in zip(system.stages, pairwise([inputs, *between, outputs]), strict=True):
+        symbols, read = Alphabet(stage.after.segments), set(stage.reads).intersection(sides[0])
+        labels = [label for symbol, label in symbols.labels.items() if symbol in read]
+        try:
+            machine = _deterministic(stage, labels, worth) or _nondeterministic(stage, labels)
+        except BudgetError:
+            most = limits.DETERMINISTIC_BLOCK_ARCS
+            if worth >= most or not (larger := _deterministic(stage, labels, most)):
+                raise
+            machine = larger
+        yield machine.over(*sides)
 
 
-def _deterministic(stage: Stage, labels: list[int], max_arcs: int) -> Compiled | None:
-    for right_to_left in _bounded_directions(stage.block):
+def _deterministic(stage: Stage, labels: list[int], max_arcs: int) -> Transducer | None:
+    symbols = Alphabet(stage.after.segments)
+    for right_to_left in _bounded_directions(stage.block) if max_arcs else ():
         with suppress(BudgetError):
             machine = waiting_machine(GroundBlock(stage, right_to_left), labels, max_arcs)
-            return Compiled(machine.minimize(), right_to_left, stage.after.segments)
+            return Transducer(machine.minimize(), symbols, symbols, right_to_left)
     return None
 
 
-def _nondeterministic(stage: Stage, labels: list[int]) -> Compiled:
-    right_to_left = stage.block.right_to_left
+def _nondeterministic(stage: Stage, labels: list[int]) -> Transducer:
+    symbols, right_to_left = Alphabet(stage.after.segments), stage.block.right_to_left
     fst = bimachine(GroundBlock(stage, right_to_left), labels)
-    fst = _smaller(pynini.reverse(fst) if right_to_left else fst)
-    return Compiled(fst, False, stage.after.segments)
+    return Transducer(merge_states(pynini.reverse(fst) if right_to_left else fst), symbols, symbols)
 
 
 def _bounded_directions(block: Block) -> Iterator[bool]:
@@ -108,56 +96,3 @@ def _bounded_directions(block: Block) -> Iterator[bool]:
         and all(context.mirrored().is_bounded_on_right for context in contexts)
     ):
         yield not block.right_to_left
-
-
-def _compose_deterministic(stages: Sequence[Stage], labels: list[list[int]]) -> Compiled | None:
-    """Compose and minimize block by block, as long as the machines stay small and deterministic."""
-    so_far = _deterministic(stages[0], labels[0], _ARCS_WORTH_COMPOSING)
-    for stage, inputs in zip(stages[1:], labels[1:], strict=True):
-        if so_far is None or so_far.machine.arcs.num_arcs > _ARCS_WORTH_COMPOSING:
-            return None
-        following = _deterministic(stage, inputs, _ARCS_WORTH_COMPOSING)
-        if following is None:
-            return None
-        if so_far.machine.arcs.num_arcs * following.machine.num_states > limits.COMPOSED_RULE_ARCS:
-            return None
-        fst = pynini.compose(so_far.to_fst(), following.to_fst().arcsort())
-        so_far = _determinized(fst, following.symbols)
-    return so_far
-
-
-def _compose_bimachines(
-    stages: Sequence[Stage], labels: list[list[int]], max_arcs: int
-) -> Compiled:
-    fst = None
-    for stage, inputs in zip(stages, labels, strict=True):
-        try:
-            following = _nondeterministic(stage, inputs).to_fst()
-        except BudgetError:
-            if (compiled := _deterministic(stage, inputs, max_arcs)) is None:
-                raise
-            following = compiled.to_fst()
-        fst = following if fst is None else _smaller(_product(fst, following))
-    symbols = stages[-1].after.segments
-    return _determinized(fst, symbols) or Compiled(fst, False, symbols)
-
-
-def _determinized(fst: pynini.Fst, symbols: tuple[str, ...]) -> Compiled | None:
-    found = classify(fst, _BUDGET_FOR_A_TRY)
-    return None if found.machine is None else Compiled(found.machine, found.right_to_left, symbols)
-
-
-def _product(first: pynini.Fst, second: pynini.Fst) -> pynini.Fst:
-    fst = pynini.compose(first, second.arcsort())
-    if sum(map(fst.num_arcs, fst.states())) > limits.COMPOSED_RULE_ARCS:
-        raise BudgetError(
-            f"Together the rules need a machine of more than {limits.COMPOSED_RULE_ARCS:,} arcs."
-            " Declare fewer segments, or shorten the contexts."
-        )
-    return fst
-
-
-def _smaller(fst: pynini.Fst) -> pynini.Fst:
-    """Merge states as in an acceptor of label pairs, which is safe for any machine."""
-    mapper = pynini.EncodeMapper(fst.arc_type(), encode_labels=True)
-    return merge_bisimilar_states(fst.rmepsilon().encode(mapper)).decode(mapper)

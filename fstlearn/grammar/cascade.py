@@ -1,0 +1,330 @@
+"""Machines that apply one after another, and are composed only when that is asked for."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import pynini
+
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError, FstlearnError
+from fstlearn.grammar.alternatives import Alternatives
+from fstlearn.grammar.bulk import apply_in_bulk
+from fstlearn.machines import paths
+from fstlearn.machines.arcs import with_arc_type
+from fstlearn.machines.decide.classification import Classification
+from fstlearn.machines.decide.passes import Passes
+from fstlearn.machines.distribution import Distribution
+from fstlearn.machines.subsequential import Subsequential
+from fstlearn.machines.text import tokens
+from fstlearn.machines.text.labelled import Labelled
+from fstlearn.machines.transducer import Transducer, compose_all, compose_deterministic
+from fstlearn.rules import RuleSystem
+from fstlearn.segments import Alphabet, Word, WordLike
+from fstlearn.segments.packed import Labels
+
+ARC_TYPES = ("standard", "log", "log64")
+
+# For fewer words than this, composing each is quicker than finding a deterministic machine.
+_WORDS_WORTH_CLASSIFYING = 1000
+# And for fewer than this, a pass for each machine is quicker than making one machine of them.
+_WORDS_WORTH_COMPOSING = 20_000
+
+
+class Cascade:
+    """Machines of which each reads the labels that the one before writes.
+
+    Only the first one's inputs and the last one's outputs need be segments. Weights add along a
+    path. With `sums` an output is worth all its paths together, and otherwise its best path.
+    """
+
+    rules: RuleSystem | None = None
+
+    def __init__(
+        self,
+        inputs: Alphabet,
+        outputs: Alphabet,
+        build: Callable[[], Iterable[Transducer]],
+        *,
+        compose: Callable[[], Transducer] | None = None,
+        sums: bool = False,
+        arc_type: str | None = None,
+    ) -> None:
+        """`build` makes the machines, when they are first needed.
+
+        `compose` makes their composition, if there is a better way than from left to right.
+        `arc_type` is that of exports, by default the machines' own.
+        """
+        if arc_type not in (None, *ARC_TYPES):
+            raise FstlearnError(f"Unknown arc type {arc_type!r}. Use standard, log or log64.")
+        self.inputs, self.outputs, self.sums = inputs, outputs, sums
+        self._build, self._compose, self._arc_type = build, compose, arc_type
+        self._words_applied = 0
+        self._widest = self
+
+    @staticmethod
+    def of(*machines: Transducer, sums: bool = False, arc_type: str | None = None) -> "Cascade":
+        """Return the cascade of machines that are already built."""
+        inputs, outputs = machines[0].inputs, machines[-1].outputs
+        return Cascade(inputs, outputs, lambda: machines, sums=sums, arc_type=arc_type)
+
+    # The machines
+
+    @cached_property
+    def machines(self) -> tuple[Transducer, ...]:
+        """The machines, in order."""
+        return tuple(self._build())
+
+    @property
+    def arc_type(self) -> str:
+        """The type of arcs that exports have."""
+        return self._arc_type or max((m.arc_type for m in self.machines), key=ARC_TYPES.index)
+
+    @cached_property
+    def quickly_composed(self) -> Transducer | None:
+        """The one machine, if that is no work to speak of."""
+        machines = self.machines
+        return machines[0] if len(machines) == 1 else compose_deterministic(machines)
+
+    @property
+    def composed(self) -> Transducer:
+        """The one machine. Raises BudgetError if it would be too large."""
+        if isinstance(self._composition, BudgetError):
+            raise self._composition
+        return self._composition
+
+    @property
+    def fewest(self) -> tuple[Transducer, ...]:
+        """The one machine if it is within the limits, or else all of them."""
+        return self.machines if isinstance(self._composition, BudgetError) else (self.composed,)
+
+    @cached_property
+    def _composition(self) -> Transducer | BudgetError:
+        if self.quickly_composed is not None:
+            return self.quickly_composed
+        try:
+            if self._compose is not None:
+                return self._compose()
+            return compose_all(self.machines, "log64" if self.sums else self.arc_type)
+        except BudgetError as error:
+            return _too_large(error)
+
+    @property
+    def classification(self) -> Classification:
+        """What kind of machine the one machine is."""
+        if self.sums:
+            return Classification("weighted")
+        first, *rest = self.fewest
+        return Classification("undecided") if rest else first.classification
+
+    @property
+    def num_states(self) -> int:
+        """The states of the minimal machine, or else of the one machine, or else of all."""
+        if (minimal := self.classification.machine) is not None:
+            return minimal.num_states
+        return sum(machine.num_states for machine in self.fewest)
+
+    def inverted(self) -> "Cascade":
+        """Return the cascade from outputs to inputs, with the same weights."""
+        machines = [machine.inverted() for machine in reversed(self.machines)]
+        return Cascade(
+            machines[0].inputs,
+            machines[-1].outputs,
+            lambda: machines,
+            compose=lambda: self.composed.inverted(),
+            sums=self.sums,
+            arc_type=self._arc_type,
+        )
+
+    def exported(
+        self,
+        token_type: tokens.TokenType | None,
+        separator: str | None = None,
+        arc_type: str | None = None,
+        *,
+        composed: bool,
+    ) -> list[pynini.Fst]:
+        """Return the machines, or the one, over text, a table's labels, or else their own."""
+        if isinstance(token_type, pynini.SymbolTableView):
+            listed = self.extended(symbol for label, symbol in token_type if label)
+            return tokens.to_symbol_machines(listed._labelled(arc_type, composed), token_type)
+        if token_type is None:
+            return [machine.with_tables() for machine in self._labelled(arc_type, composed)]
+        return self._as_text(token_type, separator, arc_type, composed)
+
+    def _as_text(
+        self, token_type: str, separator: str | None, arc_type: str | None, composed: bool
+    ) -> list[pynini.Fst]:
+        return tokens.to_text_machines(self._labelled(arc_type, composed), token_type, separator)
+
+    def _labelled(self, arc_type: str | None, composed: bool) -> list[Labelled]:
+        machines = [
+            machine.labelled for machine in ((self.composed,) if composed else self.machines)
+        ]
+        return [m._replace(fst=with_arc_type(m.fst, arc_type or self.arc_type)) for m in machines]
+
+    # Symbols beyond the alphabets
+
+    def split(self, word: WordLike) -> Word:
+        """Return the segments of an input, which `reading` then has labels for."""
+        return self.inputs.split(word)
+
+    def split_output(self, word: WordLike) -> Word:
+        """Return the segments of an output."""
+        return self.outputs.split(word)
+
+    def extended(self, symbols: Iterable[str]) -> "Cascade":
+        """Return the cascade with those of these symbols that its rules can take as well."""
+        return self
+
+    def reading(self, symbols: Iterable[str]) -> "Cascade":
+        """Return the same cascade, with labels of their own for the segments of some words."""
+        wanted = set(symbols)
+        if wanted <= self.inputs.labels.keys():
+            return self
+        widest = self._widest
+        if not wanted <= widest.inputs.labels.keys():
+            earlier = () if widest is self else widest.inputs
+            widest = self._widest = self._widened([*earlier, *sorted(wanted.difference(earlier))])
+        return widest
+
+    def _widened(self, symbols: Sequence[str]) -> "Cascade":
+        first, *rest = self.machines
+        wider = Transducer(*first.labelled.including(symbols))
+        return Cascade.of(wider, *rest, sums=self.sums, arc_type=self._arc_type)
+
+    # Words
+
+    def best(self, word: WordLike) -> list[str | Word]:
+        """Return a word's best output; two if it is not the only one, and none if there is none."""
+        cascade, labels = self._prepared(word)
+        if (passes := cascade._passes_for(1)) is None:
+            found = cascade._alternatives(labels, word).best()
+        else:
+            found = [] if (output := passes.apply(labels)) is None else [output]
+        return [cascade.written_like(cascade.outputs.decode(text), word) for text in found]
+
+    def listed(self, word: WordLike, limit: int | None) -> list[str | Word]:
+        """Return a word's outputs, best and shortest first."""
+        if self._passes_for(0) is not None and (limit is None or limit > 0):
+            return self.best(word)
+        cascade, labels = self._prepared(word)
+        found = cascade._alternatives(labels, word).listed(limit)
+        return [self.written_like(cascade.outputs.decode(text), word) for text in found]
+
+    def distribution(self, word: WordLike) -> tuple[Distribution, Alphabet]:
+        """Return the probabilities of a word's outputs, and the alphabet of their labels."""
+        cascade, labels = self._prepared(word)
+        if not (alternatives := cascade._alternatives(labels, word)):
+            raise self.no_output(word)
+        return alternatives.distribution, cascade.outputs
+
+    def apply_all(self, words: list[WordLike]) -> list[Any]:
+        """Return the output of each word, or None where a word has no single output."""
+        if self.inputs.is_open:
+            wider = self.reading(symbol for word in words for symbol in self.split(word))
+            if wider is not self:
+                return wider.apply_all(words)
+        if (passes := self._passes_for(len(words))) is None:
+            return [self._output_or_none(word) for word in words]
+        return apply_in_bulk(passes, self.inputs, self.outputs, words)
+
+    def lattice(self, labels: Labels, backwards: bool = False) -> pynini.Fst:
+        """Return the trim acceptor of an input's outputs, or of an output's inputs."""
+        fsts = self._fsts
+        lattice = tokens.linear_fst(labels, fsts[0].arc_type())
+        for done, fst in enumerate(reversed(fsts) if backwards else fsts):
+            if done and not self.sums:
+                lattice = paths.reduced(lattice)
+            if backwards:
+                lattice = pynini.compose(fst, lattice.arcsort()).project("input")
+            else:
+                lattice = pynini.compose(lattice, fst).project("output")
+        return lattice
+
+    def written_like(self, segments: Word, like: WordLike) -> str | Word:
+        """Return output segments in the form that an answer to the input `like` takes."""
+        if not isinstance(like, str):
+            return segments
+        return self.outputs.join(segments, self.inputs.is_spaced(like))
+
+    def no_output(self, word: WordLike) -> FstlearnError:
+        """Return the error for a word that has no output."""
+        return FstlearnError(f"The grammar has no output for {word!r}.")
+
+    def _prepared(self, word: WordLike) -> tuple["Cascade", Labels]:
+        segments = self.split(word)
+        cascade = self.reading(segments)
+        return cascade, tuple(map(cascade.inputs.labels.__getitem__, segments))
+
+    def _alternatives(self, labels: Labels, word: WordLike) -> Alternatives:
+        return Alternatives(self.lattice(labels), self.sums, word)
+
+    def _output_or_none(self, word: WordLike) -> str | Word | None:
+        try:
+            best = self.best(word)
+        except BudgetError:
+            raise
+        except FstlearnError:
+            return None
+        return best[0] if len(best) == 1 else None
+
+    @cached_property
+    def _fsts(self) -> list[pynini.Fst]:
+        """Standard and log arcs round to float32, so sums are taken over log64 ones."""
+        arc_type = "log64" if self.sums else "standard"
+        return [with_arc_type(machine.fst, arc_type).arcsort() for machine in self.machines]
+
+    def _passes_for(self, words: int) -> Passes | None:
+        """Return the passes that apply a function, if finding them pays for the words so far."""
+        self._words_applied += words
+        if self._words_applied >= _WORDS_WORTH_COMPOSING:
+            return self._fewest_passes
+        if self._words_applied >= _WORDS_WORTH_CLASSIFYING or self._is_classified:
+            return self._passes
+        return None
+
+    @cached_property
+    def _is_classified(self) -> bool:
+        return all(machine.is_classified for machine in self.machines)
+
+    @cached_property
+    def _passes(self) -> Passes | None:
+        steps: list[tuple[Subsequential, bool]] = []
+        for machine in self.machines:
+            if self.sums or machine.passes is None:
+                return None
+            steps += machine.passes.steps
+        return Passes(tuple(steps))
+
+    @cached_property
+    def _fewest_passes(self) -> Passes | None:
+        one = self._passes and self.quickly_composed
+        return one.passes if one else self._passes
+
+
+def _too_large(cause: BudgetError) -> BudgetError:
+    """Return the error for a cascade that cannot be made one machine."""
+    error = BudgetError(
+        f"As one machine the grammar would have over {limits.CASCADE_ARCS:,} arcs, the limit."
+        " Take its machines one by one, with to_cascade or as a .far file."
+    )
+    error.__cause__ = cause
+    return error
+
+
+def chained(first: Cascade, second: Cascade) -> Cascade:
+    """Return the cascade in which `second` reads the very labels that `first` writes."""
+
+    def compose() -> Transducer:
+        return compose_all([*first.fewest, *second.fewest], "log64" if sums else both.arc_type)
+
+    sums = first.sums or second.sums
+    both = Cascade(
+        first.inputs,
+        second.outputs,
+        lambda: (*first.machines, *second.machines),
+        compose=compose,
+        sums=sums,
+    )
+    return both

@@ -1,0 +1,65 @@
+"""Bringing the record of a model that an earlier release saved up to today's format."""
+
+from contextlib import suppress
+
+from fstlearn.base.errors import FstlearnError
+from fstlearn.grammar.model_file import Record, read_feature_rows, rules_record
+from fstlearn.rules import RuleSystem
+from fstlearn.rules.syntax.parser import parse_rule_file
+
+
+def migrated(version: int, record_type: str, record: Record) -> Record:
+    """Return a record of any version as one of the latest."""
+    if version > 1 or record_type == "indexation":
+        return record
+    if record_type == "analysis":
+        phonology = _one_machine(record["phonology"])
+        # The ISL-2 learner's rules are only in the description.
+        text = f"{phonology['description']}\nsegments: (feature table)"
+        rules = record["rules"] or {"text": text, "features": phonology["features"]}
+        system = parse_rule_file(rules["text"], read_feature_rows(rules["features"])).system
+        return record | {"phonology": phonology | {"rules": rules_record(system)}}
+    record = _one_machine(record)
+    if record_type == "maxent":
+        record["sums"] = True
+    elif record_type == "prefix tree":
+        record["machines"][0]["is_minimal"] = False
+    elif record_type == "rules":
+        record["rules"] = _written_rules(record)
+    elif record_type == "grammar":
+        record["rules"] = _learned_rules(record)
+    return record
+
+
+def _one_machine(record: Record) -> Record:
+    """Version 1 has the composed machine, and rules only in the description."""
+    machine = record["machine"] | {"right_to_left": record["right_to_left"], "is_minimal": True}
+    alphabets = [record["input_alphabet"], record["output_alphabet"]]
+    return (
+        {"arc_type": None, "sums": False, "rules": None}
+        | record
+        | {"alphabets": alphabets, "machines": [machine]}
+    )
+
+
+def _written_rules(record: Record) -> Record:
+    table = read_feature_rows(record["table"])
+    file = parse_rule_file(record["description"], table)
+    beyond = "ipa" if table is None else "table"
+    return rules_record(file.system) | {
+        "open": beyond if file.declarations.segments is None else None
+    }
+
+
+def _learned_rules(record: Record) -> Record | None:
+    """Other grammars have descriptions too: a ranking, or the steps of a composition."""
+    text, table = record["description"], read_feature_rows(record["features"])
+    if table is None or not text or text.startswith("% Step 1 of "):
+        return None
+    with suppress(FstlearnError):
+        file = parse_rule_file(text, table)
+        listed = [*record["input_alphabet"]["symbols"], *file.declarations.output_only]
+        return rules_record(
+            RuleSystem(file.system.blocks, table.restrict(listed), file.system.nearest)
+        )
+    return None

@@ -1,0 +1,123 @@
+"""The cascade of ordered rules, which keeps them beside its machines."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from fstlearn.base.errors import FstlearnError
+from fstlearn.grammar.cascade import Cascade
+from fstlearn.machines.transducer import Transducer
+from fstlearn.rules import RuleSystem, derive
+from fstlearn.rules.compile.compiler import compile_blocks, compose_bimachines
+from fstlearn.rules.interpreter import rules_applied
+from fstlearn.rules.open_system import OpenRules
+from fstlearn.segments import Alphabet, Word, WordLike
+from fstlearn.segments.words import is_mark, lookalike
+
+
+class RuleCascade(Cascade):
+    """A machine for each block of rules, unless `machines` gives others that do the same.
+
+    `outputs` grows by the segments that the rules know or make.
+    """
+
+    rules: RuleSystem
+
+    def __init__(
+        self,
+        rules: RuleSystem,
+        inputs: Alphabet,
+        outputs: Alphabet,
+        machines: Sequence[Transducer] = (),
+    ) -> None:
+        outputs = outputs if machines else outputs.extended(rules.output_features)
+        super().__init__(
+            inputs,
+            outputs,
+            lambda: machines or compile_blocks(rules, inputs, outputs),
+            compose=partial(compose_bimachines, rules, inputs, outputs),
+            arc_type="standard",
+        )
+        self.rules = rules
+
+    def derivation(self, word: WordLike) -> list[tuple[str, str | Word]]:
+        """Return what each block is called, and the form after it."""
+        segments = self.split(word)
+        system = self._rules_for(segments)
+        forms = derive(system, segments)
+        steps = []
+        for stage, before, after in zip(system.stages, [segments, *forms], forms, strict=False):
+            label = stage.block.name or str(stage.block)
+            if len(stage.block.rules) > 1 and not stage.block.name:
+                label = replace(stage.block, rules=rules_applied(stage, before)).in_one_line()
+            steps.append((label, self.written_like(after, word)))
+        return steps
+
+    def _rules_for(self, segments: Word) -> RuleSystem:
+        return self.rules
+
+
+class OpenRuleCascade(RuleCascade):
+    """Rules that declare no segments, and so also take those of a repertoire: ẽː, + or a dot.
+
+    The machines read the listed segments. For words with others, the rules are compiled again.
+    """
+
+    def __init__(
+        self,
+        rules: RuleSystem,
+        inputs: Alphabet,
+        outputs: Alphabet,
+        machines: Sequence[Transducer] = (),
+        *,
+        is_ipa: bool,
+    ) -> None:
+        super().__init__(rules, inputs, outputs, machines)
+        self.open_rules = OpenRules(rules, is_ipa)
+
+    def split(self, word: WordLike) -> Word:
+        return self.open_rules.repertoire.split(word, self.inputs)
+
+    def split_output(self, word: WordLike) -> Word:
+        return self.open_rules.repertoire.split(word, self.outputs)
+
+    def extended(self, symbols: Iterable[str]) -> Cascade:
+        # A lone mark or a look-alike is left out, so that composing reports it.
+        new = [
+            symbol
+            for symbol in sorted(set(symbols).difference(self.inputs))
+            if not (is_mark(symbol[0]) or lookalike(symbol) in self.inputs)
+            and symbol in self.open_rules.repertoire
+        ]
+        return self._widened([*self.inputs, *new]) if new else self
+
+    def apply_all(self, words: list[WordLike]) -> list[Any]:
+        results = super().apply_all(words)
+        split = {}
+        for index in [index for index, result in enumerate(results) if result is None]:
+            with suppress(FstlearnError):
+                split[index] = self.split(words[index])
+        wider = self.reading(symbol for segments in split.values() for symbol in segments)
+        if wider is not self:
+            for index, output in zip(split, wider.apply_all([*split.values()]), strict=True):
+                results[index] = None if output is None else self.written_like(output, words[index])
+        return results
+
+    def no_output(self, word: WordLike) -> FstlearnError:
+        return FstlearnError(
+            f"The rules would move or copy a marked segment of {word!r}, which no machine can do"
+            " for every mark. List the segments in a line 'segments: ...' of the rules."
+        )
+
+    def _widened(self, symbols: Sequence[str]) -> Cascade:
+        inputs = replace(self.inputs, symbols=tuple(symbols))
+        return RuleCascade(self.open_rules.over(symbols), inputs, self.outputs)
+
+    def _rules_for(self, segments: Word) -> RuleSystem:
+        if all(segment in self.inputs for segment in segments):
+            return self.rules
+        if not self.best(segments):
+            raise self.no_output(segments)
+        return self.open_rules.over(segments)

@@ -1,0 +1,187 @@
+"""Rules that declare no segments, applied to any segments of a repertoire.
+
+What a rule does to a segment depends on that segment alone, so that one machine can do it for all.
+A change of features changes the head, and takes off the marks that contradict it.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from fstlearn.rules.nearest import nearest_change
+from fstlearn.rules.pattern import Bindings
+from fstlearn.rules.rule import Copy, Rule
+from fstlearn.rules.stage import Stage, Values, bound, layout
+from fstlearn.rules.system import RuleSystem
+from fstlearn.segments import FeatureTable, SegmentClass, Word, normalize
+from fstlearn.segments.repertoire import Repertoire, decomposed, mark_order
+from fstlearn.segments.words import TIE_BARS, is_mark
+
+# Written where no finite machine could write the right segment. No alphabet has it.
+UNCOVERED = "\0"
+
+
+def is_derived(rule: Rule, index: int | None) -> bool:
+    """Say whether an item of a change is made from a segment of the target, whichever that is."""
+    return index is not None and (isinstance(item := rule.change[index], Copy) or not item.among)
+
+
+def held_places(rule: Rule) -> set[int]:
+    """Return the places in the target whose segments a machine must remember for later."""
+    held, last = set(), -1
+    for index in range(len(rule.change)):
+        if is_derived(rule, index):
+            held |= {place} if (place := rule.source_of(index)) <= last else set()
+            last = max(last, place)
+    return held
+
+
+class Change(NamedTuple):
+    """New values for a segment, as a function that reads its marks one at a time.
+
+    The changed head's own marks wait, each to be written at its place among the segment's.
+    """
+
+    values: Values
+    repertoire: Repertoire
+
+    def begin(self, head: str) -> tuple[str, str]:
+        """Return the letters of a changed head, and its marks."""
+        letters = len(head)
+        while letters > 1 and is_mark(head[letters - 1]):
+            letters -= 1
+        return head[:letters], head[letters:]
+
+    def step(self, own: str, waiting: str, mark: str) -> tuple[str, str]:
+        """Return what is written for a mark, and those of the head's `own` that still wait."""
+        effect = self.repertoire.marks[mark]
+        if mark in own or any(effect.get(f, value) != value for f, value in self.values):
+            return "", waiting
+        ready = sum(mark_order(one) <= mark_order(mark) for one in waiting)
+        return waiting[:ready] + mark, waiting[ready:]
+
+
+class OpenRules:
+    """A system, and the repertoire in which the segments that it lists or makes are heads."""
+
+    def __init__(self, system: RuleSystem, is_ipa: bool) -> None:
+        self.system, self.repertoire = system, Repertoire(system.output_features, is_ipa)
+        self.changed_head = cache(self._changed_head)
+        self._kin = cache(self._kin_of)
+
+    def over(self, segments: Iterable[str]) -> RuleSystem:
+        """Return the rules for words of these segments of the repertoire."""
+        system = self.system
+        return _OpenSystem(system.blocks, self.repertoire.table(segments), rules=self)
+
+    def changed(self, listed: Stage, segment: str, values: Values) -> str | None:
+        """Return a segment with some values changed at a stage, or None if there is none."""
+        repertoire = self.repertoire
+        if repertoire.has_values(segment, values):
+            return segment
+        head, marks = repertoire.parts(segment)
+        if (result := self.changed_head(listed, head, values)) is None:
+            return None
+        change = Change(values, repertoire)
+        text, new = change.begin(result)
+        waiting = new
+        for mark in marks:
+            written, waiting = change.step(new, waiting, mark)
+            text += written
+        # Taking off a mark may leave others out of Unicode's order, and no machine can sort them.
+        return (
+            normalize(text + waiting) if decomposed(text + waiting) == text + waiting else UNCOVERED
+        )
+
+    def _changed_head(self, listed: Stage, head: str, values: Values) -> str | None:
+        symbol = self.repertoire.heads[head]
+        if symbol in listed.before:
+            result = listed.changed(symbol, values, {})
+        else:
+            change = FeatureTable.change if listed.is_exact else nearest_change
+            result = change(self._kin(_joints(symbol)), symbol, dict(values))
+        return result and decomposed(self.repertoire.respelt_like(result, head))
+
+    def _kin_of(self, joints: str) -> FeatureTable:
+        """Return what an unlisted head may become: one that is put together alike, if any."""
+        table, listed = self.repertoire.head_table, self.repertoire.listed
+        alike = [symbol for symbol in table if _joints(symbol) == joints]
+        return table.restrict([*alike, *listed] if joints else [*listed, *alike])
+
+
+def _joints(symbol: str) -> str:
+    """Return the tie bar of t͡s, the first mark of ˀb, or the end of s^y."""
+    return "".join(re.findall(f"^ˀ|[{TIE_BARS}]|(?<=.)\\^.", symbol))
+
+
+class OpenStage(Stage):
+    """The block of a stage that lists its segments, over some segments of a repertoire."""
+
+    def __init__(self, rules: OpenRules, listed: Stage, segments: Iterable[str]) -> None:
+        named = (symbol for rule in listed.block.rules for symbol in rule.symbols)
+        super().__init__(listed.block, rules.repertoire.table([*segments, *named]))
+        self._rules, self._listed, self._repertoire = rules, listed, rules.repertoire
+
+    @cached_property
+    def reads(self) -> tuple[str, ...]:
+        """An optional rule must not lose one output of several, so it refuses the whole word."""
+        refused = {
+            segment
+            for rule, bindings in self.instances
+            for place in (held_places(rule) if rule.optional else ())
+            for segment in self.members(rule.target.classes[place], bindings)
+            if not self._is_head(segment)
+        }
+        return tuple(segment for segment in self.before if segment not in refused)
+
+    @cached_property
+    def after(self) -> FeatureTable:
+        return self._repertoire.table([*self.before, *self.symbols_written(), UNCOVERED])
+
+    def rewrite(self, rule: Rule, bindings: Bindings, matched: Sequence[str]) -> Word:
+        """A segment may have any number of marks, so only a head can be remembered."""
+        held = held_places(rule)
+        for index, place in layout(rule, matched) if held else ():
+            is_held = index is not None and rule.source_of(index) in held
+            if is_held and place is not None and not self._is_head(matched[place]):
+                return (UNCOVERED,)
+        return super().rewrite(rule, bindings, matched)
+
+    def changed(self, segment: str, values: Values, bindings: Bindings) -> str | None:
+        return self._rules.changed(self._listed, segment, bound(values, bindings))
+
+    def _as_listed(self, segment: str) -> str:
+        return self._repertoire.listed_as(segment)
+
+    def _matching(self, table: FeatureTable, segments: SegmentClass, bindings: Bindings) -> Word:
+        return table.members(self._spelt_either_way(segments), bindings)
+
+    def _spelt_either_way(self, segments: SegmentClass) -> SegmentClass:
+        if segments.among is None:
+            return segments
+        parts = [p if isinstance(p, str) else self._spelt_either_way(p) for p in segments.among]
+        respelt = [self._repertoire.respelt(part) for part in parts if isinstance(part, str)]
+        return replace(segments, among=(*parts, *respelt))
+
+    def _is_head(self, segment: str) -> bool:
+        return decomposed(segment) in self._repertoire.heads
+
+
+@dataclass(frozen=True)
+class _OpenSystem(RuleSystem):
+    rules: OpenRules = field(kw_only=True)
+
+    @cached_property
+    def stages(self) -> tuple[Stage, ...]:
+        stages, segments = [], self.features.segments
+        for listed in self.rules.system.stages:
+            stages.append(OpenStage(self.rules, listed, segments))
+            segments = tuple(s for s in stages[-1].after if s != UNCOVERED)
+        return tuple(stages)
+
+    @property
+    def output_features(self) -> FeatureTable:
+        last = self.stages[-1].after
+        return last.restrict(segment for segment in last if segment != UNCOVERED)

@@ -1,0 +1,221 @@
+"""All the segments that can be spelt from a table's, or from IPA's, which are infinitely many.
+
+A segment is a head and then any number of marks. The head is the longest beginning that the table
+lists, or else an IPA letter or a punctuation character. Each mark overrides some of its values. The
+second vowel of a diphthong counts as a mark of length.
+"""
+
+import re
+import string
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from fstlearn.base.errors import FstlearnError
+from fstlearn.segments.alphabet import Alphabet
+from fstlearn.segments.features import FeatureTable, Values
+from fstlearn.segments.ipa import ipa_features, ipa_letters
+from fstlearn.segments.marks import mark_values, peel
+from fstlearn.segments.words import (
+    BOUNDARY,
+    LOOKALIKES,
+    TIE_BARS,
+    Word,
+    WordLike,
+    is_mark,
+    longest_first,
+    lookalike,
+    normalize,
+    normalize_word,
+    spell_out,
+)
+
+# The diacritics and tone marks of the IPA chart, and some that are common beside them.
+_MARKS = (
+    "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u0309\u030a\u030b\u030c\u030d\u030f\u0311"
+    "\u0318\u0319\u031a\u031b\u031c\u031d\u031e\u031f\u0320\u0323\u0324\u0325\u0327\u0328\u0329"
+    "\u032a\u032c\u032f\u0330\u0331\u0334\u0339\u033a\u033b\u033c\u033d\u0348\u1dc4\u1dc5\u1dc6"
+    f"\u1dc7\u1dc8\u1dc9{TIE_BARS}ːˑ:ʰʱʷʲˠˤˀʼⁿᵐᵑˡ˞ᶣᵊᵝᶿˣˢ"
+)
+_PUNCTUATION = string.punctuation + "ˈˌ‖‿↗↘↑↓˥˦˧˨˩·–—…‘’“”„«»¡¿⟨⟩"
+# What a mark does to these is what it does to any IPA letter.
+_PROBES = "tds"
+_JOINERS = (*TIE_BARS, "^")
+
+
+def decomposed(text: str) -> str:
+    """Return text in Unicode NFD, in which every mark is a character."""
+    return unicodedata.normalize("NFD", text)
+
+
+def mark_order(mark: str) -> tuple[int, int]:
+    """Say where a mark stands: on the letter, after it, as its length, or as its second half."""
+    if mark in TIE_BARS or not is_mark(mark):
+        return 3, 0
+    combining = unicodedata.combining(mark)
+    return (0, combining) if combining else (1 + (mark in "ː:"), 0)
+
+
+class Repertoire:
+    """The segments of a table, with marks and punctuation, and with `is_ipa` all IPA's letters.
+
+    Heads and marks are in NFD.
+    """
+
+    def __init__(self, listed: FeatureTable, is_ipa: bool) -> None:
+        self.listed, self.is_ipa = listed, is_ipa
+
+    @cached_property
+    def heads(self) -> dict[str, str]:
+        """Each head, and the symbol that has its row in `head_table`: for g, that may be ɡ."""
+        heads = {decomposed(self.respelt(symbol)): symbol for symbol in self.head_table}
+        heads |= {decomposed(symbol): symbol for symbol in self.head_table}
+        return heads | {decomposed(self.respelt(s)): s for s in self.listed}
+
+    @cached_property
+    def head_table(self) -> FeatureTable:
+        """The table, followed by the other heads."""
+        others = [*(ipa_letters() if self.is_ipa else ()), *_PUNCTUATION]
+        known = ipa_features(others) if self.is_ipa else FeatureTable((), {})
+        rows = {symbol: self.listed[symbol] for symbol in self.listed}
+        for symbol in others:
+            rows.setdefault(symbol, known.get(symbol, {}))
+        return FeatureTable(self.listed.features, rows)
+
+    @cached_property
+    def marks(self) -> dict[str, dict[str, str]]:
+        """All that may follow a head, and the values that each gives."""
+        own = [c for symbol in self.listed for c in decomposed(symbol)[1:] if is_mark(c)]
+        effects = {mark: self._effect(mark) for mark in dict.fromkeys([*_MARKS, *own])}
+        effects |= {mark: {} for mark in _PUNCTUATION if mark not in effects}
+        if self.is_ipa:
+            effects |= dict.fromkeys([*self._vowels, *TIE_BARS], effects["ː"])
+        return effects
+
+    def marks_after(self, head: str) -> Collection[str]:
+        """Return the marks that a head may have in a word. Punctuation has only more of itself."""
+        symbol = self.heads[head]
+        if symbol in _PUNCTUATION:
+            return () if symbol == BOUNDARY else self._kinds_of_mark[0]
+        if not self.head_table.has_features(symbol):
+            return ()
+        return self._kinds_of_mark[2 if self.is_ipa and self._is_vowel(symbol) else 1]
+
+    def parts(self, segment: str) -> tuple[str, str]:
+        """Return a segment's head and the rest. The head is empty if there is none."""
+        text = decomposed(segment)
+        head = match[0] if (match := self._head_pattern.match(text)) else ""
+        return head, text[len(head) :]
+
+    def __contains__(self, segment: str) -> bool:
+        head, marks = self.parts(segment)
+        return bool(head) and all(mark in self.marks_after(head) for mark in marks)
+
+    def listed_as(self, segment: str) -> str:
+        """Return the table's spelling of a segment, such as ɡ for g."""
+        return self.heads.get(decomposed(segment), segment)
+
+    def row(self, segment: str) -> Values:
+        """Return a segment's values. With no head, it has none."""
+        head, marks = self.parts(segment)
+        values = self.head_table[self.heads[head]] if head else {}
+        for mark in marks if head else ():
+            values |= self.marks[mark]
+        return tuple(values.get(feature, "0") for feature in self.listed.features)
+
+    def has_values(self, segment: str, values: Iterable[tuple[str, str]]) -> bool:
+        """Say whether a segment has these values already."""
+        return {*values} <= {*zip(self.listed.features, self.row(segment), strict=True)}
+
+    def table(self, segments: Iterable[str]) -> FeatureTable:
+        """Return the table of just these segments."""
+        return FeatureTable(self.listed.features, {s: self.row(s) for s in segments})
+
+    def split(self, word: WordLike, alphabet: Alphabet) -> Word:
+        """Return the segments of a word, which are those of `alphabet` where it can spell it."""
+        with suppress(FstlearnError):
+            return alphabet.split(word)
+        given = normalize_word(word)
+        if isinstance(given, tuple):
+            segments = list(given)
+        elif alphabet.is_spaced(given):
+            segments = given.split()
+        else:
+            segments, is_joined = [], False
+            for piece in re.findall(f"{longest_first(self.pieces(alphabet))}|.", given, re.DOTALL):
+                goes_on = bool(segments) and (is_joined or self.is_attached(piece, alphabet))
+                segments.append(segments.pop() + piece if goes_on else piece)
+                is_joined = self.is_joiner(piece, alphabet)
+        for segment in segments:
+            if segment not in self:
+                raise FstlearnError(
+                    f"Unknown segment {spell_out(segment)} in {word!r}. Correct the word, or add"
+                    " the segment to a feature table or to a line 'segments: ...' of the rules."
+                )
+        return tuple(segments)
+
+    def pieces(self, alphabet: Alphabet) -> list[str]:
+        """Return what solid text is first cut into, by longest match, besides single characters."""
+        return list(dict.fromkeys([*alphabet, *map(self.respelt, alphabet)]))
+
+    def is_attached(self, piece: str, alphabet: Alphabet) -> bool:
+        """Say whether a piece of solid text belongs to the segment before it."""
+        return len(piece) == 1 and (is_mark(piece) or piece in _JOINERS) and piece not in alphabet
+
+    def is_joiner(self, piece: str, alphabet: Alphabet) -> bool:
+        """Say whether a piece of solid text takes the next into its segment, as a tie bar does."""
+        return piece in _JOINERS and piece not in alphabet
+
+    def respelt_like(self, symbol: str, model: str) -> str:
+        """Return a symbol with such look-alikes of the table's letters as a segment uses."""
+        used = {known: typed for known, typed in self._lookalikes.items() if typed in model}
+        return symbol.translate(used)
+
+    def respelt(self, symbol: str) -> str:
+        """Return a symbol with the look-alikes, such as g, of letters that the table has."""
+        return symbol.translate(self._lookalikes)
+
+    @cached_property
+    def _lookalikes(self) -> dict[int, str]:
+        known = set("".join(self.listed))
+        return {
+            ord(c): lookalike(c) for c in LOOKALIKES if c in known and lookalike(c) not in known
+        }
+
+    def _is_vowel(self, symbol: str) -> bool:
+        return self.head_table.value(symbol, "syllabic") == "+"
+
+    @cached_property
+    def _vowels(self) -> list[str]:
+        letters = (letter for letter in ipa_letters() if len(decomposed(letter)) == 1)
+        return list(filter(self._is_vowel, letters))
+
+    @cached_property
+    def _kinds_of_mark(self) -> tuple[frozenset[str], ...]:
+        """The marks of punctuation, of consonants and of vowels."""
+        true_marks = frozenset(filter(is_mark, self.marks))
+        punctuation = frozenset(_PUNCTUATION) - {BOUNDARY}
+        return punctuation, true_marks, true_marks.union(self._vowels if self.is_ipa else ())
+
+    def _effect(self, mark: str) -> dict[str, str]:
+        """Return a mark's usual values, unless IPA or the table shows that it has others."""
+        listed = self.listed
+        usual = {listed.find_feature(f): value for f, value in mark_values(mark).items()}
+        if self.is_ipa:
+            marked = {normalize(letter + mark): letter for letter in _PROBES}
+            table = ipa_features([*marked, *_PROBES])
+            seen = {i for s, base in marked.items() for i in table.difference(base, s).items()}
+        elif next(iter(usual)) is None:
+            # An acute accent may be stress in one table, and tone in another.
+            pairs = [(base, s) for s in listed for base, m in peel(s) if m == mark]
+            changes = [{*listed.difference(*pair).items()} for pair in pairs if pair[0] in listed]
+            seen = set.intersection(*changes) if changes else set()
+        else:
+            seen = set()
+        effect: Mapping[str | None, str] = dict(sorted(seen)) or usual
+        return {f: value for f, value in effect.items() if f and f in listed.features}
+
+    @cached_property
+    def _head_pattern(self) -> re.Pattern[str]:
+        return re.compile(longest_first(self.heads))
