@@ -7,7 +7,7 @@ header, then for each state its final weight, its number of arcs and its arcs.
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -120,7 +120,7 @@ class Arcs:
         for field in Arcs.columns:
             arcs[field] = getattr(self, field)
         heads = np.empty(self.num_states, dtype=[("final", weight_type), ("count", np.int64)])
-        heads["final"], heads["count"] = self.final, np.diff(self.offsets)
+        heads["final"], heads["count"] = self.final, self.degrees
 
         head_words = weight_words + 2
         at = self.offsets[:-1] * arc_words + np.arange(self.num_states) * head_words
@@ -154,7 +154,7 @@ class Arcs:
     @cached_property
     def degrees(self) -> Indices:
         """How many arcs leave each state."""
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     @cached_property
     def is_deterministic(self) -> bool:
@@ -230,7 +230,7 @@ class Arcs:
             NO_STATE <= self.start < self.num_states == len(self.offsets) - 1
             and self.offsets[0] == 0
             and self.offsets[-1] == self.num_arcs
-            and (np.diff(self.offsets) >= 0).all()
+            and (self.degrees >= 0).all()
             and ((self.target >= 0) & (self.target < self.num_states)).all()
         )
 
@@ -245,6 +245,7 @@ def with_arc_type(fst: pynini.Fst, arc_type: str) -> pynini.Fst:
     return fst if fst.arc_type() == arc_type else Arcs.from_fst(fst).to_fst(arc_type)
 
 
+@cache
 def _layout(arc_type: str) -> tuple[np.dtype[np.floating], np.dtype[np.void]]:
     if arc_type not in _WEIGHT_TYPES:
         raise FstlearnError(f"Unknown arc type {arc_type!r}. Use standard, log or log64.")
@@ -253,6 +254,7 @@ def _layout(arc_type: str) -> tuple[np.dtype[np.floating], np.dtype[np.void]]:
     return weight, np.dtype(fields)
 
 
+@cache
 def _preamble(arc_type: str) -> bytes:
     names = (struct.pack("=i", len(name)) + name.encode() for name in ("vector", arc_type))
     return struct.pack("=i", FST_MAGIC) + b"".join(names)

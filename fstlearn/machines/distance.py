@@ -84,6 +84,8 @@ class ArcMatrix:
         plus, times, _ = self._semiring
         weight = self.arcs.weight if weight is None else weight
         values = values.copy()
+        if not len(weight):
+            return values
         for _ in range((self.arcs.num_states if longest is None else longest) + 1):
             known, through = values[self._sources], self._through(values, weight)
             better = plus(known, through)

@@ -35,7 +35,8 @@ class Explorer(Generic[State]):
         self.states = Pool(starts)
         self.num_done = self.num_arcs = self._first = self._depth = 0
         self._level_end = len(self.states)
-        self._batches: list[tuple[ArrayLike, ...]] = []
+        self._batches = [np.zeros((4, 0), np.int32)]
+        self._weights: list[ArrayLike] = []
 
     @property
     def is_complete(self) -> bool:
@@ -62,7 +63,7 @@ class Explorer(Generic[State]):
 
     def number(self, states: Iterable[State]) -> Indices:
         """Return the numbers of some states, of which any may be new."""
-        return np.fromiter(map(self.states.add, states), np.int64)
+        return np.array(self.states.add_all(states), np.int64)
 
     def add(
         self,
@@ -72,16 +73,20 @@ class Explorer(Generic[State]):
         target: Indices,
         weight: ArrayLike | None = None,
     ) -> None:
-        """Keep arcs that leave the last batch. An origin is a place in that batch."""
-        columns = (np.add(origin, self._first), ilabel, olabel, target)
-        weights = np.broadcast_to(0.0 if weight is None else weight, len(target))
-        self._batches.append((*(np.asarray(column, np.int32) for column in columns), weights))
+        """Keep arcs that leave the last batch. An origin is a place in that batch.
+
+        Either all of a machine's arcs are given a weight, or none is.
+        """
+        columns = [np.add(origin, self._first), ilabel, olabel, target]
+        self._batches.append(np.array(columns, np.int32))
+        if weight is not None:
+            self._weights.append(weight)
         self.num_arcs += len(target)
 
     def arcs(self) -> Arcs:
         """Return the arcs found so far. State 0 is the start, and no state is final."""
-        columns = zip(*self._batches or [((),) * 5], strict=True)
-        source, ilabel, olabel, target, weight = map(np.concatenate, columns)
+        source, ilabel, olabel, target = np.concatenate(self._batches, axis=1)
+        weight = np.concatenate(self._weights) if self._weights else None
         final = np.zeros(len(self.states), np.bool_)
         return Arcs.build(
             source=source, ilabel=ilabel, olabel=olabel, target=target, weight=weight, final=final

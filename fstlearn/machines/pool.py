@@ -1,6 +1,7 @@
 """Numbering strings, so that arrays can stand for them."""
 
 from collections.abc import Callable, Hashable, Iterable
+from itertools import islice
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -28,6 +29,13 @@ class Pool(Generic[Item]):
             self.items.append(item)
         return number
 
+    def add_all(self, items: Iterable[Item]) -> list[int]:
+        """Return the numbers of many items, which is quicker than a call for each."""
+        known = self._numbers
+        numbers = [known.setdefault(item, len(known)) for item in items]
+        self.items += [*islice(reversed(known), len(known) - len(self.items))][::-1]
+        return numbers
+
     def combine(
         self, function: Callable[[int, int], Item], first: Integers, second: Integers
     ) -> tuple[Integers, int]:
@@ -37,5 +45,5 @@ class Pool(Generic[Item]):
         """
         width = int(second.max(initial=0)) + 1
         keys, positions = distinct(first * np.int64(width) + second)
-        numbers = [self.add(function(*divmod(key, width))) for key in keys.tolist()]
+        numbers = self.add_all([function(*divmod(key, width)) for key in keys.tolist()])
         return np.array(numbers, dtype=np.int64)[positions], LOOP_STEPS * len(numbers)

@@ -56,7 +56,14 @@ class Comparison(Report):
 
 
 def likelihood_ratio_test(first: Fit, second: Fit) -> LikelihoodRatioTest:
-    """Test two fits, in either order, of which one has all the other's constraints and more."""
+    """Test two fits, in either order, of which one has all the other's constraints and more.
+
+    Returns:
+        The added constraints, chi-squared and p, with warnings where the test is not exact.
+
+    Raises:
+        FstlearnError: the constraints are not nested, or the fits are to different data.
+    """
     from scipy.special import chdtrc
 
     smaller, larger = sorted([first, second], key=lambda fit: len(fit.constraints))
@@ -83,7 +90,17 @@ def likelihood_ratio_test(first: Fit, second: Fit) -> LikelihoodRatioTest:
 
 
 def compare(fits: Mapping[str, Fit]) -> Comparison:
-    """Tabulate the log-likelihood, AIC and BIC of named fits."""
+    """Tabulate the log-likelihood, AIC and BIC of named fits.
+
+    Args:
+        fits: as in {"full": first, "reduced": second}.
+
+    Returns:
+        The fits, from the lowest AIC up.
+
+    Raises:
+        FstlearnError: the fits are to different data.
+    """
     if not isinstance(fits, Mapping):
         raise FstlearnError("Name the fits, as in compare({'full': first, 'reduced': second}).")
     ordered = sorted(fits.items(), key=lambda named: named[1].aic)

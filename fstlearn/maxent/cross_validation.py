@@ -12,7 +12,7 @@ from fstlearn.base.errors import FstlearnError
 from fstlearn.base.progress import with_progress
 from fstlearn.base.reports import Report, Rows
 from fstlearn.maxent.data import Data, as_training_data
-from fstlearn.maxent.estimate import Search, estimate
+from fstlearn.maxent.estimate import Effort, estimate
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.prior import Prior
 from fstlearn.ot.tableaux.tableau import TableauxLike
@@ -67,12 +67,23 @@ def cross_validate(
     seed: int = 0,
     **options: Any,
 ) -> CrossValidation:
-    """PriorScore every combination of mu, sigma and l1 on the same folds.
+    """Score every combination of mu, sigma and l1 on the same folds.
 
-    Holding out by "input" tests generalization to new words; by "token", to new utterances of the
-    same words. `options` are `fit`'s prior, markedness_bias and allow_negative.
+    Args:
+        tableaux: tableaux, or `PairData`.
+        sigmas, mus, l1s: the values to try, as for `fit`. A sigma of None is no Gaussian prior.
+        folds: how many parts to hold out in turn. There are fewer if the data is too small.
+        by: "input" tests generalization to new words; "token", to new utterances of the same words.
+        seed: chooses the folds, and any restarts.
+        options: `fit`'s prior, markedness_bias and allow_negative.
+
+    Returns:
+        The held-out log-likelihood under each prior, and the `best`.
+
+    Raises:
+        FstlearnError: there is too little data for two folds, or an option is wrong.
     """
-    data, search = as_training_data(tableaux), Search(seed=seed)
+    data, effort = as_training_data(tableaux), Effort(seed=seed)
     held_out = _split(data.likelihood, folds, by, np.random.default_rng(seed))
     settings = list(product(mus, sigmas, l1s))
     if not settings:
@@ -82,18 +93,18 @@ def cross_validate(
         prior = Prior.build(
             data.constraints, data.faithfulness, mu=mu, sigma=sigma, l1=l1, **options
         )
-        score = _score(data.likelihood, held_out, prior, search)
+        score = _score(data.likelihood, held_out, prior, effort)
         scores.append(PriorScore(mu, None if sigma == np.inf else sigma, l1, *score))
     return CrossValidation(tuple(scores), len(held_out))
 
 
 def _score(
-    likelihood: Likelihood, held_out: list[Floats], prior: Prior, search: Search
+    likelihood: Likelihood, held_out: list[Floats], prior: Prior, effort: Effort
 ) -> tuple[float, bool]:
     total, converged = 0.0, True
     for frequencies in held_out:
         training = likelihood.with_frequencies(likelihood.frequencies - frequencies)
-        weights, _, minimum = estimate(training, prior, search)
+        weights, _, minimum = estimate(training, prior, effort)
         total += likelihood.with_frequencies(frequencies)(weights)[0]
         converged &= minimum.converged
     return total, converged

@@ -4,16 +4,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fstlearn.base.arrays import Floats
+from fstlearn.base.errors import FstlearnError
 from fstlearn.maxent.likelihood import Likelihood, form_rows
-from fstlearn.maxent.paths import divergence_error
 from fstlearn.maxent.predictions import Predictions
-from fstlearn.ot.tableaux.strata import constraint_named
+from fstlearn.maxent.sums import divergence_error
+from fstlearn.ot.tableaux.strata import WeightsLike, constraint_named
 from fstlearn.ot.tableaux.tableau import Tableaux, TableauxLike
+
+if TYPE_CHECKING:
+    from fstlearn.maxent.weighted import MaxEntGrammar
 
 
 class Data(ABC):
@@ -38,6 +42,10 @@ class Data(ABC):
     @abstractmethod
     def without(self, names: Iterable[str]) -> "Data":
         """The same forms, without these constraints."""
+
+    @abstractmethod
+    def grammar(self, weights: WeightsLike) -> "MaxEntGrammar":
+        """The weighted transducer that generates the candidates."""
 
     def predictions(self, weights: Floats) -> Predictions:
         likelihood = self.likelihood
@@ -89,6 +97,12 @@ class TableauData(Data):
         dropped = {constraint_named(name, self.constraints) for name in listed}
         kept = [name for name in self.constraints if name not in dropped]
         return TableauData(self.tableaux.keep_constraints(kept))
+
+    def grammar(self, weights: WeightsLike) -> "MaxEntGrammar":
+        raise FstlearnError(
+            "Tableaux have no GEN to make a machine from. Fit a system (.toml) to pairs "
+            "instead, or compile one with maxent.grammar(system, fit.weights)."
+        )
 
 
 def as_data(data: TableauxLike | Data) -> Data:

@@ -8,7 +8,7 @@ forms times a prior. `estimate` says what is guaranteed and what it costs.
 from collections.abc import Sequence
 
 from fstlearn.maxent.data import Data, as_training_data
-from fstlearn.maxent.estimate import Search, estimate
+from fstlearn.maxent.estimate import Effort, estimate
 from fstlearn.maxent.prior import PerConstraint, Prior, PriorRow
 from fstlearn.maxent.result import Fit
 from fstlearn.ot.tableaux.tableau import TableauxLike
@@ -23,14 +23,15 @@ def fit(
     l1: float = 0.0,
     markedness_bias: float = 0.0,
     allow_negative: bool = False,
-    restarts: int | None = Search.restarts,
-    seed: int = Search.seed,
-    tolerance: float = Search.tolerance,
-    max_iterations: int = Search.max_iterations,
+    restarts: int | None = Effort.restarts,
+    seed: int = Effort.seed,
+    tolerance: float = Effort.tolerance,
+    max_iterations: int = Effort.max_iterations,
 ) -> Fit:
     """Fit weights to tableaux, or to `PairData`.
 
     Args:
+        tableaux: candidates with their violations and frequencies.
         mu, sigma: the mean and standard deviation of a Gaussian prior: one number, one for each
             constraint, or a mapping from names. Without a sigma there is no prior.
         prior: the rows of `read_prior`, which override mu and sigma for their constraints.
@@ -40,6 +41,14 @@ def fit(
         restarts, seed: the further, random starts that are tried if there is hidden structure:
             by default 10 for tableaux and 2 for pairs.
         tolerance: the gradient, for each observation, below which the fit has converged.
+        max_iterations: the most steps from each start.
+
+    Returns:
+        The weights, with the likelihood, standard errors and any reason to distrust them.
+
+    Raises:
+        FstlearnError: nothing was observed, an option is wrong, or no weights make the sum over
+            GEN's candidates finite. A fit that does not converge says so, and raises nothing.
     """
     data = as_training_data(tableaux)
     priors = Prior.build(
@@ -52,8 +61,8 @@ def fit(
         markedness_bias=markedness_bias,
         allow_negative=allow_negative,
     )
-    search = Search(tolerance, max_iterations, restarts, seed)
-    weights, log_likelihood, minimum = estimate(data.likelihood, priors, search)
+    effort = Effort(tolerance, max_iterations, restarts, seed)
+    weights, log_likelihood, minimum = estimate(data.likelihood, priors, effort)
     return Fit(
         data,
         priors,

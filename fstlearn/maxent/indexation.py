@@ -20,23 +20,24 @@ from fstlearn.base.arrays import Floats, Indices
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.options import whole_number
 from fstlearn.base.tables import naming_lines
-from fstlearn.maxent.estimate import Estimate, Search, refine
+from fstlearn.maxent.estimate import Effort, Estimate, refine
 from fstlearn.maxent.indexed import Indexation
-from fstlearn.maxent.lattices import Counts, PairsLike, candidates_of, count_pairs, inputs_of
-from fstlearn.maxent.lexical import Index, Lexicon, MarkedSums
+from fstlearn.maxent.lattices import candidates_of
+from fstlearn.maxent.lexical import Index, MarkedSums, NumberedLexicon
 from fstlearn.maxent.likelihood import Likelihood
+from fstlearn.maxent.pairs import CountedPairsLike, PairCounts, count_pairs, inputs_of
 from fstlearn.maxent.prior import Prior, non_negative
 from fstlearn.ot.system.system import System
 from fstlearn.segments import Word
 
 # L-BFGS-B compares function values, which stop changing at a gradient not far below this.
-_SEARCH = Search(tolerance=1e-6, max_iterations=5000)
+_EFFORT = Effort(tolerance=1e-6, max_iterations=5000)
 # Gradients that agree to this many decimals are equal.
 _DECIMALS = 9
 
 
 @dataclass(frozen=True, eq=False)
-class _Corpus:
+class _MarkedPairs:
     """The training pairs, with the indexed constraints so far as the last columns."""
 
     possible: MarkedSums
@@ -45,7 +46,7 @@ class _Corpus:
     frequencies: Floats
 
     @staticmethod
-    def build(system: System, lexicon: Lexicon, counts: Counts) -> "_Corpus":
+    def build(system: System, lexicon: NumberedLexicon, counts: PairCounts) -> "_MarkedPairs":
         def marked(requests: Sequence[tuple[Word, Word | None]]) -> MarkedSums:
             words, numbers = zip(*(lexicon.look_up(word) for word, _ in requests), strict=True)
             outputs = [output for _, output in requests]
@@ -54,14 +55,14 @@ class _Corpus:
 
         inputs, offsets = inputs_of(counts)
         observed = marked(list(counts))
-        return _Corpus(marked(inputs), observed, offsets, np.array(list(counts.values())))
+        return _MarkedPairs(marked(inputs), observed, offsets, np.array(list(counts.values())))
 
     @cached_property
     def likelihood(self) -> Likelihood:
         observed = self.observed.sums.simplified()
         return Likelihood(self.possible.sums, observed, self.offsets, self.frequencies)
 
-    def with_index(self, index: Index) -> "_Corpus":
+    def with_index(self, index: Index) -> "_MarkedPairs":
         possible, observed = self.possible.with_index(index), self.observed.with_index(index)
         return replace(self, possible=possible, observed=observed)
 
@@ -83,7 +84,7 @@ class _Corpus:
 
 def learn_indexation(
     system: System,
-    pairs: PairsLike,
+    pairs: CountedPairsLike,
     shared_morphemes: bool = True,
     faithfulness: bool = True,
     *,
@@ -95,11 +96,20 @@ def learn_indexation(
     """Learn weights, indexed constraints, and the segments of the lexicon that they apply to.
 
     Args:
+        system: the segments, GEN and constraints. Only a constraint with a focus is indexed.
         pairs: inputs, with a hyphen between morphemes, and their outputs.
         shared_morphemes: whether a morpheme is one entry in all its words. If not, each word is.
         faithfulness: whether the system's faithfulness constraints take part.
         sigma, markedness_bias: the Gaussian prior on every weight, as for `fit`.
         min_gain: how much an indexed constraint must add to the log posterior.
+        max_indices: the most indexed constraints to add.
+
+    Returns:
+        A grammar with the weights, the indexed constraints and the indexed lexicon.
+
+    Raises:
+        FstlearnError: no constraint has a focus, GEN cannot make a pair, or an option is wrong.
+        BudgetError: the words' candidate machines are too large together.
     """
     min_gain = non_negative("min_gain", min_gain)
     max_indices = whole_number("max_indices", max_indices)
@@ -111,7 +121,7 @@ def learn_indexation(
         raise FstlearnError(
             "No constraint has a focus, so none can be indexed. Give one focus = 1."
         )
-    lexicon = Lexicon.of([word for word, _ in counts], shared_morphemes)
+    lexicon = NumberedLexicon.of([word for word, _ in counts], shared_morphemes)
     if not lexicon.size:
         raise FstlearnError("Every input is empty, so there are no segments to index.")
     prior = Prior.build(
@@ -119,11 +129,11 @@ def learn_indexation(
     )
 
     with naming_lines(pairs):
-        corpus, indices = _Corpus.build(system, lexicon, counts), list[Index]()
-    best = refine(corpus.likelihood, prior, _SEARCH, prior.mean)
+        corpus, indices = _MarkedPairs.build(system, lexicon, counts), list[Index]()
+    best = refine(corpus.likelihood, prior, _EFFORT, prior.mean)
     while (index := corpus.most_disputed(best.weights)) and len(indices) < max_indices:
         larger, wider = corpus.with_index(index), prior.with_copy(index.column)
-        trial = refine(larger.likelihood, wider, _SEARCH, np.append(best.weights, 0.0))
+        trial = refine(larger.likelihood, wider, _EFFORT, np.append(best.weights, 0.0))
         if _gain(best, trial, corpus.likelihood.total) <= min_gain:
             index = None
             break

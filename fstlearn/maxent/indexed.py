@@ -13,11 +13,11 @@ from fstlearn.base.reports import Report, Rows, format_html, format_text
 from fstlearn.grammar.cascade import Cascade
 from fstlearn.grammar.model_file import Record
 from fstlearn.machines.transducer import Transducer
-from fstlearn.maxent.lattices import InputAlphabet
-from fstlearn.maxent.lexical import Index, Lexicon
+from fstlearn.maxent.lexical import Index, NumberedLexicon
+from fstlearn.maxent.pairs import InputAlphabet
 from fstlearn.maxent.richness import RichnessOfTheBase, check_richness
-from fstlearn.maxent.system_record import read_system, system_record
 from fstlearn.maxent.weighted import MaxEntGrammar, harmony_cascade, harmony_fst
+from fstlearn.ot.system.record import read_system, system_record
 from fstlearn.ot.system.system import System
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
 
@@ -35,7 +35,7 @@ class Indexation(Report, MaxEntGrammar):
     def __init__(
         self,
         system: System,
-        lexicon: Lexicon,
+        lexicon: NumberedLexicon,
         indices: Sequence[Index],
         values: Sequence[float],
         attested: Sequence[Word],
@@ -182,7 +182,9 @@ class Indexation(Report, MaxEntGrammar):
     def _from_record(cls, record: Record, **facts: Any) -> Self:
         return cls(
             read_system(record["system"]),
-            Lexicon.of(list(map(tuple, record["entries"])), bool(record["shared_morphemes"])),
+            NumberedLexicon.of(
+                list(map(tuple, record["entries"])), bool(record["shared_morphemes"])
+            ),
             [Index(int(column), frozenset(segments)) for column, segments in record["indices"]],
             list(map(float, record["values"])),
             list(map(tuple, record["attested"])),

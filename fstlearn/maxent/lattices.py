@@ -1,76 +1,80 @@
 """Words' candidate machines, set out side by side so that all are summed at once."""
 
-import math
-import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from fstlearn.base import limits
-from fstlearn.base.arrays import Indices
+from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import BudgetError, FstlearnError
-from fstlearn.learners.sample import frequency_of
-from fstlearn.maxent.paths import Graph, PathSums
-from fstlearn.ot.compile.machine import CandidateMachine
+from fstlearn.machines.lattices import Lattices, Walk
+from fstlearn.maxent.sums import divergence_error
+from fstlearn.ot.candidates.machine import CandidateMachine
 from fstlearn.ot.system.system import System
-from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
+from fstlearn.segments import Word
 from fstlearn.segments.packed import offsets_of
 
-Pair = tuple[WordLike, WordLike]
-PairsLike = (
-    Iterable[Pair | tuple[WordLike, WordLike, float]] | Mapping[Pair, float] | Mapping[str, str]
-)
-Counts = dict[tuple[Word, Word], float]
+_BLOCK_ARCS = 1 << 14
 
 
-class InputAlphabet(Alphabet):
-    """A system's alphabet, in whose words a hyphen, like +, marks a morpheme boundary."""
+@dataclass(frozen=True, eq=False)
+class PathSums:
+    """Candidates as paths. Set i is the paths from lattices.starts[i]; see `sums.Sums`."""
 
-    @staticmethod
-    def of(system: System) -> "InputAlphabet":
-        return InputAlphabet(system.alphabet.symbols, system.alphabet.spaced)
+    lattices: Lattices
+    violations: Floats
 
-    def without_hyphens(self, word: WordLike) -> WordLike:
-        has_hyphen = isinstance(word, Sequence) and "-" in word
-        if not has_hyphen or any("-" in symbol for symbol in self.symbols):
-            return word
-        if isinstance(word, str):
-            return word.replace("-", f" {BOUNDARY} " if self.is_spaced(word) else BOUNDARY)
-        return [BOUNDARY if segment == "-" else segment for segment in word]
+    @cached_property
+    def _last_walk(self) -> dict[bytes, Walk | None]:
+        return {}
 
-    def split(self, word: WordLike) -> Word:
-        return super().split(self.without_hyphens(word))
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PathSums, (self.lattices, self.violations)  # SuperLU's factors do not pickle.
 
+    def _walk(self, weights: Floats) -> Walk | None:
+        """The value, gradient and Hessian are wanted at the same weights, so one walk is kept."""
+        if (key := weights.tobytes()) not in self._last_walk:
+            self._last_walk.clear()
+            self._last_walk[key] = self.lattices.walk(self.violations @ weights)
+        return self._last_walk[key]
 
-def count_pairs(system: System, pairs: PairsLike) -> Counts:
-    """Total the frequency of each distinct pair, grouped by input. Outputs lose any boundaries."""
-    if not isinstance(system, System) or isinstance(pairs, str | os.PathLike):
-        raise FstlearnError("Read the files first, with ot.load_system and read_counted_pairs.")
-    items: Iterable[Any] = pairs
-    if isinstance(pairs, Mapping):
-        items = [(*k, v) if isinstance(v, Real) else (k, v) for k, v in pairs.items()]
-    counts: Counts = defaultdict(float)
-    alphabet = InputAlphabet.of(system)
-    for item in items:
-        if isinstance(item, str) or not hasattr(item, "__len__") or len(item) not in (2, 3):
-            raise FstlearnError(
-                f"{item!r} is not a pair. Give (input, output), or (input, output, frequency)."
-            )
-        surface = system.split_output(alphabet.without_hyphens(item[1]))
-        counts[alphabet.split(item[0]), surface] += frequency_of(item)
-    if not math.fsum(counts.values()):
-        raise FstlearnError("There are no pairs with a frequency above 0. Give at least one.")
-    place = {word: n for n, word in enumerate(dict.fromkeys(word for word, _ in counts))}
-    return dict(sorted(counts.items(), key=lambda item: place[item[0][0]]))
+    def log_sums(self, weights: Floats) -> Floats:
+        walk = self._walk(weights)
+        return walk.log_sums if walk else np.full(len(self.lattices.starts), np.inf)
 
+    def moments(self, weights: Floats, counts: Floats) -> tuple[float, Floats]:
+        walk = self._walk(weights)
+        if walk is None:
+            return np.inf, np.zeros(len(weights))
+        return float(counts @ walk.log_sums), walk.mass(counts) @ self.violations
 
-def inputs_of(counts: Counts) -> tuple[list[tuple[Word, None]], Indices]:
-    """A request for all the candidates of each input, and the offsets of its pairs."""
-    sizes = Counter(word for word, _ in counts)
-    return [(word, None) for word in sizes], offsets_of(list(sizes.values()))
+    def simplified(self) -> "PathSums | Floats":
+        """If every set is a single path, just the violations of each."""
+        if self.lattices.num_arcs > (self.lattices.sizes - 1).sum():
+            return self
+        return np.add.reduceat(self.violations, offsets_of(self.lattices.sizes - 1)[:-1])
+
+    def _convergent_walk(self, weights: Floats) -> Walk:
+        walk = self._walk(weights)
+        if walk is None:
+            raise divergence_error()
+        return walk
+
+    def mass(self, weights: Floats, counts: Floats) -> Floats:
+        return self._convergent_walk(weights).mass(counts)
+
+    def deviations(self, weights: Floats, counts: Floats) -> Iterator[tuple[Floats, Floats]]:
+        walk, lattices = self._convergent_walk(weights), self.lattices
+        mass, ahead = walk.mass(counts), walk.remaining(self.violations)
+        counted = np.repeat(counts > 0, lattices.sizes)
+        for first in range(0, len(mass), _BLOCK_ARCS):
+            arcs = slice(first, first + _BLOCK_ARCS)
+            source, target = lattices.source[arcs], lattices.target[arcs]
+            deviation = self.violations[arcs] + ahead[target] - ahead[source]
+            yield mass[arcs], deviation * counted[source, None]
 
 
 def require_unambiguous(system: System) -> None:
@@ -106,9 +110,5 @@ def candidates_of(
 
 def path_sums(machines: Sequence[CandidateMachine]) -> PathSums:
     """One set of paths for each machine, with the arcs in the machines' own order."""
-    graphs = [
-        Graph(one.source, one.target, np.array([one.start]), np.array([one.num_states]))
-        for one in machines
-    ]
     violations = np.concatenate([one.violations for one in machines], dtype=np.float64)
-    return PathSums(Graph.union(graphs), violations)
+    return PathSums(Lattices.union([one.arcs for one in machines]), violations)

@@ -16,10 +16,9 @@ import pynini
 from fstlearn.base.arrays import Floats
 from fstlearn.machines.arcs import with_arc_type
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.maxent.lattices import path_sums
-from fstlearn.maxent.paths import PathSums
+from fstlearn.maxent.lattices import PathSums, path_sums
 from fstlearn.maxent.sums import RowSums
-from fstlearn.ot.compile.machine import CandidateMachine
+from fstlearn.ot.candidates.machine import CandidateMachine
 from fstlearn.ot.system.system import System
 from fstlearn.segments import BOUNDARY, Alphabet, Word
 from fstlearn.segments.packed import Labels, offsets_of
@@ -38,18 +37,18 @@ class Index(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class NumberedLexicon:
     """Entries, whose segments are numbered consecutively. An entry is a morpheme or a word."""
 
     entries: dict[Word, int]
     shared_morphemes: bool
 
     @staticmethod
-    def of(words: Sequence[Word], shared_morphemes: bool) -> "Lexicon":
+    def of(words: Sequence[Word], shared_morphemes: bool) -> "NumberedLexicon":
         parts = [part for word in words for part in _entries_of(word, shared_morphemes)]
         distinct = list(dict.fromkeys(parts))
         firsts = offsets_of([len(entry) for entry in distinct]).tolist()
-        return Lexicon(dict(zip(distinct, firsts, strict=False)), shared_morphemes)
+        return NumberedLexicon(dict(zip(distinct, firsts, strict=False)), shared_morphemes)
 
     @property
     def size(self) -> int:

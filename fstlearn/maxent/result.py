@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fstlearn.base.arrays import Floats
-from fstlearn.base.errors import FstlearnError
 from fstlearn.base.files import PathLike
 from fstlearn.base.reports import Report, Rows, finite_or_none
 from fstlearn.maxent.data import Data, as_data
@@ -103,15 +101,7 @@ class Fit(Report):
     @cached_property
     def grammar(self) -> "MaxEntGrammar":
         """The weighted transducer, if the fit was to pairs and a system."""
-        from fstlearn.maxent.pairs import PairData
-        from fstlearn.maxent.weighted import grammar
-
-        if not isinstance(self.data, PairData):
-            raise FstlearnError(
-                "Tableaux have no GEN to make a machine from. Fit a system (.toml) to pairs "
-                "instead, or compile one with maxent.grammar(system, fit.weights)."
-            )
-        return grammar(self.data.system, self.weights)
+        return self.data.grammar(self.weights)
 
     def rows(self) -> Rows:
         columns = zip(self.constraints, self.values, self.standard_errors.values(), strict=True)
@@ -159,10 +149,17 @@ class Fit(Report):
 
 
 def predict(data: TableauxLike | Data, weights: WeightsLike) -> Predictions:
-    """The probability of each form under given weights, such as {"Max": 2} or "Max=2, Dep=1"."""
+    """Give the probability of each form under given weights.
+
+    Args:
+        data: tableaux, or `PairData`.
+        weights: one for each constraint, as in {"Max": 2, "Dep": 1} or "Max=2, Dep=1".
+
+    Returns:
+        A prediction for each overt form, beside its observed share, and the log-likelihood.
+
+    Raises:
+        FstlearnError: a weight is missing or unknown, or the sum over GEN's candidates diverges.
+    """
     checked = as_data(data)
-    return checked.predictions(weight_vector(weights, checked.constraints))
-
-
-def weight_vector(weights: WeightsLike, constraints: tuple[str, ...]) -> Floats:
-    return np.array(list(as_weights(weights, constraints).values()))
+    return checked.predictions(np.array(list(as_weights(weights, checked.constraints).values())))

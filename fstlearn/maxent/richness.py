@@ -17,7 +17,7 @@ from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.maxent.lattices import candidates_of
 from fstlearn.maxent.lexical import Index, MarkedSums
-from fstlearn.maxent.paths import divergence_error
+from fstlearn.maxent.sums import divergence_error
 from fstlearn.ot.system.system import System
 from fstlearn.segments import Word
 

@@ -2,7 +2,7 @@
 
 A MaxEnt probability is one such sum over another: the candidates that sound like the observed
 form, over all the candidates of its input. `RowSums` adds up the rows of tableaux, and
-`paths.PathSums` adds up the paths of machines. Everything above them sees only `Sums`.
+`lattices.PathSums` adds up the paths of machines. Everything above them sees only `Sums`.
 """
 
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from fstlearn.base.arrays import Floats, Indices
+from fstlearn.base.errors import FstlearnError
 
 # Blocks of this many violation counts stay in the processor's cache, and bound the memory used.
 _BLOCK_CELLS = 1 << 18
@@ -156,3 +157,11 @@ class RowSums:
     def simplified(self) -> "RowSums | Floats":
         """If every set is a single row, just the rows."""
         return self.violations if len(self.violations) == len(self._sizes) else self
+
+
+def divergence_error() -> FstlearnError:
+    return FstlearnError(
+        "Under these weights the sum over GEN's candidates diverges: insertion is so cheap that "
+        "longer candidates outweigh shorter ones for ever. Raise the weight of a constraint "
+        "against insertion, such as Dep."
+    )

@@ -21,11 +21,10 @@ from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.distribution import Distribution
 from fstlearn.machines.transducer import Transducer
 from fstlearn.maxent.lattices import require_unambiguous
-from fstlearn.maxent.paths import divergence_error
-from fstlearn.maxent.result import weight_vector
-from fstlearn.ot.compile.machine import CandidateMachine
+from fstlearn.maxent.sums import divergence_error
+from fstlearn.ot.candidates.machine import CandidateMachine
 from fstlearn.ot.system.system import System
-from fstlearn.ot.tableaux.strata import WeightsLike
+from fstlearn.ot.tableaux.strata import WeightsLike, as_weights
 from fstlearn.segments import Alphabet
 
 
@@ -71,11 +70,24 @@ def harmony_cascade(fst: pynini.Fst, inputs: Alphabet, outputs: Alphabet, arc_ty
 
 
 def grammar(system: System, weights: WeightsLike, arc_type: str = "standard") -> MaxEntGrammar:
-    """Compile a system under weights. `arc_type` is "standard", "log" or "log64"."""
+    """Compile a system under weights, as a weighted transducer.
+
+    Args:
+        system: the segments, GEN and constraints.
+        weights: one for each constraint, as in {"Max": 2, "Dep": 1} or "Max=2, Dep=1".
+        arc_type: "standard", "log" or "log64", for the machines that the grammar hands out.
+
+    Returns:
+        A grammar whose arcs carry harmony, and which gives each output its probability.
+
+    Raises:
+        FstlearnError: a weight is missing, the sum over candidates diverges, or an acceptor
+            gives a candidate several paths.
+    """
     require_unambiguous(system)
-    vector = weight_vector(weights, system.names)
+    vector = np.array(list(as_weights(weights, system.names).values()))
     machine = system.machine
-    every_arc = np.arange(len(machine.source))
+    every_arc = np.arange(machine.num_arcs)
     fst = harmony_fst(machine, every_arc, machine.ilabel, machine.violations @ vector)
     return MaxEntGrammar(
         harmony_cascade(fst, system.alphabet, system.alphabet, arc_type),
@@ -90,13 +102,13 @@ def harmony_fst(
     """A log64 machine of these arcs of a system's machine, with new input labels and weights."""
     chosen = np.asarray(arcs)
     return Arcs.build(
-        source=machine.source[chosen],
+        source=machine.arcs.source[chosen],
         ilabel=ilabels,
         olabel=machine.olabel[chosen],
-        target=machine.target[chosen],
+        target=machine.arcs.target[chosen],
         weight=harmonies,
-        final=np.arange(machine.num_states) == machine.final,
-        start=machine.start,
+        final=machine.arcs.final,
+        start=machine.arcs.start,
     ).to_fst("log64")
 
 

@@ -8,6 +8,9 @@
     tableaux = read_tableaux("file.txt")    hand-made candidate lists
     rank(tableaux), typology(tableaux)      rankings or weights from winners; all languages
 
+Each folder uses only those before it: tableaux, formats, candidates (the machine of GEN and the
+constraints, and its best paths), compile, system and surface.
+
 The public names are listed in __init__.pyi. Each is imported when first used.
 """
 

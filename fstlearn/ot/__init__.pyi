@@ -1,6 +1,7 @@
-from .compile.candidates import Candidate as Candidate
+from .candidates.candidate import Candidate as Candidate
+from .candidates.machine import CandidateMachine as CandidateMachine
+from .candidates.moves import Role as Role
 from .compile.compilation import NotFiniteStateError as NotFiniteStateError
-from .compile.machine import CandidateMachine as CandidateMachine
 from .formats import format_tableaux as format_tableaux
 from .formats import read_tableaux as read_tableaux
 from .formats import write_tableaux as write_tableaux
@@ -17,7 +18,6 @@ from .system.constraints import Max as Max
 from .system.file import load_system as load_system
 from .system.file import read_forms as read_forms
 from .system.gen import Gen as Gen
-from .system.moves import Role as Role
 from .system.system import System as System
 from .tableaux.conditions import RankingCondition as RankingCondition
 from .tableaux.conditions import WeightingCondition as WeightingCondition

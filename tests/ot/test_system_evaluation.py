@@ -8,12 +8,13 @@ from itertools import permutations
 import numpy as np
 import pynini
 import pytest
+from pynini.lib import byte
 
 import fstlearn as fl
 from fstlearn import ot
 from fstlearn.base import limits
 from fstlearn.machines.text.tokens import linear_fst
-from fstlearn.ot.compile import bounding
+from fstlearn.ot.candidates import bounding
 from fstlearn.ot.tableaux import ercs
 from tests.ot import system_oracles as oracle
 
@@ -228,10 +229,22 @@ def test_stress_as_a_feature():
     assert system.tableau("tatata", include=["tatatá"]).violations[-1].tolist() == [0, 0, 2, 0]
 
 
-def test_an_acceptor_over_the_wrong_tokens_is_refused():
-    fst = pynini.union("s", pynini.accep("ʃ", token_type="utf8")).closure()
-    with pytest.raises(fl.FstlearnError, match=r"constraint Mine: .* no word with 'ʃ'"):
-        ot.System("s ʃ", [ot.Acceptor("Mine", fst)])
+@pytest.mark.parametrize("token_type", ["byte", "utf8"])
+def test_an_acceptor_is_read_as_any_other_machine_is(token_type):
+    fst = pynini.union("s", pynini.accep("ʃ", weight=2, token_type=token_type)).closure()
+    system = ot.System("s ʃ", [ot.Acceptor("Mine", fst)])
+    assert system.tableau("ʃsʃ").violations.tolist() == [[4]]
+    with pytest.raises(fl.FstlearnError, match=r"constraint Mine: .* no word with 'ʒ'"):
+        ot.System("s ʃ ʒ", [ot.Acceptor("Mine", fst)])
+
+
+def test_an_acceptor_over_any_bytes_weighs_segments_that_it_does_not_name():
+    fst = (byte.BYTE.star + pynini.accep("ʃ") + byte.BYTE.star) | (
+        pynini.accep("", weight=1) + byte.BYTE.star
+    )
+    system = ot.System("a ʃ tʃ ŋ", [ot.Acceptor("HaveSibilant", fst)])
+    marks = [system.tableau(word).violations.item() for word in ("ŋaʃ", "tʃa", "aŋ")]
+    assert marks == [0, 0, 1]
 
 
 def test_pairs_that_no_ranking_derives(cv):

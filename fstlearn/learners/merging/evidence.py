@@ -26,7 +26,7 @@ class Evidence:
         if right_to_left not in (True, False):
             raise FstlearnError(f"right_to_left must be True or False, not {right_to_left!r:.40}.")
         sample = sample.reversed() if right_to_left else sample
-        tree = OnwardTree.build(sample.inputs, sample.outputs)
+        tree = OnwardTree.of(sample.inputs, sample.outputs)
         evidence = cls(sample, tree, bool(right_to_left))
         repeated = np.flatnonzero(tree.leaf[1:] == tree.leaf[:-1]).tolist()
         if repeated:

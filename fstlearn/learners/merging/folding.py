@@ -17,7 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fstlearn.base.jit import compiled, is_loaded
-from fstlearn.learners.merging.onward_tree import END, OnwardTree
+from fstlearn.learners.merging.onward_tree import OnwardTree
+from fstlearn.machines.decide.realtime import END
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels
 
@@ -35,7 +36,7 @@ MAX_INTERPRETED_ARCS = 10_000
 _MAX_INTERPRETED_STEPS = 150_000
 
 
-class Outcome(NamedTuple):
+class Fold(NamedTuple):
     """The red state that took the blue one and the cells of red rows that gained an arc.
 
     If none took it, `clash` has the two arcs that the last fold could not reconcile.
@@ -52,17 +53,21 @@ class FoldingTree:
     def __init__(self, tree: OnwardTree) -> None:
         self.steps = 0
         self._tree = tree
-        self._width = int(tree.label.max()) + 1
-        self._first_row = self._used = len(tree) * _RECORD
+        self._width = int(tree.ilabel.max()) + 1
+        self._first_row = self._used = tree.num_states * _RECORD
         self._cells = np.zeros(self._used + 64 * self._width, dtype=np.int32)
-        self._log = np.empty(_LOG_PER_ARC * len(tree), dtype=np.int32)
-        self._stack = np.empty(3 * len(tree), dtype=np.int32)
+        self._log = np.empty(_LOG_PER_ARC * tree.num_states, dtype=np.int32)
+        self._stack = np.empty(3 * tree.num_states, dtype=np.int32)
         records = self._records
-        records[:, LABEL], records[:, START], records[:, STOP] = tree.label, tree.start, tree.stop
-        nodes = np.arange(1, len(tree))
-        is_eldest = np.append(True, tree.parent[2:] != tree.parent[1:-1])
-        records[tree.parent[nodes[is_eldest]], CHILD] = nodes[is_eldest] * _RECORD
-        records[nodes[~is_eldest] - 1, SIBLING] = nodes[~is_eldest] * _RECORD
+        records[1:, LABEL], records[1:, START], records[1:, STOP] = (
+            tree.ilabel,
+            tree.begin,
+            tree.end,
+        )
+        parents = np.flatnonzero(tree.degrees)
+        records[parents, CHILD] = (tree.offsets[parents] + 1) * _RECORD
+        records[1:-1, SIBLING] = tree.target[1:] * _RECORD
+        records[tree.offsets[1:], SIBLING] = NONE
 
     @property
     def table_size(self) -> int:
@@ -84,9 +89,9 @@ class FoldingTree:
 
     def pair_through(self, arc: int) -> int:
         """Return the index of a pair whose input passes through an arc."""
-        return int(self._tree.word[arc // _RECORD])
+        return int(self._tree.olabel[arc // _RECORD - 1])
 
-    def promote(self, blue: int) -> Outcome:
+    def promote(self, blue: int) -> Fold:
         """Make the state that an arc enters red."""
         if self._used + self._width > len(self._cells):
             self._cells = np.pad(self._cells, (0, self.table_size))
@@ -98,24 +103,24 @@ class FoldingTree:
             gained.append(red + cells[arc + LABEL])
             cells[gained[-1]], arc = arc, cells[arc + SIBLING]
         cells[blue + RED], cells[blue + PUSHED] = red, 0
-        return Outcome(red, gained)
+        return Fold(red, gained)
 
-    def merge(self, blue: int, reds: NDArray[np.int64], withheld: int = 0) -> Outcome:
+    def merge(self, blue: int, reds: NDArray[np.int64], withheld: int = 0) -> Fold:
         """Fold the state that an arc enters into the first of `reds` that can take it.
 
         The arc first hands the last `withheld` labels of its output to the arcs after it.
         """
         arrays = self._cells, self._tree.pool, self._log, self._stack, reds
-        if _runs_compiled(len(self._tree), self.steps):
+        if _runs_compiled(self._tree.num_states, self.steps):
             red, logged, kept, arc, steps = compiled(_merge)(*arrays, blue, withheld)
         else:
             cells, pool, log, stack, rows = (array.data for array in arrays)
             red, logged, kept, arc, steps = _merge(cells, pool, log, stack, rows, blue, withheld)
         self.steps += steps
         if not red:
-            return Outcome(NONE, [], (kept, arc))
+            return Fold(NONE, [], (kept, arc))
         written = self._log[:logged:2]
-        return Outcome(red, written[written >= self._first_row].tolist())
+        return Fold(red, written[written >= self._first_row].tolist())
 
     def red_machine(self) -> Subsequential:
         """Return the machine of the red states, once no blue state is left."""
@@ -123,8 +128,10 @@ class FoldingTree:
         source, label = np.nonzero(rows)
         arcs = rows[source, label]
         target = (self._cells[arcs + RED] - self._first_row) // self._width
-        start, stop = self._records[:, START : STOP + 1].T
-        return replace(self._tree, start=start, stop=stop).machine(arcs // _RECORD, source, target)
+        begin, end = self._records[1:, START : STOP + 1].T
+        return replace(self._tree, begin=begin, end=end).machine(
+            arcs // _RECORD - 1, source, target
+        )
 
     @property
     def _records(self) -> NDArray[np.int32]:

@@ -1,4 +1,4 @@
-"""The onward prefix tree of a sample, as arrays: where every provable learner starts.
+"""The onward prefix tree of a sample: where every provable learner starts.
 
 It is built a level at a time with NumPy, and copies no output: each arc writes a slice of the
 output of one word that passes through it.
@@ -8,92 +8,98 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from fstlearn.base.arrays import Indices
+from fstlearn.base.arrays import Indices, Integers
+from fstlearn.machines.arcs import Arcs
+from fstlearn.machines.decide.realtime import END
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels, PackedWords, offsets_of, ranges
 
-END = 0
-"""The label of the arc that ends a word. Its output is the final output of the state it leaves."""
-
 
 @dataclass(frozen=True, eq=False)
-class OnwardTree:
-    """Nodes in breadth-first order, each with the arc that enters it.
+class OnwardTree(Arcs):
+    """States in breadth-first order, so that arc n enters state n + 1.
 
-    The arc into node n leaves parent[n], reads label[n] and writes pool[start[n] : stop[n]],
-    which is part of the output of the pair word[n]. The root, node 0, writes the initial output.
-    Depth d holds the nodes from levels[d] to levels[d + 1]. Pair i ends at the node leaf[i].
+    An arc that reads END ends a word, and writes the final output of the state that it leaves. An
+    output label is the index of a pair whose input passes through the arc, and the arc writes
+    pool[begin : end], a part of that pair's output. Depth d holds the states from levels[d] to
+    levels[d + 1]. Pair i ends at the state leaf[i].
     """
 
-    parent: Indices
-    label: Indices
-    word: Indices
-    start: Indices
-    stop: Indices
+    begin: Indices
+    end: Indices
+    initial: Labels
     levels: Indices
     leaf: Indices
     outputs: PackedWords
 
-    @classmethod
-    def build(cls, inputs: PackedWords, outputs: PackedWords) -> "OnwardTree":
+    columns = (*Arcs.columns, "begin", "end")
+
+    @staticmethod
+    def of(inputs: PackedWords, outputs: PackedWords) -> "OnwardTree":
         """Return the tree of one or more pairs. Pairs with the same input share a leaf."""
         parent, label, word, levels, leaf = _branches(inputs)
         written = _written(parent, word, levels, outputs)
-        base = outputs.offsets[word]
-        start = base + written[parent]
-        start[0] = base[0]
-        return cls(parent, label, word, start, base + written, levels, leaf, outputs)
-
-    def __len__(self) -> int:
-        return len(self.parent)
+        base, final = outputs.offsets[word[1:]], np.full(len(parent), np.inf)
+        final[leaf] = 0
+        return OnwardTree(
+            start=0,
+            offsets=offsets_of(np.bincount(parent[1:], minlength=len(parent))),
+            ilabel=label[1:].astype(np.int32),
+            olabel=word[1:].astype(np.int32),
+            weight=np.broadcast_to(0.0, len(base)),
+            target=np.arange(1, len(parent), dtype=np.int32),
+            final=final,
+            begin=base + written[parent[1:]],
+            end=base + written[1:],
+            initial=outputs[0][: written[0]],
+            levels=levels,
+            leaf=leaf,
+            outputs=outputs,
+        )
 
     @property
     def pool(self) -> NDArray[np.int32]:
         """The outputs of all the pairs, end to end."""
         return self.outputs.labels
 
-    def output(self, node: int) -> Labels:
-        """Return what the arc into a node writes."""
-        return tuple(self.pool[self.start[node] : self.stop[node]].tolist())
+    def output(self, arc: int) -> Labels:
+        """Return what an arc writes."""
+        return tuple(self.pool[self.begin[arc] : self.end[arc]].tolist())
 
-    def children(self, node: int) -> range:
-        """Return the nodes that a node leads to."""
-        first, last = self.parent[1:].searchsorted((node, node + 1)).tolist()
-        return range(first + 1, last + 1)
-
-    def machine(self, nodes: ArrayLike, source: ArrayLike, target: ArrayLike) -> Subsequential:
-        """Return the machine in which the arc into each of `nodes` joins two given states."""
-        chosen, sources, targets = map(np.asarray, (nodes, source, target))
-        lengths = self.stop[chosen] - self.start[chosen]
-        outputs = PackedWords(self.pool[ranges(self.start[chosen], lengths)], offsets_of(lengths))
+    def machine(self, arcs: Integers, source: Integers, target: Integers) -> Subsequential:
+        """Return the machine in which each of these arcs joins two given states."""
+        lengths = self.end[arcs] - self.begin[arcs]
+        outputs = PackedWords(self.pool[ranges(self.begin[arcs], lengths)], offsets_of(lengths))
         _, examples, output = np.unique(outputs.ranks(), return_index=True, return_inverse=True)
-        ends = self.label[chosen] == END
-        final = np.full(max(sources.max(), targets[~ends].max(initial=0)) + 1, -1)
-        final[sources[ends]] = output[ends]
+        ends = self.ilabel[arcs] == END
+        final = np.full(max(source.max(), target[~ends].max(initial=0)) + 1, -1)
+        final[source[ends]] = output[ends]
         return Subsequential.from_arrays(
-            source=sources[~ends],
-            label=self.label[chosen[~ends]],
+            source=source[~ends],
+            label=self.ilabel[arcs[~ends]],
             output=output[~ends],
-            target=targets[~ends],
+            target=target[~ends],
             final=final,
             strings=outputs.take(examples),
-            initial=self.output(0),
+            initial=self.initial,
         )
 
     def unmerged(self) -> Subsequential:
         """Return the tree itself as a machine, with a state for each prefix of an input."""
-        is_state = self.label != END
-        state = np.cumsum(is_state)
-        return self.machine(np.arange(1, len(self)), state[self.parent[1:]], state[1:])
+        state = np.cumsum(~self.is_final) - 1
+        return self.machine(np.arange(self.num_arcs), state[self.source], state[self.target])
 
     def top(self, size: int) -> "OnwardTree":
-        """Return the first `size` nodes, which write what they do in the whole tree."""
-        columns = (self.parent, self.label, self.word, self.start, self.stop)
-        parent, label, word, start, stop = (column[:size] for column in columns)
-        levels = np.minimum(self.levels, size)
-        return OnwardTree(parent, label, word, start, stop, levels, self.leaf, self.outputs)
+        """Return the first `size` states, whose arcs write what they do in the whole tree."""
+        return replace(
+            self,
+            offsets=np.minimum(self.offsets[: size + 1], size - 1),
+            final=self.final[:size],
+            levels=np.minimum(self.levels, size),
+            **{name: getattr(self, name)[: size - 1] for name in self.columns},
+        )
 
     def held_back(self, delay: int) -> "OnwardTree":
         """Return the tree that keeps its output at least `delay` labels behind its input.
@@ -101,11 +107,10 @@ class OnwardTree:
         With a delay as long as any word, that is the plain prefix tree.
         """
         depth = np.repeat(np.arange(len(self.levels) - 1), np.diff(self.levels))
-        base = self.outputs.offsets[self.word]
-        written = self.stop - base
-        np.minimum(written, np.maximum(depth - delay, 0), out=written, where=self.label != END)
-        written[0] = 0
-        return replace(self, start=base + written[self.parent], stop=base + written)
+        base = self.outputs.offsets[self.olabel]
+        written = np.append(0, self.end - base)
+        np.minimum(written, np.maximum(depth - delay, 0), out=written, where=~self.is_final)
+        return replace(self, begin=base + written[self.source], end=base + written[1:], initial=())
 
 
 def _branches(inputs: PackedWords) -> tuple[Indices, Indices, Indices, Indices, Indices]:

@@ -19,14 +19,15 @@ from numpy.typing import NDArray
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError
 from fstlearn.learners.merging.evidence import Evidence
-from fstlearn.learners.merging.folding import MAX_INTERPRETED_ARCS, NONE, ROOT, FoldingTree, Outcome
-from fstlearn.learners.merging.onward_tree import END, OnwardTree
+from fstlearn.learners.merging.folding import MAX_INTERPRETED_ARCS, NONE, ROOT, Fold, FoldingTree
+from fstlearn.learners.merging.onward_tree import OnwardTree
 from fstlearn.learners.merging.structures import Structure
+from fstlearn.machines.decide.realtime import END
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels
 
 _STEPS_PER_ARC = 20
-_TOP_NODES = 1000
+_TOP_STATES = 1000
 
 
 class Clash(NamedTuple):
@@ -70,20 +71,18 @@ def merge_top(
     That spares a small target the wait for Numba. The guarantees stand: after a wrong merge, the
     result fails on the pairs of a characteristic sample that would have blocked it.
     """
-    if len(evidence.tree) <= MAX_INTERPRETED_ARCS:
+    if evidence.tree.num_states <= MAX_INTERPRETED_ARCS:
         return None
-    result = merge(evidence.tree.top(_TOP_NODES), structure)
+    result = merge(evidence.tree.top(_TOP_STATES), structure)
     return result if isinstance(result, Subsequential) and evidence.agrees_with(result) else None
 
 
-def require_progress(is_within_limits: bool, num_states: int) -> None:
-    """Stop a learner that has passed one of the limits above."""
-    if not is_within_limits:
-        raise BudgetError(
-            f"The learner reached its limit with {num_states:,} states and no end in sight. The"
-            " sample may be noisy, or outside the learner's class: try the other direction, or"
-            " the tree learner."
-        )
+def no_end_in_sight(size: str) -> str:
+    """Word the refusal of a learner that has passed a limit, with a machine of this size."""
+    return (
+        f"The learner reached its limit with {size} and no end in sight. The sample may be noisy,"
+        " or outside the learner's class: try the other direction, or the tree learner."
+    )
 
 
 class _Blue(NamedTuple):
@@ -99,25 +98,25 @@ class _Merger:
     def __init__(self, tree: OnwardTree, structure: Structure) -> None:
         self._machine = FoldingTree(tree)
         self._structure = structure
-        self._max_steps = limits.MERGING_STEPS + _STEPS_PER_ARC * len(tree)
+        self._max_steps = limits.MERGING_STEPS + _STEPS_PER_ARC * tree.num_states
         self._arcs = 0
         self._waiting: list[int] = []
         # For each red state: the structure's state there, and the input that leads to it.
         self._states: list[Hashable] = []
         self._access: list[Labels] = []
         self._reds: dict[Hashable, NDArray[np.int64]] = {}
-        self._add_red(ROOT, structure.start(tree.output(0)), ())
+        self._add_red(ROOT, structure.start(tree.initial), ())
 
     def next_blue(self) -> _Blue | None:
         """Return the blue state with the first input, by length and then alphabetically."""
         machine = self._machine
         self._arcs += 1
-        require_progress(
-            self._arcs <= limits.MERGED_ARCS
-            and machine.steps <= self._max_steps
-            and machine.table_size <= limits.RED_TABLE_CELLS,
-            len(self._states),
-        )
+        if (
+            self._arcs > limits.MERGED_ARCS
+            or machine.steps > self._max_steps
+            or machine.table_size > limits.RED_TABLE_CELLS
+        ):
+            raise BudgetError(no_end_in_sight(f"{len(self._states):,} states"))
         while self._waiting:
             cell = heappop(self._waiting)
             source, label = machine.place(cell)
@@ -126,11 +125,11 @@ class _Merger:
                 return _Blue(arc, source, label, machine.output(arc))
         return None
 
-    def merge(self, blue: _Blue, withheld: int = 0) -> Outcome:
+    def merge(self, blue: _Blue, withheld: int = 0) -> Fold:
         """Try the red states that the structure allows, after pushing back some output."""
         reds = self._reds.get(self._state_of(blue, withheld))
         if reds is None:
-            return Outcome(NONE, [])
+            return Fold(NONE, [])
         return self._enqueue(self._machine.merge(blue.arc, reds, withheld))
 
     def promote(self, blue: _Blue) -> None:
@@ -153,7 +152,7 @@ class _Merger:
         self._states.append(state)
         self._access.append(access)
 
-    def _enqueue(self, outcome: Outcome) -> Outcome:
+    def _enqueue(self, outcome: Fold) -> Fold:
         for cell in outcome.gained:
             heappush(self._waiting, cell)
         return outcome

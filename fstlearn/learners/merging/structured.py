@@ -1,6 +1,6 @@
 """What ISLFLA, OSLFIA and SOSFIA share: the states are known, and only outputs are learned."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from itertools import chain
 from numbers import Integral
@@ -15,16 +15,17 @@ from fstlearn.grammar.listing import list_transitions
 from fstlearn.grammar.model_file import Record
 from fstlearn.learners.merging.evidence import Evidence
 from fstlearn.learners.merging.misfit import SampleError
-from fstlearn.learners.merging.onward_tree import END
-from fstlearn.learners.merging.red_blue import Clash, merge_by_force, merge_top, require_progress
+from fstlearn.learners.merging.red_blue import Clash, merge_by_force, merge_top, no_end_in_sight
 from fstlearn.learners.merging.structures import Structure, Tier, Window, tier_labels
+from fstlearn.machines.decide.realtime import END
+from fstlearn.machines.explorer import explore
 from fstlearn.machines.subsequential import Subsequential
 
 _MAX_DELAY = 3
 # A machine with more states than this is too large for its reader to see that it is a word list.
 _MAX_EVIDENT_STATES = 100
 
-Fit = Callable[[Evidence, Structure], Subsequential | Clash]
+Fitter = Callable[[Evidence, Structure], Subsequential | Clash]
 
 
 class LocalGrammar(Grammar):
@@ -74,25 +75,24 @@ def read_outputs(evidence: Evidence, structure: Structure) -> Subsequential | Cl
     the whole sample into account, and either fits it or finds the conflict.
     """
     tree = evidence.tree
-    queue: list[tuple[Hashable, int]] = [(structure.start(tree.output(0)), 0)]
-    numbers = {queue[0][0]: 0}
-    arcs = []
-    for source, (state, node) in enumerate(queue):
-        for child in tree.children(node):
-            target = source
-            if (label := tree.label.item(child)) != END:
-                following = structure.step(state, label, tree.output(child))
-                target = numbers.setdefault(following, len(queue))
-                if target == len(queue):
-                    queue.append((following, child))
-            arcs.append((child, source, target))
-        require_progress(len(arcs) <= limits.MERGED_ARCS, len(queue))
-    machine = tree.machine(*zip(*arcs, strict=True))
+    start = structure.start(tree.initial)
+    first_place = {start: tree.start}
+
+    def moves(state: Hashable) -> Iterator[tuple[int, int, Hashable]]:
+        place = first_place[state]
+        for arc, (label, child) in enumerate(tree.moves(place), tree.offsets.item(place)):
+            following = state if label == END else structure.step(state, label, tree.output(arc))
+            first_place.setdefault(following, child)
+            yield label, arc, following
+
+    refusal = no_end_in_sight(f"{limits.MERGED_ARCS:,} arcs")
+    arcs, _ = explore(start, moves, max_arcs=limits.MERGED_ARCS, refusal=refusal)
+    machine = tree.machine(arcs.olabel, arcs.source, arcs.target)
     return machine if evidence.agrees_with(machine) else merge_outputs(evidence, structure)
 
 
 def learn_window(
-    evidence: Evidence, fit: Fit, k: int | None, tier: Tier | None, on_output: bool = False
+    evidence: Evidence, fit: Fitter, k: int | None, tier: Tier | None, on_output: bool = False
 ) -> LocalGrammar:
     """Fit a window of size k or, without one, the least that fits, unless that only memorizes."""
     if k is not None and (not isinstance(k, Integral) or k < 1):

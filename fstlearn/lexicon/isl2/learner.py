@@ -18,13 +18,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fstlearn.base.errors import FstlearnError
-from fstlearn.learners.merging.onward_tree import END, OnwardTree
+from fstlearn.learners.merging.onward_tree import OnwardTree
 from fstlearn.lexicon.analysis import Analysis
 from fstlearn.lexicon.isl2.changes import EDGE, Allomorphs, NoAnalysisError, Reading
 from fstlearn.lexicon.isl2.cuts import Cuts, candidate_cuts, unopposed
 from fstlearn.lexicon.isl2.phonology import Process
 from fstlearn.lexicon.isl2.trace import Trace, report, steps
 from fstlearn.lexicon.paradigms import Morphemes, Paradigms
+from fstlearn.machines.decide.realtime import END
 from fstlearn.segments import Alphabet, FeatureTable, Word
 
 
@@ -128,12 +129,12 @@ def _attempts(reading: Reading, paradigms: Paradigms) -> Iterator[_Candidate | _
 
 def _onward_cuts(words: Mapping[Morphemes, Word], morphemes: Alphabet, segments: Alphabet) -> Cuts:
     """Return how much the onward prefix tree has written after each sequence of morphemes."""
-    tree = OnwardTree.build(morphemes.encode_all(words), segments.encode_all(words.values()))
-    written = (tree.stop - tree.outputs.offsets[tree.word]).tolist()
+    tree = OnwardTree.of(morphemes.encode_all(words), segments.encode_all(words.values()))
+    written = (tree.end - tree.outputs.offsets[tree.olabel]).tolist()
     paths: dict[int, Morphemes] = {0: ()}
-    for node in np.flatnonzero(tree.label != END).tolist():
-        paths[node] = paths[tree.parent[node]] + morphemes.decode([tree.label[node]])
-    return {path: written[node] for node, path in paths.items() if path}
+    for arc in np.flatnonzero(tree.ilabel != END).tolist():
+        paths[arc + 1] = paths[tree.source[arc]] + morphemes.decode([tree.ilabel[arc]])
+    return {path: written[state - 1] for state, path in paths.items() if path}
 
 
 def _likeness(process: Process, features: FeatureTable) -> float:

@@ -57,7 +57,7 @@ def steps(analysis: Analysis, process: Process) -> Iterator[Step]:
     for moved, title in enumerate(titles):
         remaining = process.only(parts[moved:]).machine(alphabet)
         outputs, _ = remaining.apply_all(alphabet.encode_all(underlying))
-        tree = OnwardTree.build(morphemes.encode_all(words), outputs)
+        tree = OnwardTree.of(morphemes.encode_all(words), outputs)
         lexicon = PrefixTree.of(tree.unmerged(), morphemes, alphabet)
         yield Step(title, lexicon, process.only(parts[:moved]).grammar(alphabet, features))
     title = "Each morpheme can now write the same everywhere, so one environment is enough"

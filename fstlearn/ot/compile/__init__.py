@@ -1,1 +1,1 @@
-"""Candidate sets as machines: optima, contenders and compiled grammars."""
+"""A ranking or a set of weights as one exact transducer."""

@@ -4,26 +4,22 @@ GEN's candidates are filtered by one stratum after another; see `filtering`. OT 
 finite-state (Frank & Satta 1998), so the filter may fail to close. Then the ranking is refused.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError
 from fstlearn.grammar import Grammar
-from fstlearn.ot.compile.automaton import Automaton
+from fstlearn.ot.candidates.machine import CandidateMachine, intersect_all
+from fstlearn.ot.candidates.optima import levels_of
+from fstlearn.ot.candidates.violations import Marks, ViolationArcs
 from fstlearn.ot.compile.filtering import keep_cheapest
-from fstlearn.ot.compile.machine import intersect_all
-from fstlearn.ot.compile.optima import levels_of
-from fstlearn.ot.system.marks import Marks
 from fstlearn.ot.tableaux.display import format_number
 from fstlearn.ot.tableaux.strata import Strata, format_strata
-from fstlearn.segments import Alphabet
-
-if TYPE_CHECKING:
-    from fstlearn.ot.system.system import System
+from fstlearn.segments import Alphabet, FeatureTable
 
 
 class NotFiniteStateError(BudgetError):
@@ -31,41 +27,51 @@ class NotFiniteStateError(BudgetError):
 
 
 def compile_grammar(
-    system: "System", grammar: Strata | dict[str, float], boundaries: bool, budget: int
+    machine: CandidateMachine,
+    marks: Sequence[Marks],
+    grammar: Strata | dict[str, float],
+    *,
+    features: FeatureTable,
+    boundaries: bool,
+    budget: int,
 ) -> Grammar:
-    """Return the relation from each input to the outputs of all its optima."""
-    moves, machine = system.moves, system.machine
-    wanted = machine.keeping(boundaries | (machine.reads != moves.boundary))
-    automaton = wanted.unweighted()
+    """Return the relation from each input to the outputs of all its optima.
+
+    `marks` are the constraints of the machine, each on its own.
+    """
+    moves = machine.moves
+    wanted = machine.arcs.select(boundaries | (machine.reads != moves.boundary))
+    acceptor = wanted.unweighted()
     strata = ["the weights"] if isinstance(grammar, dict) else map(", ".join, grammar)
-    for stratum, weights in zip(strata, levels_of(grammar, system.names), strict=True):
-        weighted = _with_costs(automaton, system, weights)
+    for stratum, weights in zip(strata, levels_of(grammar, machine.constraints), strict=True):
+        weighted = _with_costs(Marks(np.arange(len(moves)), acceptor), marks, weights)
         try:
-            automaton = keep_cheapest(weighted, moves.input, budget)
+            acceptor = keep_cheapest(weighted, moves.input, budget)
         except BudgetError as error:
             raise NotFiniteStateError(
                 f"No exact transducer was found for {_describe(grammar)}: on {stratum}, {error}. "
                 "The grammar is too large or not finite-state. Evaluate it word by word "
                 "(system.evaluate, or fstlearn ot eval), which is exact, or raise the budget."
             ) from None
-    fst = automaton.labelled(moves.ilabel[automaton.move], moves.olabel[automaton.move])
-    segments = Alphabet(system.segments)
+    fst = acceptor.labelled(moves.ilabel[acceptor.move], moves.olabel[acceptor.move])
+    segments = Alphabet(moves.alphabet.symbols[:-1])
     return Grammar(
         fst.optimize(),
-        system.alphabet if boundaries else segments,
+        moves.alphabet if boundaries else segments,
         segments,
         description=_describe(grammar),
-        features=system.features,
+        features=features,
     )
 
 
-def _with_costs(automaton: Automaton, system: "System", weights: tuple[int, ...]) -> Automaton:
-    """Return the automaton with one stratum's weighted violations as the cost of each arc.
+def _with_costs(
+    candidates: Marks, marks: Sequence[Marks], weights: tuple[int, ...]
+) -> ViolationArcs:
+    """Return the acceptor with one stratum's weighted violations as the cost of each arc.
 
     A constraint joins only when its turn comes: its guesses would hide which paths are hopeless.
     """
-    candidates = Marks(np.arange(len(system.moves)), automaton)
-    marked = intersect_all(candidates, list(compress(system.marks, weights)))
+    marked = intersect_all(candidates, list(compress(marks, weights)))
     if sum(weights) * int(marked.violations.max(initial=1)) > limits.ARC_COST:
         raise BudgetError("The weights have too many digits to compile exactly. Round them.")
     costs = marked.violations @ np.array([weight for weight in weights if weight], np.int64)

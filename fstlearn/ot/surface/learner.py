@@ -17,11 +17,11 @@ from fstlearn.base import limits
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.tables import naming_lines
 from fstlearn.hierarchy.information import entropy
+from fstlearn.ot.candidates.moves import DOT
 from fstlearn.ot.compile.compilation import NotFiniteStateError
-from fstlearn.ot.compile.inversion import Inverse
 from fstlearn.ot.surface.input_counts import Expectation, InputPrior
+from fstlearn.ot.surface.inversion import Inverse
 from fstlearn.ot.surface.scores import CRITERIA, LanguageScore, SurfaceResult
-from fstlearn.ot.system.moves import DOT
 from fstlearn.ot.system.system import System
 from fstlearn.ot.tableaux.factorial import Language
 from fstlearn.ot.tableaux.strata import is_list, one_of
@@ -42,8 +42,20 @@ def learn_from_surface(
 ) -> SurfaceResult:
     """Choose among the languages of `system.typology(inputs)`, given only surface forms.
 
-    `order` is the n of the n-grams, and `continuation` the prior probability that an input goes on.
-    `criterion` is "entropy" or "likelihood"; the other one breaks ties.
+    Args:
+        system: the segments, GEN and constraints.
+        forms: the surface forms, without syllable dots.
+        inputs: those that define the typology. By default, the words of up to three segments.
+        order: the n of the n-grams.
+        continuation: the prior probability that an input goes on after any segment.
+        criterion: "entropy" or "likelihood". The other one breaks ties.
+
+    Returns:
+        Every language's scores, best first, with the chosen ranking and its grammar.
+
+    Raises:
+        FstlearnError: no language can produce all the forms, or an option is wrong.
+        BudgetError: the typology, or a table of n-grams, is too large.
     """
     one_of(criterion, CRITERIA, "criterion")
     if not is_list(forms):
@@ -56,7 +68,10 @@ def learn_from_surface(
 
 
 class SurfaceLearner:
-    """Takes surface forms one at a time, and can give its `result` after any of them."""
+    """Takes surface forms one at a time, and can give its `result` after any of them.
+
+    Its arguments and errors are those of `learn_from_surface`.
+    """
 
     def __init__(
         self,
@@ -77,7 +92,7 @@ class SurfaceLearner:
         self._system, self._order, self._num_forms = system, order, 0
         prior = InputPrior(len(system.segments), continuation)
         languages = system.typology(inputs, limit=limits.SURFACE_LANGUAGES)
-        self._hypotheses = [_Hypothesis(system, language, prior, order) for language in languages]
+        self._hypotheses = [_Rival(system, language, prior, order) for language in languages]
 
     def observe(self, form: WordLike) -> None:
         """Add a form to every language's counts. An empty form is no observation.
@@ -139,7 +154,7 @@ class SurfaceLearner:
         )
 
 
-class _Hypothesis:
+class _Rival:
     """A language, inverted, and the running counts over the inputs that it assumes."""
 
     def __init__(self, system: System, language: Language, prior: InputPrior, order: int) -> None:

@@ -1,6 +1,6 @@
 """Any weighted pynini acceptor as a constraint."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 import pynini
@@ -10,11 +10,10 @@ from fstlearn.base.arrays import Integers
 from fstlearn.base.errors import FstlearnError
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.machines.text.tokens import text_labels, without_symbols
-from fstlearn.ot.compile.automaton import Automaton
-from fstlearn.ot.system.constraints import Compiled, Constraint, Setting
-from fstlearn.ot.system.marks import Marks
-from fstlearn.ot.system.moves import Moves
+from fstlearn.machines.text.acceptors import read_acceptor
+from fstlearn.ot.candidates.moves import Moves
+from fstlearn.ot.candidates.violations import Marks, ViolationArcs
+from fstlearn.ot.system.constraints import CompiledConstraint, Constraint, Setting
 from fstlearn.segments import normalize
 from fstlearn.segments.packed import Labels
 
@@ -39,12 +38,16 @@ class Acceptor(Constraint):
             raise FstlearnError(f"The machine of constraint {self.name} must be a pynini.Fst.")
         vars(self).update(fst=self.fst.copy(), is_faithfulness=self.faithfulness)
 
-    def compile(self, setting: Setting) -> Compiled:
+    def compile(self, setting: Setting) -> CompiledConstraint:
         _check(self.fst)
         table = self.fst.input_symbols()
         reads_moves = table is not None and table.name() == "moves"
-        kind, spellings = self._spellings(setting.moves, reads_moves)
-        ours = pynini.compose(_speller(spellings, int(kind[-1])), without_symbols(self.fst))
+        kind, names = _kinds(setting.moves, reads_moves)
+        known = set(names) if table is None else {normalize(name) for _, name in table} | {""}
+        if missing := [name for name in names if name not in known]:
+            raise FstlearnError(f"The acceptor's symbol table lacks {missing[0]!r}. Add it.")
+        acceptor, spellings = read_acceptor(self.fst, self.token_type, list(filter(None, names)))
+        ours = pynini.compose(_speller(names, spellings | {"": ()}, int(kind[-1])), acceptor)
         arcs = Arcs.from_fst(ours.project("input").rmepsilon())
         unread = np.setdiff1d(setting.moves.olabel, [0, *(arcs.ilabel - 1)])
         if not arcs.num_states or (len(unread) and not reads_moves):
@@ -54,22 +57,17 @@ class Acceptor(Constraint):
                 "attach its symbol table or give its token_type: byte or utf8."
             )
         is_deterministic = bool(ours.properties(pynini.I_DETERMINISTIC, True))
-        return Compiled(Marks(kind, _automaton(arcs)), False, reads_moves, is_deterministic)
+        return CompiledConstraint(
+            Marks(kind, _as_violations(arcs)), False, reads_moves, is_deterministic
+        )
 
-    def _spellings(self, moves: Moves, reads_moves: bool) -> tuple[Integers, list[Labels]]:
-        """Return the kind of each move, and each kind in the acceptor's labels."""
-        if reads_moves:
-            kind, names = np.arange(len(moves)), [name for _, name in moves.symbol_table()][1:]
-        else:
-            kind = np.where(moves.output == moves.end, moves.boundary, moves.olabel)
-            names = ["", *moves.alphabet.symbols[:-1], ""]
-        table = self.fst.input_symbols()
-        if table is None:
-            return kind, [text_labels(name, self.token_type) for name in names]
-        known = {normalize(symbol): (label,) for label, symbol in table} | {"": ()}
-        if missing := [name for name in names if name not in known]:
-            raise FstlearnError(f"The acceptor's symbol table lacks {missing[0]!r}. Add it.")
-        return kind, [known[name] for name in names]
+
+def _kinds(moves: Moves, reads_moves: bool) -> tuple[Integers, list[str]]:
+    """Return the kind of each move, and what the acceptor is shown of each kind."""
+    if reads_moves:
+        return np.arange(len(moves)), [name for _, name in moves.symbol_table()][1:]
+    kind = np.where(moves.output == moves.end, moves.boundary, moves.olabel)
+    return kind, ["", *moves.alphabet.symbols[:-1], ""]
 
 
 def _check(fst: pynini.Fst) -> None:
@@ -88,16 +86,20 @@ def _check(fst: pynini.Fst) -> None:
         )
 
 
-def _speller(spellings: list[Labels], last: int) -> pynini.Fst:
+def _speller(names: list[str], spellings: dict[str, Labels], last: int) -> pynini.Fst:
     """Return the transducer from kinds of move, ending with `last`, to their spellings."""
-    transitions = [(0, kind + 1, text, int(kind == last)) for kind, text in enumerate(spellings)]
+    transitions = [
+        (0, kind + 1, spellings[name], int(kind == last))
+        for kind, name in enumerate(names)
+        if name in spellings
+    ]
     return Subsequential.from_transitions(transitions, {1: ()}).to_fst().arcsort("olabel")
 
 
-def _automaton(arcs: Arcs) -> Automaton:
+def _as_violations(arcs: Arcs) -> ViolationArcs:
     """Lead the arcs that end the word to one final state, with the final weights on them."""
-    ends = arcs.is_final[arcs.target]
+    ends, end = arcs.is_final[arcs.target], int(arcs.is_final.argmax())
     weight = arcs.weight + np.where(ends, arcs.final[arcs.target], 0)
-    final, violations = arcs.num_states, weight.astype(np.int32)[:, None]
-    target = np.where(ends, final, arcs.target)
-    return Automaton(final + 1, arcs.start, final, arcs.source, arcs.ilabel - 1, target, violations)
+    final = np.where(np.arange(arcs.num_states) == end, 0, np.inf)
+    joined = replace(arcs, target=np.where(ends, end, arcs.target), final=final)
+    return ViolationArcs.of(joined, arcs.ilabel - 1, weight.astype(np.int32)[:, None])

@@ -9,9 +9,10 @@ import numpy as np
 
 from fstlearn.base.arrays import Integers
 from fstlearn.base.errors import FstlearnError
+from fstlearn.ot.candidates.moves import Moves
+from fstlearn.ot.candidates.violations import Marks
 from fstlearn.ot.system.inventory import Inventory, names_in, texts_in
-from fstlearn.ot.system.marks import Marks, Site, marks_in_context
-from fstlearn.ot.system.moves import Moves
+from fstlearn.ot.system.marks import Site, marks_in_context
 from fstlearn.ot.tableaux.strata import one_of
 from fstlearn.rules import Pattern
 from fstlearn.rules.pattern import assignments
@@ -26,7 +27,7 @@ class Setting(NamedTuple):
     output: Inventory
 
 
-class Compiled(NamedTuple):
+class CompiledConstraint(NamedTuple):
     """A constraint's machine, and what the rest of the system must know about it."""
 
     marks: Marks
@@ -49,7 +50,7 @@ class Constraint(ABC):
         vars(self).update(name=normalize(self.name))
 
     @abstractmethod
-    def compile(self, setting: Setting) -> Compiled:
+    def compile(self, setting: Setting) -> CompiledConstraint:
         """Return the constraint's machine."""
 
 
@@ -66,7 +67,7 @@ class Ban(Constraint):
     tier: str | None = None
     focus: int | None = None
 
-    def compile(self, setting: Setting) -> Compiled:
+    def compile(self, setting: Setting) -> CompiledConstraint:
         moves, _, inventory = setting
         patterns = [inventory.parse_pattern(text) for text in texts_in(self.pattern) or [""]]
         tier = None if self.tier is None else inventory.parse_class(self.tier)
@@ -86,7 +87,7 @@ class Ban(Constraint):
         shown = inventory.labels_of(moves, moves.output)
         marks = marks_in_context(sites, inventory.labels, shown, np.ones_like(shown), (unseen,) * 2)
         has_focus = self.focus is not None or all(len(pattern) == 1 for pattern in patterns)
-        return Compiled(marks, has_focus, sees_boundary)
+        return CompiledConstraint(marks, has_focus, sees_boundary)
 
     def _focus_in(self, pattern: Pattern) -> int:
         required = [index for index, element in enumerate(pattern.elements) if not element.repeat]
@@ -115,7 +116,7 @@ class Max(Constraint):
 
     is_faithfulness: ClassVar[bool] = True
 
-    def compile(self, setting: Setting) -> Compiled:
+    def compile(self, setting: Setting) -> CompiledConstraint:
         moves, inventory, _ = setting
         deletes = (moves.output == 0) & inventory.moves_in(self.segments, moves, moves.input)
         return _in_context(deletes.astype(np.int32), self.context, setting, on_output=False)
@@ -131,7 +132,7 @@ class Dep(Constraint):
 
     is_faithfulness: ClassVar[bool] = True
 
-    def compile(self, setting: Setting) -> Compiled:
+    def compile(self, setting: Setting) -> CompiledConstraint:
         moves, _, inventory = setting
         inserts = (moves.input == 0) & inventory.moves_in(self.segments, moves, moves.output)
         compiled = _in_context(inserts.astype(np.int32), self.context, setting, on_output=True)
@@ -156,7 +157,7 @@ class Ident(Constraint):
 
     is_faithfulness: ClassVar[bool] = True
 
-    def compile(self, setting: Setting) -> Compiled:
+    def compile(self, setting: Setting) -> CompiledConstraint:
         moves, table = setting.moves, setting.input.table
         names = [table.feature_named(name) for name in names_in(self.features)]
         if not names:
@@ -180,7 +181,9 @@ def check_constraints(constraints: Sequence[Constraint]) -> None:
         raise FstlearnError(f"Two constraints are named {repeated[0]!r}. Rename one.")
 
 
-def _in_context(counts: Integers, context: str, setting: Setting, on_output: bool) -> Compiled:
+def _in_context(
+    counts: Integers, context: str, setting: Setting, on_output: bool
+) -> CompiledConstraint:
     moves, inventory = setting.moves, setting.output if on_output else setting.input
     labels = inventory.labels
     left, right = inventory.parse_context(context)
@@ -191,4 +194,4 @@ def _in_context(counts: Integers, context: str, setting: Setting, on_output: boo
     ]
     shown = inventory.labels_of(moves, moves.output if on_output else moves.input)
     marks = marks_in_context(sites, labels, shown, counts, (before, after))
-    return Compiled(marks, True, left.names_boundary or right.names_boundary)
+    return CompiledConstraint(marks, True, left.names_boundary or right.names_boundary)

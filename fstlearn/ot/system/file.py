@@ -10,11 +10,11 @@ from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.base.files import PathLike, read_text
 from fstlearn.base.tables import ColumnsLike, Records, naming_lines
 from fstlearn.machines.text.fst_files import read_fst
+from fstlearn.ot.candidates.moves import DOT
 from fstlearn.ot.system.acceptor import Acceptor
 from fstlearn.ot.system.constraints import Ban, Constraint, Dep, Ident, Max
 from fstlearn.ot.system.gen import Gen
 from fstlearn.ot.system.inventory import names_in
-from fstlearn.ot.system.moves import DOT
 from fstlearn.ot.system.places import defining
 from fstlearn.ot.system.system import System
 from fstlearn.segments import FeatureTable, read_features
@@ -57,7 +57,15 @@ _CONSTRAINTS: dict[str, tuple[type[Constraint], dict[str, _Types]]] = {
 
 
 def load_system(path: PathLike) -> System:
-    """Read an OT system. Files that it names are looked for beside it."""
+    """Read an OT system. Files that it names are looked for beside it.
+
+    Args:
+        path: a TOML file of segments, GEN and constraints.
+
+    Raises:
+        FstlearnError: the file cannot be read, or has a mistake on the line that is named.
+        BudgetError: GEN and the constraints need too large a machine.
+    """
     text = re.sub(r"\r\n?", "\n", read_text(path))
     try:
         return _system(tomllib.loads(text), Path(path).parent)

@@ -10,10 +10,11 @@ import numpy as np
 
 from fstlearn.base.arrays import Flags, distinct_rows
 from fstlearn.base.errors import FstlearnError
-from fstlearn.ot.compile.automaton import Automaton
+from fstlearn.machines.graphs import cycle_through, cyclic_arcs
+from fstlearn.ot.candidates.machine import CandidateMachine
+from fstlearn.ot.candidates.moves import Moves, Role
+from fstlearn.ot.candidates.violations import Marks, ViolationArcs
 from fstlearn.ot.system.inventory import Inventory, names_in, texts_in
-from fstlearn.ot.system.marks import Marks
-from fstlearn.ot.system.moves import Moves, Role
 from fstlearn.ot.system.places import defining
 from fstlearn.segments import Alphabet
 
@@ -121,7 +122,7 @@ class Gen:
         first, kind = distinct_rows(traits)
         kinds = traits[first].tolist()
 
-        def step(state: _State, move: int) -> Iterator[tuple[_State | None, int]]:
+        def step(state: _Parse, move: int) -> Iterator[tuple[_Parse | None, int]]:
             place, has_inserted = state
             role, inserts, comes_first, ends = kinds[move]
             if ends:
@@ -130,17 +131,19 @@ class Gen:
             elif not (comes_first and has_inserted) and (to := template.after(place, Role(role))):
                 yield (to, bool(inserts)), 0
 
-        return Marks(kind, Automaton.explore((_Place(Role.NONE, 0), False), len(kinds), step))
+        return Marks(
+            kind, ViolationArcs.explore((_Position(Role.NONE, 0), False), len(kinds), step)
+        )
 
 
-class _Place(NamedTuple):
+class _Position(NamedTuple):
     """The margin being read, and its length so far. After a nucleus comes a coda of length 0."""
 
     margin: Role
     length: int
 
 
-_State = tuple[_Place, bool]
+_Parse = tuple[_Position, bool]
 
 
 class _Margin(NamedTuple):
@@ -152,10 +155,12 @@ class _Margin(NamedTuple):
         most = math.inf if "*" in text else text.count("C")
         return cls(text.count("C") - text.count("(") - text.count("*"), most)
 
-    def longer(self, margin: Role, length: int) -> _Place | None:
+    def longer(self, margin: Role, length: int) -> _Position | None:
         if length >= self.most:
             return None
-        return _Place(margin, min(length + 1, self.least) if self.most == math.inf else length + 1)
+        return _Position(
+            margin, min(length + 1, self.least) if self.most == math.inf else length + 1
+        )
 
 
 class _Template(NamedTuple):
@@ -172,10 +177,10 @@ class _Template(NamedTuple):
             )
         return cls(_Margin.parse(match[1]), _Margin.parse(match[2]))
 
-    def is_complete(self, place: _Place) -> bool:
+    def is_complete(self, place: _Position) -> bool:
         return not place.margin or (place.margin == Role.CODA and place.length >= self.coda.least)
 
-    def after(self, place: _Place, role: Role) -> _Place | None:
+    def after(self, place: _Position, role: Role) -> _Position | None:
         if role == Role.NONE:
             return place
         if role == Role.CODA:
@@ -185,4 +190,29 @@ class _Template(NamedTuple):
         length = place.length if place.margin == Role.ONSET else 0
         if role == Role.ONSET:
             return self.onset.longer(role, length)
-        return _Place(Role.CODA, 0) if length >= self.onset.least else None
+        return _Position(Role.CODA, 0) if length >= self.onset.least else None
+
+
+def check_insertion(machine: CandidateMachine, faithfulness: Sequence[bool]) -> None:
+    """Refuse a segment that only its context ever penalizes, and insertions that repeat freely.
+
+    Unless insertion has a price, a word could have endless optima.
+    """
+    arcs = np.flatnonzero(machine.reads == 0)
+    segments, violations = machine.olabel[arcs], machine.violations[arcs]
+    is_free = ~violations.any(axis=1)
+    has_dep = violations[:, np.array(faithfulness)].any(axis=1)
+    if unpenalized := np.setdiff1d(segments[is_free], segments[has_dep]).tolist():
+        raise _free_insertion(machine, unpenalized[:1], "")
+    free = machine.arcs.select(arcs[is_free])
+    for arc in np.flatnonzero(cyclic_arcs(free))[:1].tolist():
+        cycle = segments[is_free][cycle_through(free, arc)]
+        raise _free_insertion(machine, cycle.tolist(), " over and over")
+
+
+def _free_insertion(machine: CandidateMachine, labels: list[int], manner: str) -> FstlearnError:
+    segments = machine.moves.alphabet.decode(labels)
+    return FstlearnError(
+        f"No constraint penalizes inserting {' '.join(segments)!r}{manner}. Add a Dep constraint "
+        f"that covers {segments[0]!r} everywhere, or do not let GEN insert it."
+    )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fstlearn.base.arrays import Integers
 from fstlearn.base.errors import FstlearnError
-from fstlearn.ot.system.moves import DOT, NOTHING, Moves, Role
+from fstlearn.ot.candidates.moves import DOT, NOTHING, Moves, Role
 from fstlearn.ot.tableaux.strata import is_list
 from fstlearn.rules import Pattern, parse_class, parse_pattern
 from fstlearn.rules.compile.matching import EDGE, LabelSets

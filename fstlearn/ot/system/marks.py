@@ -10,28 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fstlearn.base.arrays import Integers, distinct_rows
-from fstlearn.ot.compile.automaton import Automaton
+from fstlearn.ot.candidates.violations import Marks, ViolationArcs
 from fstlearn.ot.system.inventory import UNSEEN
 from fstlearn.rules.compile.matching import EDGE, Chain, Chains, LabelSets
 
 # Partial matches of right contexts, each with whether it was guessed to succeed.
 _Guesses = frozenset[tuple[int, bool]]
-_State = tuple[int, _Guesses]
-
-
-class Marks(NamedTuple):
-    """An automaton over kinds of move, and the kind of each move."""
-
-    kind: Integers
-    automaton: Automaton
-
-    @property
-    def per_move(self) -> Integers | None:
-        """The marks on each move, if they do not depend on its context."""
-        machine = self.automaton
-        if machine.num_states > 2 or not np.array_equal(machine.move, np.unique(self.kind)):
-            return None
-        return machine.violations[:, 0].take(self.kind)
+_Memory = tuple[int, _Guesses]
 
 
 class Site(NamedTuple):
@@ -57,10 +42,10 @@ def marks_in_context(
     traits = np.array([marker.traits(label) for label in (*range(labels.count), UNSEEN)])
     first, kind = distinct_rows(np.column_stack([traits[shown], counts]))
     kinds = list(zip(shown[first].tolist(), counts[first].tolist(), strict=True))
-    automaton = Automaton.explore(
+    acceptor = ViolationArcs.explore(
         marker.start, len(kinds), lambda state, move: marker.step(state, *kinds[move])
     )
-    return Marks(kind, automaton)
+    return Marks(kind, acceptor)
 
 
 class _Marker:
@@ -71,7 +56,7 @@ class _Marker:
         self._right = Chains((site.right for site in self._sites), labels.count)
         self._matched = sum(self._right.end.values())
         self._unseen = unseen
-        self.start: _State = self._left.after_edges(self._left.start), frozenset()
+        self.start: _Memory = self._left.after_edges(self._left.start), frozenset()
 
     def traits(self, label: int) -> list[int]:
         """Return all that this machine can tell about a label."""
@@ -79,7 +64,7 @@ class _Marker:
         classes = [side.class_of[label] if _sees(label, unseen) else -1 for side, unseen in sides]
         return [label == EDGE, *classes, *(_is_focus(label, site) for site in self._sites)]
 
-    def step(self, state: _State, label: int, count: int) -> Iterator[tuple[_State | None, int]]:
+    def step(self, state: _Memory, label: int, count: int) -> Iterator[tuple[_Memory | None, int]]:
         left, guesses = state
         expected = 0
         for site in self._sites:

@@ -1,10 +1,11 @@
 """An OT system: segments, GEN and constraints, and all that can be asked of them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import pynini
 
@@ -12,17 +13,22 @@ from fstlearn.base import limits
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.reports import format_html, format_text
 from fstlearn.base.tables import naming_lines
-from fstlearn.ot.compile.candidates import Candidate
-from fstlearn.ot.compile.contenders import ContenderSearch
-from fstlearn.ot.compile.machine import CandidateMachine, intersect_all
-from fstlearn.ot.compile.optima import Evaluator, Levels, levels_of
-from fstlearn.ot.system import tableaux as system_tableaux
-from fstlearn.ot.system.constraints import Compiled, Constraint, Setting, check_constraints
-from fstlearn.ot.system.gen import Gen
-from fstlearn.ot.system.insertion import check_insertion
+from fstlearn.learners.sample import frequency_of
+from fstlearn.ot.candidates.candidate import Candidate
+from fstlearn.ot.candidates.contenders import ContenderSearch
+from fstlearn.ot.candidates.machine import CandidateMachine, intersect_all
+from fstlearn.ot.candidates.moves import DOT, NOTHING
+from fstlearn.ot.candidates.optima import Evaluator, Levels, levels_of
+from fstlearn.ot.system.constraints import (
+    CompiledConstraint,
+    Constraint,
+    Setting,
+    check_constraints,
+)
+from fstlearn.ot.system.gen import Gen, check_insertion
 from fstlearn.ot.system.inventory import Inventory, feature_table, names_in
-from fstlearn.ot.system.moves import DOT, NOTHING
 from fstlearn.ot.system.places import defining
+from fstlearn.ot.system.tableaux import short_words, tableau_of
 from fstlearn.ot.tableaux.factorial import Language, Typology, typology
 from fstlearn.ot.tableaux.ranking import rank
 from fstlearn.ot.tableaux.solutions import Ranking, Weighting
@@ -34,7 +40,7 @@ if TYPE_CHECKING:
     from fstlearn.grammar import Grammar
 
 AnyGrammar = GrammarLike | Ranking | Weighting | Language
-Pairs = Iterable[tuple[WordLike, WordLike] | tuple[WordLike, WordLike, float]]
+ObservedPairs = Iterable[tuple[WordLike, WordLike] | tuple[WordLike, WordLike, float]]
 
 
 class System:
@@ -42,7 +48,19 @@ class System:
 
     Wherever a method takes a ranking, it may be a list of names, a list of strata, text such as
     "A, B >> C", a mapping from names to Harmonic Grammar weights, a result of `rank`, or a
-    language of a typology.
+    language of a typology. A ranking that does not name each constraint once, a word with an
+    unknown segment, and a word with no candidates each raise an FstlearnError.
+
+    Args:
+        segments: a list, or a string with spaces between them.
+        constraints: instances of Ban, Max, Dep, Ident and Acceptor, with distinct names.
+        gen: what may be done to an input. By default it is only copied.
+        features: the segments' feature table. By default they are read as IPA.
+        classes: names for classes, as in {"N": "[+nasal]"}.
+
+    Raises:
+        FstlearnError: the part named in the message is wrong, or nothing penalizes an insertion.
+        BudgetError: GEN and the constraints need too large a machine.
     """
 
     def __init__(
@@ -67,7 +85,7 @@ class System:
         self.names = tuple(constraint.name for constraint in self.constraints)
         setting = self._setting()
         self.moves = setting.moves
-        self._compiled: list[Compiled] = []
+        self._compiled: list[CompiledConstraint] = []
         for constraint in self.constraints:
             with defining("constraints", constraint.name):
                 self._compiled.append(constraint.compile(setting))
@@ -75,7 +93,7 @@ class System:
         self._orders = self.gen.orders(self.moves, self.sees_boundary)
         self.marks = tuple(compiled.marks for compiled in self._compiled)
         product = intersect_all(self._orders, self.marks)
-        self.machine = CandidateMachine.of(product, self.moves, self.names)
+        self.machine = CandidateMachine(product, self.moves, self.names)
         with defining("gen", "insert"):
             check_insertion(self.machine, self.faithfulness)
         self._evaluators: dict[Levels, Evaluator] = {}
@@ -141,14 +159,12 @@ class System:
 
     def gen_fst(self) -> pynini.Fst:
         """Return GEN: the transducer from inputs to candidates, which are strings of moves."""
-        orders = self._orders.automaton.expanded(self._orders.kind).minimized()
-        return CandidateMachine.of(orders, self.moves, ()).to_fst(bare=False)
+        return CandidateMachine(self._orders.over_moves(), self.moves, ()).to_fst(bare=False)
 
     def constraint_fst(self, name: str) -> pynini.Fst:
         """Return the acceptor of strings of moves that weighs each by its violations."""
         marks = self.marks[self.names.index(constraint_named(name, self.names))]
-        automaton = marks.automaton.expanded(marks.kind).minimized()
-        machine = CandidateMachine.of(automaton, self.moves, (name,))
+        machine = CandidateMachine(marks.over_moves(), self.moves, (name,))
         return machine.to_fst([1], bare=False).project("output")
 
     def candidates(self, word: WordLike, output: WordLike | None = None) -> CandidateMachine:
@@ -164,6 +180,10 @@ class System:
             evaluator = self._evaluators[levels] = Evaluator(self.machine, levels)
         return self._some(evaluator.optima(self.alphabet.encode(word)), word)
 
+    @overload
+    def evaluate(self, word: str, ranking: AnyGrammar) -> list[str]: ...  # type: ignore[overload-overlap]
+    @overload
+    def evaluate(self, word: WordLike, ranking: AnyGrammar) -> list[Word]: ...
     def evaluate(self, word: WordLike, ranking: AnyGrammar) -> list[str] | list[Word]:
         """Return the output of every optimum: strings for a string, and tuples for a tuple."""
         outputs = sorted({candidate.output for candidate in self.optima(word, ranking)})
@@ -176,7 +196,8 @@ class System:
     ) -> list[Candidate]:
         """Return the candidates that win under some ranking or, if `harmonic`, some weights.
 
-        Without `ties`, one candidate stands for all that have the same violations.
+        Without `ties`, one candidate stands for all that have the same violations. Raises
+        BudgetError if the word has too many to search.
         """
         search = self._searches[bool(harmonic)]
         return self._some(search.contenders(self.alphabet.encode(word), ties), word)
@@ -189,9 +210,12 @@ class System:
         harmonic: bool = False,
         ties: bool = True,
     ) -> Tableau:
-        """Return the tableau of a word's contenders, and of the best parses of `include`."""
+        """Return the tableau of a word's contenders, and of the best parses of `include`.
+
+        Raises FstlearnError if GEN cannot make one of those outputs.
+        """
         rows = self.contenders(word, harmonic=harmonic, ties=ties)
-        return system_tableaux.tableau(self, word, rows, include, harmonic)
+        return self._tableau(word, rows, include, harmonic)
 
     def explain(
         self,
@@ -208,30 +232,60 @@ class System:
         """
         grammar = self._checked(ranking)
         rows = self.contenders(word, harmonic=harmonic, ties=ties) + self.optima(word, grammar)
-        return system_tableaux.tableau(self, word, rows, include, harmonic).under(grammar)
+        return self._tableau(word, rows, include, harmonic).under(grammar)
 
     def tableaux(
         self, inputs: Iterable[WordLike] | None = None, *, harmonic: bool = False
     ) -> Tableaux:
         """Return the tableaux of these inputs. The default is the words of up to three segments."""
-        words = system_tableaux.short_words(self) if inputs is None else inputs
+        symbols = self.alphabet.symbols if self.sees_boundary else self.segments
+        words = short_words(self.machine, symbols) if inputs is None else inputs
         if not is_list(words) or not (listed := list(words)):
             raise FstlearnError("Give the inputs as a list of one or more words.")
         with naming_lines(inputs):
             return Tableaux.of([self.tableau(word, harmonic=harmonic) for word in listed])
 
-    def tableaux_from_pairs(self, pairs: Pairs, *, harmonic: bool = False) -> Tableaux:
+    def tableaux_from_pairs(self, pairs: ObservedPairs, *, harmonic: bool = False) -> Tableaux:
         """Return tableaux of contenders in which the parses of each pair's output are observed.
 
         A third item is a pair's frequency. One of 0 is not an observation.
         """
         with naming_lines(pairs):
-            return system_tableaux.from_pairs(self, pairs, harmonic)
+            observed, separators = self._count(pairs)
+            return Tableaux.of(
+                self._observed_tableau(word, outputs, separators[word], harmonic)
+                for word, outputs in observed.items()
+            )
 
+    @overload
     def rank(
-        self, pairs: Pairs, method: str = "rcd", *, most_frequent: bool = False
+        self,
+        pairs: ObservedPairs,
+        method: Literal["rcd", "bcd", "lfcd"] = ...,
+        *,
+        most_frequent: bool = ...,
+    ) -> Ranking: ...
+    @overload
+    def rank(
+        self, pairs: ObservedPairs, method: Literal["hg"], *, most_frequent: bool = ...
+    ) -> Weighting: ...
+    @overload
+    def rank(
+        self, pairs: ObservedPairs, method: str, *, most_frequent: bool = ...
+    ) -> Ranking | Weighting: ...
+    def rank(
+        self, pairs: ObservedPairs, method: str = "rcd", *, most_frequent: bool = False
     ) -> Ranking | Weighting:
-        """Return strata ("rcd", "bcd", "lfcd") or weights ("hg") that make each output optimal."""
+        """Return strata ("rcd", "bcd", "lfcd") or weights ("hg") that make each output optimal.
+
+        Args:
+            pairs: inputs with their outputs, and perhaps frequencies. Syllable dots may be given.
+            method, most_frequent: as for `fstlearn.ot.rank`.
+
+        Raises:
+            ConflictError: no grammar gives these outputs.
+            FstlearnError: GEN cannot make one of them.
+        """
         tableaux = self.tableaux_from_pairs(pairs, harmonic=str(method).lower() == "hg")
         return rank(tableaux, method, most_frequent=most_frequent, allow_ties=True)
 
@@ -242,7 +296,11 @@ class System:
         *,
         limit: int | None = None,
     ) -> Typology:
-        """Return the languages that rankings ("ot") or weights ("hg") make of these inputs."""
+        """Return the languages that rankings ("ot") or weights ("hg") make of these inputs.
+
+        The inputs are by default the words of up to three segments. More than `limit` languages
+        raise a BudgetError.
+        """
         tableaux = self.tableaux(inputs, harmonic=str(theory).lower() == "hg")
         return typology(tableaux, theory, ties="together", limit=limit)
 
@@ -255,15 +313,84 @@ class System:
     ) -> "Grammar":
         """Compile a ranking to one transducer that is exact for words of every length.
 
-        Raises NotFiniteStateError if that cannot be shown with `budget` states; `evaluate` still
-        works then. Inputs may hold + if `boundaries` is set or a constraint names it.
+        Args:
+            ranking: a ranking or weights.
+            boundaries: let inputs hold +. They always may if a constraint names it.
+            budget: the states that may be spent on showing that the transducer is exact.
+
+        Returns:
+            The relation from each input to the outputs of all its optima.
+
+        Raises:
+            NotFiniteStateError: there is none, or the budget ran out. `evaluate` still works.
         """
         from fstlearn.ot.compile.compilation import compile_grammar
 
         if not isinstance(budget, int) or budget < 1:
             raise FstlearnError(f"The budget is {budget!r}. Give a whole number of states.")
         boundaries = boundaries or self.sees_boundary
-        return compile_grammar(self, self._checked(ranking), boundaries, budget)
+        return compile_grammar(
+            self.machine,
+            self.marks,
+            self._checked(ranking),
+            features=self.features,
+            boundaries=boundaries,
+            budget=budget,
+        )
+
+    def _tableau(
+        self, word: WordLike, rows: list[Candidate], include: Iterable[WordLike], harmonic: bool
+    ) -> Tableau:
+        for output in [include] if isinstance(include, str) else include:
+            rows = self._with_parses(rows, word, output, harmonic)
+        return tableau_of(self.split(word), rows, self.constraints, self._separator(word))
+
+    def _observed_tableau(
+        self, word: Word, outputs: dict[Word, float], separator: str, harmonic: bool
+    ) -> Tableau:
+        rows = self.contenders(word, harmonic=harmonic)
+        for output in outputs:
+            rows = self._with_parses(rows, word, output, harmonic)
+        return tableau_of(word, rows, self.constraints, separator, outputs)
+
+    def _count(self, pairs: ObservedPairs) -> tuple[dict[Word, dict[Word, float]], dict[Word, str]]:
+        """Return how often each input has each output, and how each input is written."""
+        observed: defaultdict[Word, dict[Word, float]] = defaultdict(dict)
+        separators = {}
+        if not is_list(pairs):
+            raise FstlearnError("Give the pairs as a list of (input, output).")
+        for pair in pairs:
+            if not isinstance(pair, tuple | list) or len(pair) not in (2, 3):
+                raise FstlearnError(f"{pair!r} is not a pair. Give (input, output).")
+            if not (count := frequency_of(pair)):
+                continue
+            word, output = self.split(pair[0]), self.split_output(pair[1])
+            observed[word][output] = observed[word].get(output, 0) + count
+            separators[word] = self._separator(pair[0])
+        if not observed:
+            raise FstlearnError("There are no pairs to rank from. Give one that was observed.")
+        return observed, separators
+
+    def _with_parses(
+        self, rows: list[Candidate], word: WordLike, output: WordLike, harmonic: bool
+    ) -> list[Candidate]:
+        """Add the best parses of an output that no row has, so that it can be seen to lose."""
+        wanted = self.split_output(output)
+        if any(wanted in (row.output, row.surface) for row in rows):
+            return rows
+        search = ContenderSearch(self.candidates(word, output), harmonic)
+        if parses := search.contenders(self.alphabet.encode(word)):
+            return rows + parses
+        raise FstlearnError(
+            f"GEN cannot turn {' '.join(self.split(word))!r} into {' '.join(wanted)!r}. Correct "
+            "the form, or let GEN change, delete, insert or syllabify more."
+        ).about((word, output))
+
+    def _separator(self, word: WordLike) -> str:
+        """Write words as the input is written, or with spaces if segments could run together."""
+        if isinstance(word, str):
+            return " " * self.alphabet.is_spaced(word)
+        return " " * any(len(segment) > 1 for segment in self.segments)
 
     def _checked(self, ranking: AnyGrammar) -> Strata | dict[str, float]:
         if isinstance(ranking, Language):

@@ -33,6 +33,14 @@ def rank(
 ) -> Ranking: ...
 @overload
 def rank(
+    tableaux: TableauxLike,
+    method: Literal["hg"],
+    *,
+    most_frequent: bool = ...,
+    allow_ties: bool = ...,
+) -> Weighting: ...
+@overload
+def rank(
     tableaux: TableauxLike, method: str, *, most_frequent: bool = ..., allow_ties: bool = ...
 ) -> Ranking | Weighting: ...
 def rank(

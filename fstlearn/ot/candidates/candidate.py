@@ -8,13 +8,13 @@ from typing import TypeVar
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.machines.pool import Pool
-from fstlearn.ot.compile.machine import CandidateMachine
-from fstlearn.ot.system.moves import DOT, NOTHING, Role, opens_syllable
+from fstlearn.ot.candidates.machine import CandidateMachine
+from fstlearn.ot.candidates.moves import DOT, NOTHING, Role, opens_syllable
 from fstlearn.segments import BOUNDARY, Word
 
 Node = TypeVar("Node", bound=Hashable)
 # The path before the last arc, and that arc. Paths and surface forms share their beginnings.
-_Path = tuple["_Path", int] | None
+_Trail = tuple["_Trail", int] | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,12 +76,12 @@ def candidates_into(
 
     `entering(node)` gives the nodes before it, each with the machine's arc between the two.
     """
-    paths: dict[Node, dict[int, _Path]] = {}
+    paths: dict[Node, dict[int, _Trail]] = {}
     surfaces = Pool([(0, "", Role.NONE)])
     for node, edges in _in_order(ends, entering, ties):
         paths[node] = {} if edges else {0: None}
         for before, arc in edges:
-            _, written, role = machine.moves.steps[machine.move.item(arc)]
+            _, written, role = machine.moves.steps[machine.arcs.move.item(arc)]
             for surface, path in paths[before].items():
                 longer = surfaces.add((surface, written, role)) if written else surface
                 paths[node].setdefault(longer, (path, arc))
@@ -116,10 +116,10 @@ def _in_order(
                 waiting.append(before)
 
 
-def _candidate(path: _Path, machine: CandidateMachine) -> Candidate:
+def _candidate(path: _Trail, machine: CandidateMachine) -> Candidate:
     arcs = []
     while path:
         path, arc = path
         arcs.append(arc)
-    steps = tuple(machine.moves.steps[move] for move in map(machine.move.item, arcs[:0:-1]))
+    steps = tuple(machine.moves.steps[move] for move in map(machine.arcs.move.item, arcs[:0:-1]))
     return Candidate(steps, tuple(machine.violations.take(arcs, 0).sum(axis=0).tolist()))

@@ -13,13 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fstlearn.base import limits
-from fstlearn.base.arrays import Flags, Integers
+from fstlearn.base.arrays import Flags, Indices, Integers
 from fstlearn.base.errors import BudgetError
-from fstlearn.ot.compile.bounding import BOUNDED, survivors
-from fstlearn.ot.compile.candidates import Candidate, candidates_into
-from fstlearn.ot.compile.machine import CandidateMachine
+from fstlearn.ot.candidates.bounding import BOUNDED, survivors
+from fstlearn.ot.candidates.candidate import Candidate, candidates_into
+from fstlearn.ot.candidates.machine import CandidateMachine
+from fstlearn.ot.candidates.violations import ViolationArcs
 from fstlearn.ot.tableaux.harmonic import harmonic_contenders
-from fstlearn.segments.packed import Labels, ranges
+from fstlearn.segments.packed import Labels
 
 
 class _Layer(NamedTuple):
@@ -36,37 +37,29 @@ class _Layer(NamedTuple):
         return _Layer(*map(np.concatenate, zip(self, other, strict=True)))
 
 
-class _Arcs(NamedTuple):
-    """The arcs that read one label, but for those that a parallel arc bounds or equals."""
-
-    offsets: Integers
-    arc: Integers
-    target: Integers
-    vectors: Integers
-
-
 class ContenderSearch:
     """Finds the contenders of words in one machine: under rankings or, if `harmonic`, weights."""
 
     def __init__(self, machine: CandidateMachine, harmonic: bool = False) -> None:
         self.machine, self.harmonic = machine, harmonic
-        self._arcs: dict[int, _Arcs] = {}
+        self._arcs: dict[int, tuple[Indices, ViolationArcs]] = {}
         self.equals: dict[int, list[int]] = {}
 
-    def reading(self, label: int) -> _Arcs:
-        """Return the arcs worth following on a label, and note in `equals` those tied with each."""
+    def reading(self, label: int) -> tuple[Indices, ViolationArcs]:
+        """Return the arcs that read a label, as indices and as a machine.
+
+        An arc is left out if a parallel one bounds it, or equals it: that is noted in `equals`.
+        """
         if label not in self._arcs:
-            machine = self.machine
-            arcs = np.flatnonzero(machine.reads == label)
-            ends = machine.source[arcs].astype(np.int64) * machine.num_states + machine.target[arcs]
-            first = survivors(ends, machine.violations[arcs], self.harmonic)
+            whole, arcs = self.machine.arcs, np.flatnonzero(self.machine.reads == label)
+            ends = whole.source[arcs].astype(np.int64) * whole.num_states + whole.target[arcs]
+            first = survivors(ends, whole.violations[arcs], self.harmonic)
             equals = defaultdict(list)
             for row in np.flatnonzero((first != BOUNDED) & (first != np.arange(len(arcs)))):
                 equals[arcs.item(first[row])].append(arcs.item(row))
             self.equals.update(equals)
             arcs = arcs[first == np.arange(len(arcs))]
-            offsets = np.searchsorted(machine.source[arcs], np.arange(machine.num_states + 1))
-            self._arcs[label] = _Arcs(offsets, arcs, machine.target[arcs], machine.violations[arcs])
+            self._arcs[label] = arcs, whole.select(arcs)
         return self._arcs[label]
 
     def contenders(self, word: Labels, ties: bool = True) -> list[Candidate]:
@@ -105,7 +98,7 @@ class _Sweep:
     def start(self) -> _Layer:
         machine = self._search.machine
         vectors = np.zeros((1, len(machine.constraints)), np.int32)
-        return _Layer(np.zeros(1, np.int64), np.array([machine.start]), vectors)
+        return _Layer(np.zeros(1, np.int64), np.array([machine.arcs.start]), vectors)
 
     def read(self, layer: _Layer, label: int) -> _Layer:
         return self._extend(layer, label, layer.take(np.zeros(0, np.bool_)))
@@ -113,7 +106,7 @@ class _Sweep:
     def insert(self, layer: _Layer) -> _Layer:
         """Add insertions until they give nothing new that can win."""
         fresh = layer
-        while len(fresh.node) and len(self._search.reading(0).arc):
+        while len(fresh.node) and len(self._search.reading(0)[0]):
             numbered = self._numbered
             layer = self._extend(fresh, 0, layer)
             fresh = layer.take(layer.node >= numbered)
@@ -121,13 +114,13 @@ class _Sweep:
 
     def _extend(self, layer: _Layer, label: int, rivals: _Layer) -> _Layer:
         """Follow a label from a layer, and return what survives of the results and the rivals."""
-        arcs = self._search.reading(label)
-        sizes = np.diff(arcs.offsets)[layer.state]
+        indices, arcs = self._search.reading(label)
+        sizes = arcs.degrees[layer.state]
         count = int(sizes.sum())
         _check(count, limits.CANDIDATES_AT_ONCE, "partial candidates at once")
         _check(self._numbered + count, limits.PARTIAL_CANDIDATES, "partial candidates")
-        taken = ranges(arcs.offsets[layer.state], sizes)
-        vectors = np.repeat(layer.vectors, sizes, axis=0) + arcs.vectors.take(taken, axis=0)
+        taken = arcs.leaving(layer.state)
+        vectors = np.repeat(layer.vectors, sizes, axis=0) + arcs.violations.take(taken, axis=0)
         grown = _Layer(
             np.arange(self._numbered, self._numbered + count), arcs.target[taken], vectors
         )
@@ -141,7 +134,7 @@ class _Sweep:
         reached = first[len(rivals.node) :]
         kept = np.flatnonzero(reached != BOUNDED)
         before = np.repeat(layer.node, sizes)[kept]
-        self._edges.append((pool.node[reached[kept]], before, arcs.arc[taken[kept]]))
+        self._edges.append((pool.node[reached[kept]], before, indices[taken[kept]]))
         return safe.joined(pool.take(first == np.arange(len(first))))
 
     def entering(self) -> Callable[[int], Iterator[tuple[int, int]]]:

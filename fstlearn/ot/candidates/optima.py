@@ -2,7 +2,7 @@
 
 A ranking or a set of weights turns each vector of violations into one Python integer, with room
 for each stratum in digits of its own. So the comparison is exact, however many constraints and
-violations there are.
+violations there are. The word is not composed with the machine, and most states are never met.
 """
 
 import heapq
@@ -15,13 +15,13 @@ from operator import mul
 import numpy as np
 
 from fstlearn.base.errors import FstlearnError
-from fstlearn.ot.compile.candidates import Candidate, candidates_into
-from fstlearn.ot.compile.machine import CandidateMachine
+from fstlearn.ot.candidates.candidate import Candidate, candidates_into
+from fstlearn.ot.candidates.machine import CandidateMachine
 from fstlearn.ot.tableaux.strata import Strata
 from fstlearn.segments.packed import Labels
 
 Levels = tuple[tuple[int, ...], ...]
-_Node = tuple[int, int]
+_Cell = tuple[int, int]
 
 # No path that fits in memory has this many marks.
 _DIGITS_PER_STRATUM = 96
@@ -49,25 +49,24 @@ class Evaluator:
             sum(weight << _DIGITS_PER_STRATUM * rank for rank, weight in enumerate(column[::-1]))
             for column in zip(*levels, strict=True)
         ]
-        self._offsets = np.searchsorted(machine.source, np.arange(machine.num_states + 1))
-        self._arcs: dict[_Node, list[tuple[int, int, int]]] = {}
+        self._arcs: dict[_Cell, list[tuple[int, int, int]]] = {}
 
     def _leaving(self, state: int, label: int) -> list[tuple[int, int, int]]:
         """Return the number, target and cost of each arc that reads a label from a state."""
         if (state, label) not in self._arcs:
-            machine, (first, last) = self._machine, self._offsets[state : state + 2]
+            machine, (first, last) = self._machine, self._machine.arcs.offsets[state : state + 2]
             arcs = first + np.flatnonzero(machine.reads[first:last] == label)
             costs = [sum(map(mul, row, self._weights)) for row in machine.violations[arcs].tolist()]
-            found = zip(arcs.tolist(), machine.target[arcs].tolist(), costs, strict=True)
+            found = zip(arcs.tolist(), machine.arcs.target[arcs].tolist(), costs, strict=True)
             self._arcs[state, label] = list(found)
         return self._arcs[state, label]
 
     def optima(self, word: Labels) -> list[Candidate]:
         """Return every optimal candidate, one for each surface form."""
         labels = (*word, self._machine.moves.end)
-        start, goal = (0, self._machine.start), (len(labels), self._machine.final)
+        start, goal = (0, self._machine.arcs.start), (len(labels), self._machine.arcs.end)
         best, queue = {start: 0}, [(0, start)]
-        entering: defaultdict[_Node, list[tuple[_Node, int]]] = defaultdict(list)
+        entering: defaultdict[_Cell, list[tuple[_Cell, int]]] = defaultdict(list)
         while queue and (goal not in best or queue[0][0] <= best[goal]):
             cost, node = heapq.heappop(queue)
             position, state = node

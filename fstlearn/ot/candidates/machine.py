@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from fstlearn.base import limits
 from fstlearn.base.arrays import Integers, distinct_rows
 from fstlearn.base.errors import BudgetError
-from fstlearn.ot.compile.automaton import Automaton
-from fstlearn.ot.system.marks import Marks
-from fstlearn.ot.system.moves import DOT, Moves, Role, opens_syllable
+from fstlearn.machines.arcs import Arcs
+from fstlearn.ot.candidates.moves import DOT, Moves, Role, opens_syllable
+from fstlearn.ot.candidates.violations import Marks, ViolationArcs
 from fstlearn.segments import Word
 from fstlearn.segments.packed import Labels
 
@@ -22,48 +22,51 @@ _WORST_CASE_SLACK = 16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CandidateMachine(Automaton):
-    """A set of candidates, each a path. `violations` has a column for each constraint.
+class CandidateMachine:
+    """A set of candidates, each a path of `arcs`, whose violations have a column a constraint.
 
     Every path ends with one arc that reads and writes nothing, and bears the last marks.
-    `position` is the index in the word of the symbol that an arc reads, or else -1.
+    In the machine of one word, `position` is the index of the symbol that an arc reads, or else -1.
     """
 
+    arcs: ViolationArcs
     moves: Moves
     constraints: tuple[str, ...]
-    position: Integers
+    position: Integers | None = None
 
-    @staticmethod
-    def of(
-        automaton: Automaton,
-        moves: Moves,
-        constraints: tuple[str, ...],
-        position: Integers | None = None,
-    ) -> "CandidateMachine":
-        """Give an automaton's moves and columns their meaning."""
-        a = automaton
-        position = np.full(a.num_arcs, -1, np.int32) if position is None else position
-        columns = (a.source, a.move, a.target, a.violations)
-        for column in (*columns, position):
-            column.flags.writeable = False
-        return CandidateMachine(
-            a.num_states, a.start, a.final, *columns, moves, constraints, position
-        )
+    def __post_init__(self) -> None:
+        for name in self.arcs.columns:
+            getattr(self.arcs, name).flags.writeable = False
+
+    @property
+    def num_states(self) -> int:
+        """The number of states: none, if there is no candidate."""
+        return self.arcs.num_states
+
+    @property
+    def num_arcs(self) -> int:
+        """The number of arcs."""
+        return self.arcs.num_arcs
+
+    @property
+    def violations(self) -> Integers:
+        """A row of violations for each arc."""
+        return self.arcs.violations
 
     @cached_property
     def ilabel(self) -> Integers:
         """The label of the input symbol on each arc, or 0."""
-        return self.moves.ilabel[self.move]
+        return self.moves.ilabel[self.arcs.move]
 
     @cached_property
     def olabel(self) -> Integers:
         """The label of the output segment on each arc, or 0."""
-        return self.moves.olabel[self.move]
+        return self.moves.olabel[self.arcs.move]
 
     @cached_property
     def reads(self) -> Integers:
         """As `ilabel`, but with a label of its own for the end of the word."""
-        return self.moves.input[self.move]
+        return self.moves.input[self.arcs.move]
 
     def for_word(self, word: Labels, output: Word | None = None) -> "CandidateMachine":
         """Return the candidates of one input, or those with this output and any dots in it."""
@@ -78,19 +81,22 @@ class CandidateMachine(Automaton):
         wanted = replace(wanted, violations=positions.astype(np.int32)[:, None])
         if output is not None:
             wanted = wanted.intersect(_writing(output, moves))
-        found = wanted.intersect(self)
+        found = wanted.intersect(self.arcs)
         bare = replace(found, violations=found.violations[:, 1:])
-        return CandidateMachine.of(bare, moves, self.constraints, found.violations[:, 0])
+        return CandidateMachine(bare, moves, self.constraints, found.violations[:, 0])
 
     def to_fst(
         self, weights: ArrayLike | None = None, arc_type: str = "standard", bare: bool = True
     ) -> pynini.Fst:
         """Return the transducer from inputs to outputs or, unless `bare`, to strings of moves.
 
-        Given a weight for each constraint, an arc weighs its weighted violations.
+        Given a weight for each constraint, an arc weighs its weighted violations. `arc_type` is
+        "standard", "log" or "log64".
         """
         cost = None if weights is None else self.violations @ np.asarray(weights, np.float64)
-        fst = self.labelled(self.ilabel, self.olabel if bare else self.move + 1, cost, arc_type)
+        fst = self.arcs.labelled(
+            self.ilabel, self.olabel if bare else self.arcs.olabel, cost, arc_type
+        )
         segments = self.moves.alphabet.symbol_table()
         fst.set_input_symbols(segments)
         return fst.set_output_symbols(segments if bare else self.moves.symbol_table())
@@ -105,8 +111,8 @@ class CandidateMachine(Automaton):
         return f"<CandidateMachine: {self.num_states} states, {self.num_arcs} arcs>"
 
 
-def intersect_all(gen: Marks, constraints: Sequence[Marks]) -> Automaton:
-    """Return the automaton of all candidates, with a column of violations for each constraint.
+def intersect_all(gen: Marks, constraints: Sequence[Marks]) -> ViolationArcs:
+    """Return the acceptor of all candidates, with a column of violations for each constraint.
 
     Constraints that need a memory see few kinds of move, so they are intersected over those kinds.
     """
@@ -114,7 +120,7 @@ def intersect_all(gen: Marks, constraints: Sequence[Marks]) -> Automaton:
     columns = [column for column, counts in enumerate(per_move) if counts is None]
     parts = [gen, *(constraints[column] for column in columns)]
     first, kind = distinct_rows(np.column_stack([part.kind for part in parts]))
-    product, *others = (part.automaton.expanded(part.kind[first]) for part in parts)
+    product, *others = (part.acceptor.expanded(part.kind[first]) for part in parts)
     for other in others:
         _check_size(product.num_arcs * other.num_states // _WORST_CASE_SLACK)
         product = product.intersect(other)
@@ -137,7 +143,7 @@ def _check_size(num_arcs: int) -> None:
         )
 
 
-def _writing(output: Word, moves: Moves) -> Automaton:
+def _writing(output: Word, moves: Moves) -> ViolationArcs:
     """Return the acceptor of the strings of moves that write an output."""
     segments = tuple(symbol for symbol in output if symbol in moves.alphabet)
     written = np.where(moves.output == moves.boundary, 0, moves.output)
@@ -153,13 +159,16 @@ def _writing(output: Word, moves: Moves) -> Automaton:
         elif index < len(output) and opens_syllable(previous, role) == (output[index] == DOT):
             yield (index + 1 + (output[index] == DOT), role), 0
 
-    dots = Automaton.explore((0, Role.NONE), len(kinds), step)
+    dots = ViolationArcs.explore((0, Role.NONE), len(kinds), step)
     dots = dots.expanded(np.where(moves.output == moves.end, len(Role), moves.role))
     return spelling.intersect(replace(dots, violations=dots.violations[:, :0]))
 
 
-def _spelling(word: Labels, labels: Integers) -> Automaton:
+def _spelling(word: Labels, labels: Integers) -> ViolationArcs:
     """Return the acceptor of the strings of moves whose labels, 0 left out, spell the word."""
     source, move = np.nonzero((labels == np.array(word)[:, None]) | (labels == 0))
-    target, no_marks = source + (labels[move] != 0), np.zeros((len(move), 0), np.int32)
-    return Automaton(len(word) + 1, 0, len(word), source, move, target, no_marks)
+    final = np.arange(len(word) + 1) == len(word)
+    arcs = Arcs.build(
+        source=source, ilabel=move, olabel=move, target=source + (labels[move] != 0), final=final
+    )
+    return ViolationArcs.of(arcs, arcs.ilabel, np.zeros((len(move), 0), np.int32))

@@ -6,8 +6,8 @@ from fstlearn.base import limits
 from fstlearn.grammar import Grammar
 from fstlearn.machines.paths import is_infinite, listed_strings
 from fstlearn.machines.text.tokens import at_least, linear_fst, without_symbols, words_fst
+from fstlearn.ot.candidates.optima import Evaluator, levels_of
 from fstlearn.ot.compile.compilation import NotFiniteStateError
-from fstlearn.ot.compile.optima import Evaluator, levels_of
 from fstlearn.ot.system.system import System
 from fstlearn.ot.tableaux.strata import as_strata
 from fstlearn.segments import Alphabet

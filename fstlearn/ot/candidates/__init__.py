@@ -1,0 +1,1 @@
+"""Candidate sets as machines, and the optima and contenders among their paths."""
