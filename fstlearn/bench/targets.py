@@ -9,7 +9,7 @@ import pynini
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.checks import verify
-from fstlearn.checks.report import Report
+from fstlearn.checks.report import Verification
 from fstlearn.grammar import Grammar
 from fstlearn.machines.arcs import with_arc_type
 from fstlearn.machines.text.labelled import Labelled
@@ -62,7 +62,7 @@ class Target:
     drawn_from: Locality | None = None
 
     @cached_property
-    def report(self) -> Report:
+    def report(self) -> Verification:
         """The verifier's verdicts."""
         return verify(self.grammar)
 

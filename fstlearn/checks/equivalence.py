@@ -7,8 +7,8 @@ import pynini
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.checks.difference import find_difference
+from fstlearn.checks.results import Verdict
 from fstlearn.checks.subject import WEIGHTS_NOTE, Subject, check_budget, quoted
-from fstlearn.checks.verdict import Verdict
 from fstlearn.grammar import Grammar, MachineLike, as_grammar
 from fstlearn.machines.text.labelled import Labelled
 from fstlearn.machines.text.symbols import find_symbols
@@ -26,11 +26,21 @@ def equivalent(
     token_type: TokenType = "byte",
     *,
     budget: int = limits.DECISION_STEPS,
-) -> Verdict:
+) -> Verdict[str]:
     """Decide whether two functions have the same domain and the same outputs, weights aside.
 
-    The witness is a shortest input on which they differ. A relation is refused, since no
-    algorithm can compare any two.
+    Args:
+        first, second: each a Grammar, a pynini machine, or a file that holds either.
+        token_type: "byte", "utf8" or a SymbolTable, for a machine with no tables of its own.
+        budget: the steps that one search may take. Past them the verdict is undecided.
+
+    Returns:
+        A verdict. If it is false, its witness is a shortest input on which the machines differ,
+        and its `outputs` are theirs.
+
+    Raises:
+        FstlearnError: a machine cannot be read, or is a relation. No algorithm can compare any
+            two of those.
     """
     check_budget(budget)
     try:
@@ -45,7 +55,7 @@ def equivalent(
     return verdict
 
 
-def _compare(one: Subject, other: Subject) -> Verdict:
+def _compare(one: Subject, other: Subject) -> Verdict[str]:
     for ordinal, subject in (("first", one), ("second", other)):
         if (word := subject.ambiguous_input) is not None:
             raise FstlearnError(

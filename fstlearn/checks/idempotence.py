@@ -12,7 +12,7 @@ from fstlearn.checks.difference import FIRST, find_domain_difference, find_missi
 from fstlearn.checks.subject import Subject
 from fstlearn.machines import paths
 from fstlearn.machines.budget import finish
-from fstlearn.machines.decide.classification import QUICK_SHARE, Readings
+from fstlearn.machines.decide.classification import QUICK_SHARE, BothWays
 from fstlearn.machines.decide.delays import find_disagreement
 from fstlearn.machines.decide.realtime import END, RealTime
 from fstlearn.machines.explorer import breadth_first
@@ -41,7 +41,7 @@ def find_unstable_input(subject: Subject) -> Labels | None:
 
 def _unstable_input(subject: Subject) -> Labels | None:
     machine, budget = subject.forwards.real_time, subject.budget
-    copier = Readings(replace(subject.arcs, ilabel=subject.arcs.olabel), budget).forwards.real_time
+    copier = BothWays(replace(subject.arcs, ilabel=subject.arcs.olabel), budget).forwards.real_time
     unstable = finish(budget, _JOB, find_disagreement, copier, machine)
     if unstable is None and not _takes_every_output(subject):
         unstable = finish(budget, _JOB, find_domain_difference, copier, machine, math.inf, [FIRST])

@@ -40,7 +40,7 @@ class Confusion(NamedTuple):
     shared: Labels
 
 
-class Window(NamedTuple):
+class LeastWindow(NamedTuple):
     """The least k, if any, and what can lead to two states: `loop` any number of times, `rest`."""
 
     k: int | None
@@ -66,10 +66,10 @@ class Tape:
             self.arcs = arcs.select(arcs.ilabel > 0)
             self.same_output = self._silent_move(arcs) or finish(budget, _JOB, self._same_output)
 
-    def window(self) -> Window:
+    def window(self) -> LeastWindow:
         """Find the least k, given that no two states are reached by the same whole output."""
         if self.states <= 1:
-            return Window(1, (), ())
+            return LeastWindow(1, (), ())
         complete, short_cut = Task(self._longest_confusion), Task(self._shared_loop)
         race(self._budget, _JOB, complete, short_cut, lead=_LEAD_OVER_LOOPS)
         return complete.answer if complete.is_done else short_cut.answer
@@ -111,15 +111,15 @@ class Tape:
                 return self.confusion(shortest_input(sets.arcs(), known + number), from_start=True)
         return None
 
-    def _shared_loop(self) -> Resumable[Window]:
+    def _shared_loop(self) -> Resumable[LeastWindow]:
         for cost, word, looping in short_loops(self.arcs, self.states):
             if len(looping) > 1:
-                return Window(None, word, ())
+                return LeastWindow(None, word, ())
             yield cost
         while True:
             yield self._budget  # Finding none proves nothing, so the other search must finish.
 
-    def _longest_confusion(self) -> Resumable[Window]:
+    def _longest_confusion(self) -> Resumable[LeastWindow]:
         # One node cannot lead to two states, or one whole output would.
         sets = Subsets(self.arcs, np.arange(self.arcs.num_states), least_size=2)
         while not sets.is_complete:
@@ -128,9 +128,9 @@ class Tape:
         arcs = arcs.select(coaccessible(arcs, confused)[arcs.target])
         for arc in np.flatnonzero(cyclic_arcs(arcs))[:1].tolist():
             loop = tuple(arcs.ilabel[cycle_through(arcs, arc)].tolist())
-            return Window(None, loop, shortest_input(arcs, confused, arcs.source[arc]))
+            return LeastWindow(None, loop, shortest_input(arcs, confused, arcs.source[arc]))
         word = _longest_input(arcs)
-        return Window(len(word) + 2, (), word)
+        return LeastWindow(len(word) + 2, (), word)
 
     def _has_two_states(self, sets: PackedWords) -> Flags:
         """Say of each set of nodes whether two of them are states of the machine."""

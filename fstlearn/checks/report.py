@@ -13,9 +13,9 @@ import pynini
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError, FstlearnError, suggest
 from fstlearn.base.reports import format_html
-from fstlearn.checks import deciding
+from fstlearn.checks import verdicts
+from fstlearn.checks.results import Contexts, Divergence, Verdict
 from fstlearn.checks.subject import WEIGHTS_NOTE, Subject, check_budget, quoted
-from fstlearn.checks.verdict import Verdict
 from fstlearn.grammar import Grammar, MachineLike, as_grammar
 from fstlearn.machines.decide.classification import Classification, is_plainly_functional
 from fstlearn.machines.text.labelled import Labelled
@@ -42,19 +42,27 @@ _LINE_WIDTH = 96
 
 def verify(
     machine: MachineLike, token_type: TokenType = "byte", *, budget: int = limits.DECISION_STEPS
-) -> "Report":
-    """Return the report on a Grammar, a pynini machine or a file.
+) -> "Verification":
+    """Decide what kind of function a machine computes.
 
-    `token_type` is for a machine with no symbol tables. A search that takes more than `budget`
-    steps leaves its verdict undecided.
+    Args:
+        machine: a Grammar, a pynini machine, or a file that holds either.
+        token_type: "byte", "utf8" or a SymbolTable, for a machine with no tables of its own.
+        budget: the steps that one search may take. Past them its verdict is undecided.
+
+    Returns:
+        A report with a verdict for each of PROPERTIES, found when it is first asked for.
+
+    Raises:
+        FstlearnError: the machine cannot be read, or an option is wrong.
     """
     check_budget(budget)
     check_token_type(token_type)
     spaced = isinstance(machine, pynini.Fst)
     if isinstance(machine, pynini.Fst) and isinstance(token_type, str):
         # A small function is recognized from its bare labels, so its symbols can wait.
-        return Report(machine.copy(), token_type, budget, spaced)
-    return Report(_read(machine, token_type), "byte", budget, spaced)
+        return Verification(machine.copy(), token_type, budget, spaced)
+    return Verification(_read(machine, token_type), "byte", budget, spaced)
 
 
 def _read(machine: MachineLike, token_type: TokenType) -> Grammar | BudgetError:
@@ -68,21 +76,21 @@ def _property(name: str) -> Any:
     return property(lambda report: report.verdict(name), doc=f"{PROPERTIES[name]}?")
 
 
-class Report:
+class Verification:
     """Exact verdicts on the function or relation that a machine computes."""
 
-    functional: Verdict = _property("functional")
-    subsequential: Verdict = _property("subsequential")
-    right_subsequential: Verdict = _property("right_subsequential")
-    isl: Verdict = _property("isl")
-    osl: Verdict = _property("osl")
-    right_osl: Verdict = _property("right_osl")
-    input_tsl: Verdict = _property("input_tsl")
-    right_input_tsl: Verdict = _property("right_input_tsl")
-    output_tsl: Verdict = _property("output_tsl")
-    right_output_tsl: Verdict = _property("right_output_tsl")
-    total: Verdict = _property("total")
-    idempotent: Verdict = _property("idempotent")
+    functional: Verdict[str] = _property("functional")
+    subsequential: Verdict[Divergence] = _property("subsequential")
+    right_subsequential: Verdict[Divergence] = _property("right_subsequential")
+    isl: Verdict[Contexts] = _property("isl")
+    osl: Verdict[Contexts] = _property("osl")
+    right_osl: Verdict[Contexts] = _property("right_osl")
+    input_tsl: Verdict[Contexts] = _property("input_tsl")
+    right_input_tsl: Verdict[Contexts] = _property("right_input_tsl")
+    output_tsl: Verdict[Contexts] = _property("output_tsl")
+    right_output_tsl: Verdict[Contexts] = _property("right_output_tsl")
+    total: Verdict[str] = _property("total")
+    idempotent: Verdict[str] = _property("idempotent")
 
     def __init__(
         self, source: Grammar | pynini.Fst | BudgetError, token_type: str, budget: int, spaced: bool
@@ -92,7 +100,10 @@ class Report:
         self._verdicts: dict[tuple[str, int | None], Verdict] = {}
 
     def verdict(self, name: str, k: int | None = None) -> Verdict:
-        """Return the verdict on one of PROPERTIES. For strict locality, `k` is an upper bound."""
+        """Return the verdict on one of PROPERTIES. For strict locality, `k` is an upper bound.
+
+        Raises FstlearnError for any other name, or a `k` that the property does not take.
+        """
         if name not in PROPERTIES:
             advice = suggest(name, PROPERTIES) or f" Use one of {', '.join(PROPERTIES)}."
             raise FstlearnError(f"Unknown property {name!r}.{advice}")
@@ -109,7 +120,10 @@ class Report:
         return self._verdicts[name, k]
 
     def expect(self, expectation: str) -> Verdict:
-        """Return the verdict on a claim such as "total", "isl:2" or "not-right-osl"."""
+        """Return the verdict on a claim such as "total", "isl:2" or "not-right-osl".
+
+        Raises FstlearnError if the claim cannot be read.
+        """
         match = re.fullmatch(
             r"(not_)?(.*?)(?:[:_](\d{1,9}))?", expectation.lower().replace("-", "_"), re.DOTALL
         )
@@ -146,7 +160,7 @@ class Report:
         return format_verdicts(list(self.verdicts.values()), self.notes)
 
     def __repr__(self) -> str:
-        return f"<Report with {len(self._verdicts)} verdicts found: print it for them all>"
+        return f"<Verification with {len(self._verdicts)} verdicts found: print it for them all>"
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
@@ -158,7 +172,7 @@ class Report:
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = self._source, self._token_type, self._budget, self._spaced
-        return Report, arguments, {"_verdicts": self._verdicts}
+        return Verification, arguments, {"_verdicts": self._verdicts}
 
     @cached_property
     def _outcome(self) -> Grammar | BudgetError:
@@ -190,12 +204,13 @@ class Report:
                 else self._source
             )
             if isinstance(fst, pynini.Fst) and is_plainly_functional(fst, self._budget):
-                return Verdict(claim, True, deciding.FUNCTIONAL)
-            return deciding.functional(claim, self._subject)
+                return Verdict(claim, True, verdicts.FUNCTIONAL)
+            return verdicts.functional(claim, self._subject)
         subject = self._subject
         if name == "total":
-            return deciding.total(claim, subject)
+            return verdicts.total(claim, subject)
         right_to_left, on_output = name.startswith("right_"), "osl" in name or "output" in name
+        basis: Verdict
         if name.endswith("subsequential") or name == "idempotent":
             basis, failure = self.functional, "It is not a function."
         else:
@@ -206,14 +221,14 @@ class Report:
             reason = failure if basis.decided else basis.reason
             return replace(basis, claim=claim, reason=reason)
         if name == "idempotent":
-            return deciding.idempotent(claim, subject)
+            return verdicts.idempotent(claim, subject)
         if name.endswith("subsequential"):
-            verdict = deciding.subsequential(claim, subject, right_to_left)
+            verdict = verdicts.subsequential(claim, subject, right_to_left)
             minimal: Callable[[], Grammar] = partial(self._minimal, right_to_left)
             return replace(verdict, make_grammar=minimal) if verdict else verdict
         if name in _WITH_K:
-            return deciding.strictly_local(claim, subject, on_output, right_to_left, k)
-        return deciding.tier_local(claim, subject, on_output, right_to_left, self._closed[1])
+            return verdicts.strictly_local(claim, subject, on_output, right_to_left, k)
+        return verdicts.tier_local(claim, subject, on_output, right_to_left, self._closed[1])
 
     def _minimal(self, right_to_left: bool) -> Grammar:
         grammar, subject = self._grammar, self._subject
@@ -229,11 +244,11 @@ class Report:
         )
 
 
-def format_verdicts(verdicts: list[Verdict], notes: list[str]) -> str:
+def format_verdicts(found: list[Verdict], notes: list[str]) -> str:
     """Return a line for each verdict, with any long reason beneath it, and then the notes."""
-    width = max(len(verdict.claim) for verdict in verdicts) + 2
+    width = max(len(verdict.claim) for verdict in found) + 2
     lines = []
-    for verdict in verdicts:
+    for verdict in found:
         line = f"{verdict.claim:<{width}}{verdict.answer:<5}"
         if verdict.decided and len(line + verdict.reason) <= _LINE_WIDTH:
             lines.append(line + verdict.reason)

@@ -10,7 +10,7 @@ import pynini
 from fstlearn.base.errors import FstlearnError
 from fstlearn.machines import paths
 from fstlearn.machines.arcs import Arcs
-from fstlearn.machines.decide.classification import Classification, Readings, is_weighted
+from fstlearn.machines.decide.classification import BothWays, Classification, is_weighted
 from fstlearn.machines.decide.realtime import useful_arcs
 from fstlearn.machines.text.labelled import Labelled
 from fstlearn.machines.text.tokens import needs_separator
@@ -22,7 +22,7 @@ WEIGHTS_NOTE = "Weights are ignored: every path of finite weight counts, not onl
 _MAX_QUOTED = 60
 
 
-class Subject(Readings):
+class Subject(BothWays):
     """A machine with no OTHER, its two readings, and how to write its words.
 
     With `spaced`, segments are kept apart unless the alphabet has a habit, as pynini needs them.

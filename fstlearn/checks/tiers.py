@@ -16,17 +16,17 @@ from fstlearn.machines.subsequential import Subsequential
 from fstlearn.segments.packed import Labels
 
 
-class Tier(NamedTuple):
+class LargestTier(NamedTuple):
     """The largest tier that could work and, if it does not, two contexts that it confuses."""
 
     labels: frozenset[int]
     confusion: Confusion | None = None
 
 
-def find_tier(machine: Subsequential, on_output: bool) -> Tier:
+def find_tier(machine: Subsequential, on_output: bool) -> LargestTier:
     """Return a tier for a canonical machine, or why there is none."""
     if not machine.arcs.num_arcs:
-        return Tier(frozenset())
+        return LargestTier(frozenset())
     arcs = machine.arcs
     string: Integers
     if on_output:
@@ -48,8 +48,8 @@ def find_tier(machine: Subsequential, on_output: bool) -> Tier:
         word = shortest_input(arcs, int(arcs.source[arc]))
         seen = (machine.run(word) or ((), 0))[0] if on_output else word
         shared = tuple(label for label in seen if label in tier)[-1:]
-        return Tier(tier, Confusion(word, (*word, int(arcs.ilabel[arc])), shared))
-    return Tier(tier)
+        return LargestTier(tier, Confusion(word, (*word, int(arcs.ilabel[arc])), shared))
+    return LargestTier(tier)
 
 
 def _last_on(tier: frozenset[int], strings: list[Labels]) -> Integers:

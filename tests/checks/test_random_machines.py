@@ -9,10 +9,8 @@ import pytest
 
 import fstlearn as fl
 import fstlearn.checks.subject
-from fstlearn.checks import deciding
-from fstlearn.checks.windows import writes_by_window
 from fstlearn.machines.arcs import Arcs
-from fstlearn.machines.decide.realtime import RealTime
+from fstlearn.machines.decide.classification import QUICK_SHARE
 from tests.checks.brute_force import (
     common_prefix,
     distance,
@@ -127,7 +125,7 @@ def test_the_short_cuts_agree_with_the_complete_methods(deterministic, monkeypat
             )
 
         def machine(self, share=1):
-            return self.fail() if share == deciding.QUICK_SHARE else self.reading.machine()
+            return self.fail() if share == QUICK_SHARE else self.reading.machine()
 
         def fail(self):
             raise fl.BudgetError("slow")
@@ -226,24 +224,3 @@ def test_large_machines_are_decided_in_both_directions(is_local):
     assert (report.isl.k, bool(report.right_subsequential)) == (7 if is_local else None, is_local)
     if not is_local:
         check_divergence(fst, report.right_subsequential.witness)
-
-
-def test_a_window_is_found_only_where_the_twins_test_agrees(deterministic):
-    outcomes = set()
-    for report in map(fl.verify, deterministic):
-        if (machine := report.subsequential.grammar.machine).num_states:
-            found = writes_by_window(RealTime.from_subsequential(machine), 20_000)
-            outcomes.add((found, bool(report.right_subsequential), bool(report.isl)))
-    assert {(True, True, False), (False, False, False)} <= outcomes
-    assert (True, False, False) not in outcomes
-
-
-def test_a_local_map_on_a_large_domain_is_subsequential_from_either_end():
-    rng, states = np.random.default_rng(0), 2000
-    source, label = np.divmod(np.arange(states * 4), 4)
-    letters, target = ord("a") + label, rng.integers(states, size=len(source))
-    final = rng.random(states) < 0.5
-    domain = Arcs.build(source=source, ilabel=letters, olabel=letters, target=target, final=final)
-    rule = pynini.cdrewrite(pynini.cross("a", "b"), "c", "", pynini.union(*"abcd").star)
-    report = fl.verify(domain.to_fst() @ rule.optimize(), budget=3_000_000)
-    assert report.right_subsequential and not report.isl

@@ -47,7 +47,7 @@ class Classification(NamedTuple):
     right_to_left: bool = False
 
 
-class Reading:
+class OneWay:
     """What is known of a trim machine read in one direction, found when first asked for.
 
     Weights are ignored. A question that takes more than its `share` of the budget raises a
@@ -113,18 +113,18 @@ class Reading:
         return Task(find_drift, self.real_time)
 
 
-class Readings:
+class BothWays:
     """A trim machine read in both directions. `known` is its canonical machine, if at hand."""
 
     def __init__(self, arcs: Arcs, budget: int, known: Classification | None = None) -> None:
         given = {} if known is None else {known.right_to_left: known.machine}
         self._is_function = any(given.values())
-        self.forwards = Reading(lambda: arcs, budget, given.get(False))
-        self.backwards = Reading(
+        self.forwards = OneWay(lambda: arcs, budget, given.get(False))
+        self.backwards = OneWay(
             lambda: Arcs.from_fst(pynini.reverse(arcs.to_fst())), budget, given.get(True)
         )
 
-    def reading(self, right_to_left: bool) -> Reading:
+    def reading(self, right_to_left: bool) -> OneWay:
         """Return what is known in one direction."""
         return self.backwards if right_to_left else self.forwards
 
@@ -181,7 +181,7 @@ def classify(
     arcs = useful_arcs(fst)
     if is_weighted(arcs):
         return Classification("weighted")
-    readings, drifting = Readings(arcs, budget), set()
+    readings, drifting = BothWays(arcs, budget), set()
     try:
         if readings.ambiguous_input is not None:
             return Classification("relation")

@@ -17,7 +17,7 @@ from fstlearn.base.arrays import Indices, Integers, first_of_each
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.budget import LOOP_STEPS, Resumable, finish
-from fstlearn.machines.decide.classification import Readings
+from fstlearn.machines.decide.classification import BothWays
 from fstlearn.machines.decide.realtime import END, RealTime, useful_arcs
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.machines.subsets import Arrivals, Subsets
@@ -54,7 +54,7 @@ class Passes(NamedTuple):
 def find_two_passes(fst: pynini.Fst) -> Passes | None:
     """Return the passes of a functional machine, or None if they would be too large."""
     try:
-        machine = Readings(useful_arcs(fst), limits.DECISION_STEPS).forwards.real_time
+        machine = BothWays(useful_arcs(fst), limits.DECISION_STEPS).forwards.real_time
         return finish(limits.DECISION_STEPS, "Finding two passes", _two_passes, machine)
     except BudgetError:
         return None

@@ -1,12 +1,24 @@
 """Verdicts, and the witnesses that explain them. Words are strings, ready to be run."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, is_dataclass
+from dataclasses import asdict, dataclass, field
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias
 
 from fstlearn.base.errors import BudgetError
 from fstlearn.grammar import Grammar
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    Witness = TypeVar("Witness", default="str | Divergence | Contexts", covariant=True)
+else:
+    from typing import TypeVar
+
+    Witness = TypeVar("Witness")
+
+# As in typeshed: None where the answer says so, which a caller who has looked need not rule out.
+MaybeNone: TypeAlias = Any
 
 
 @dataclass(frozen=True)
@@ -50,23 +62,27 @@ class Contexts:
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
+class Verdict(Generic[Witness]):
     """Whether a claim holds, and why. `holds` is None if the budget ran out, and bool() raises.
 
-    `outputs` are those of a witness that is one word: None where there is none.
+    Attributes:
+        witness: what refutes the claim, or None. A claim that fails because a weaker one does has
+            that one's witness, such as a word with two outputs.
+        outputs: those of a witness that is one word: None where there is none.
+        k, tier: the least window and the largest tier of a local function, or None.
     """
 
     claim: str
     holds: bool | None
     reason: str = ""
-    witness: str | Divergence | Contexts | None = None
+    witness: Witness | MaybeNone = None
     outputs: tuple[str | None, ...] = ()
     k: int | None = None
     tier: tuple[str, ...] | None = None
     make_grammar: Callable[[], Grammar] | None = field(default=None, compare=False)
 
     @classmethod
-    def undecided(cls, claim: str, error: BudgetError) -> "Verdict":
+    def undecided(cls, claim: str, error: BudgetError) -> Self:
         """Return the verdict of a search that was stopped."""
         return cls(claim, None, str(error))
 
@@ -81,8 +97,8 @@ class Verdict:
         return {True: "yes", False: "no", None: "undecided"}[self.holds]
 
     @property
-    def grammar(self) -> Grammar | None:
-        """For a subsequential function, its canonical minimal onward transducer."""
+    def grammar(self) -> Grammar | MaybeNone:
+        """For a subsequential function, its canonical minimal onward transducer; else None."""
         return None if self.make_grammar is None else self.make_grammar()
 
     def __bool__(self) -> bool:
@@ -106,7 +122,9 @@ class Verdict:
             "decided": self.decided,
             "holds": self.holds,
             "reason": self.reason,
-            "witness": asdict(self.witness) if is_dataclass(self.witness) else self.witness,
+            "witness": asdict(self.witness)
+            if isinstance(self.witness, Divergence | Contexts)
+            else self.witness,
             "outputs": self.outputs,
             "k": self.k,
             "tier": self.tier,
