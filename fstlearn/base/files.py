@@ -7,7 +7,8 @@ import shutil
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -19,6 +20,8 @@ from fstlearn.base.errors import BudgetError, FstlearnError
 
 PathLike = str | os.PathLike[str]
 
+# The drafts of a set of files that is being written, and the file that each is to become.
+_DRAFTS: ContextVar[dict[Path, Path] | None] = ContextVar("drafts", default=None)
 _CHUNK_BYTES = 1 << 20
 # What comes unseen with pasted text: zero-width spaces, soft hyphens, marks of direction, and the
 # byte order mark of a file joined to another. The joiners stay, since some scripts spell with them.
@@ -94,22 +97,38 @@ def stream_lines(path: PathLike | None) -> Iterator[list[str]]:
             yield [unfinished]
 
 
+@contextmanager
+def writing_together() -> Iterator[dict[Path, Path]]:
+    """Let the files written within replace their earlier selves only once all are whole."""
+    if (drafts := _DRAFTS.get()) is not None:
+        yield drafts
+        return
+    token = _DRAFTS.set(drafts := {})
+    try:
+        yield drafts
+        for draft, target in drafts.items():
+            with reporting_os_errors("write", target):
+                draft.replace(target)
+    finally:
+        _DRAFTS.reset(token)
+        for draft in drafts:
+            with suppress(OSError):  # Most have been renamed, and one may never have been made.
+                draft.unlink()
+
+
 def write_atomically(path: PathLike, content: bytes | str) -> None:
     """Write a file so that it holds either its old content or all of the new."""
     data = content.encode() if isinstance(content, str) else content
-    with reporting_os_errors("write", path):
+    with writing_together() as drafts, reporting_os_errors("write", path):
         if Path(path).exists() and not Path(path).is_file():
             Path(path).write_bytes(data)  # A pipe or device must be written to, not replaced.
             return
         target = Path(path).resolve()
         draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
-        try:
-            with draft.open("xb") as stream:
-                stream.write(data)
-                stream.flush()
-                os.fsync(stream.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        drafts[draft] = target
+        with draft.open("xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)

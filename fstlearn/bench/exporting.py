@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from fstlearn.base.errors import FstlearnError
-from fstlearn.base.files import PathLike, reporting_os_errors, write_atomically
+from fstlearn.base.files import PathLike, reporting_os_errors, write_atomically, writing_together
 from fstlearn.base.reports import format_csv
 from fstlearn.bench.catalogue import TargetLike, as_targets
 from fstlearn.bench.dataset import Dataset, pair_rows
@@ -35,21 +35,26 @@ def write_samples(
         _check_writable(target)
     root, taken = Path(folder), set[str]()
     index = []
-    for target in chosen:
-        place = _unused(target.name, taken)
-        _write_target(root / place, target)
-        for sampler, seed in draws:
-            entry: dict[str, object] = {"target": target.name, "sample": sampler.name, "seed": seed}
-            try:
-                dataset = sampler.draw(target, seed)
-            except FstlearnError as error:
-                entry["skipped"] = str(error)
-            else:
-                size = len(dataset.train)
-                stem = _unused(f"{sampler.name}-{size}-seed{seed}", taken, f"{place}/")
-                entry |= {"size": size, **_write_pairs(root, stem, dataset)}
-            index.append(entry)
-    _write_json(root / "index.json", index)
+    with writing_together():
+        for target in chosen:
+            place = _unused(target.name, taken)
+            _write_target(root / place, target)
+            for sampler, seed in draws:
+                entry: dict[str, object] = {
+                    "target": target.name,
+                    "sample": sampler.name,
+                    "seed": seed,
+                }
+                try:
+                    dataset = sampler.draw(target, seed)
+                except FstlearnError as error:
+                    entry["skipped"] = str(error)
+                else:
+                    size = len(dataset.train)
+                    stem = _unused(f"{sampler.name}-{size}-seed{seed}", taken, f"{place}/")
+                    entry |= {"size": size, **_write_pairs(root, stem, dataset)}
+                index.append(entry)
+        _write_json(root / "index.json", index)
     return index
 
 

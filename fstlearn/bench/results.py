@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fstlearn.base.errors import FstlearnError
-from fstlearn.base.files import PathLike, reporting_os_errors, write_atomically
+from fstlearn.base.files import PathLike, reporting_os_errors, write_atomically, writing_together
 from fstlearn.base.plots import figure_html, save_figure
 from fstlearn.base.reports import format_csv, format_html, format_text
 from fstlearn.bench.plotting import MEASURES, plot_points
@@ -86,17 +86,18 @@ class Results(Sequence[Run]):
             "results.json": self.to_json(),
         }
         written = [Path(folder, name) for name in texts]
-        for path in written:
-            write_atomically(path, texts[path.name])
-        for measure in MEASURES if find_spec("matplotlib") else ():
-            path = Path(folder, f"{measure}.svg")
-            try:
-                figure = self.plot(measure=measure)
-            except FstlearnError:  # There is too much to draw, and an older plot would mislead.
-                path.unlink(missing_ok=True)
-            else:
-                save_figure(figure, path)
-                written.append(path)
+        with writing_together():
+            for path in written:
+                write_atomically(path, texts[path.name])
+            for measure in MEASURES if find_spec("matplotlib") else ():
+                path = Path(folder, f"{measure}.svg")
+                try:
+                    figure = self.plot(measure=measure)
+                except FstlearnError:  # There is too much to draw, and an older plot would mislead.
+                    path.unlink(missing_ok=True)
+                else:
+                    save_figure(figure, path)
+                    written.append(path)
         return written
 
     def __str__(self) -> str:

@@ -1,8 +1,6 @@
 """fstlearn evaluate: how well a grammar derives some pairs."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -38,7 +36,7 @@ def command(
     from fstlearn.learners.pairs import read_observed_pairs
 
     grammar = open_machine(model, tokens, features, has_data=True)
-    observed: Sequence[Any] = read_main(read_observed_pairs, pairs)
+    observed = read_main(read_observed_pairs, pairs)
     result = fl.evaluate(grammar, observed)
     if as_json:
         echo_json(vars(result) | {"errors": mismatch_rows(grammar, result.errors)})

@@ -1,6 +1,5 @@
 """fstlearn learn: a grammar from pairs of underlying and surface forms."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +65,7 @@ def command(
         for name, value in options.items()
         if value is not None
     }
-    observed: Sequence[Any] = read_main(read_observed_pairs, pairs)
+    observed = read_main(read_observed_pairs, pairs)
     grammar = fl.learn(observed, learner, read_features(features), **given)
     if output is not None:
         write_grammar(grammar, output)

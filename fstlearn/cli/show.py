@@ -7,6 +7,7 @@ import click
 from fstlearn.cli.common import (
     FILE,
     echo_grammar,
+    echo_json,
     echo_written,
     features_option,
     json_option,
@@ -37,15 +38,17 @@ def command(
     as_json: bool,
 ) -> None:
     """Show MODEL, which may also be a rule file or an FST."""
-    from fstlearn.grammar.listing import list_transitions
+    from fstlearn.grammar.listing import list_transitions, transition_facts
 
-    if states and (output or as_json):
-        raise click.UsageError("--states prints text. Give it without --output and --json.")
+    if states and output:
+        raise click.UsageError("--states prints a list. Give it without --output.")
     refuse_overwriting(output, model, features)
     grammar = open_machine(model, tokens, features)
     if output is not None:
         grammar.draw(output)
         echo_written([output], as_json)
+    elif states and as_json:
+        echo_json(transition_facts(grammar.cascade))
     elif states:
         click.echo(list_transitions(grammar.cascade, grammar.features))
     else:

@@ -1,6 +1,7 @@
 """The one call to Graphviz, behind every picture of a machine, a tree or a ranking."""
 
 from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import reporting_os_errors
 
 FORMATS = ("svg", "png", "pdf", "dot")
 
@@ -29,7 +30,8 @@ def render_dot(dot: str, format: str) -> bytes:
         raise FstlearnError(
             'Pictures need Graphviz. In your clone of fstlearn, run: pip install ".[draw]"'
         ) from error
-    graph = pygraphviz.AGraph(string=dot)
+    with reporting_os_errors("write", "the temporary file that Graphviz reads"):
+        graph = pygraphviz.AGraph(string=dot)
     if format == "png":
         graph.graph_attr["dpi"] = _PNG_DOTS_PER_INCH
     return bytes(graph.draw(format=format, prog="dot"))

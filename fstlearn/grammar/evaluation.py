@@ -7,12 +7,13 @@ from typing import Any
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.reports import format_html, format_text
+from fstlearn.base.tables import naming_lines
 from fstlearn.grammar.grammar import Grammar, Mismatch
 from fstlearn.segments import Alphabet, PackedWords, Word, WordLike
 from fstlearn.segments.alignment import edit_distances
 from fstlearn.segments.discovery import discover_segments
 
-PairLike = Sequence[WordLike]
+PairLike = Sequence[WordLike] | tuple[WordLike, WordLike, float]
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def evaluate(grammar: Grammar, pairs: Iterable[PairLike]) -> Evaluation:
     The segment error rate is the edit distance to the expected forms, over their length.
     """
     inputs, outputs = unzip_pairs(pairs)
-    split = _split(inputs, grammar.input_alphabet), _split(outputs, grammar.output_alphabet)
+    with naming_lines(pairs):
+        split = _split(inputs, grammar.input_alphabet), _split(outputs, grammar.output_alphabet)
     distinct = dict.fromkeys(zip(*split, strict=True))
     words, expected = [word for word, _ in distinct], [output for _, output in distinct]
     length = max(sum(map(len, expected)), 1)
@@ -77,18 +79,27 @@ def find_mismatches(
 
 
 def unzip_pairs(pairs: Iterable[PairLike]) -> tuple[list[WordLike], list[WordLike]]:
-    """Return the inputs and the outputs of some pairs. A third item, a frequency, is not read."""
+    """Return the inputs and the outputs of the pairs that were observed."""
+    rows = observed_rows(pairs)
+    return [row[0] for row in rows], [row[1] for row in rows]
+
+
+def observed_rows(pairs: Iterable[PairLike]) -> list[Any]:
+    """Return some pairs as a list, without those whose third item, a frequency, is 0."""
     if isinstance(pairs, str | os.PathLike) or not isinstance(pairs, Iterable):
         raise FstlearnError(f"{pairs!r:.60} is not a list of pairs. For a file, use read_pairs.")
     rows: list[Any] = list(pairs.items() if isinstance(pairs, Mapping) else pairs)
-    if not rows:
-        raise FstlearnError("There are no pairs. Give at least one (input, output) pair.")
-    if not set(map(type, rows)) <= {tuple, list} or set(map(len, rows)) != {2}:
-        for row in rows:
+    sizes = set(map(len, rows)) if set(map(type, rows)) <= {tuple, list} else set()
+    if sizes != {2}:
+        are_triples = sizes == {3} and {type(row[2]) for row in rows} <= {int, float}
+        for row in () if are_triples else rows:
             is_row = hasattr(row, "__len__") and not isinstance(row, str)
             if not is_row or len(row) < 2 or any(isinstance(x, Iterable) for x in row[2:]):
                 raise FstlearnError(f"{row!r:.60} is not an (input, output) pair.")
-    return [row[0] for row in rows], [row[1] for row in rows]
+        rows = [row for row in rows if len(row) == 2 or row[2] != 0]
+    if not rows:
+        raise FstlearnError("There are no pairs. Give an (input, output) pair that was observed.")
+    return rows
 
 
 def _split(words: list[WordLike], alphabet: Alphabet) -> list[Word]:

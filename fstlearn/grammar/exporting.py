@@ -7,7 +7,7 @@ import numpy as np
 import pynini
 
 from fstlearn.base.errors import FstlearnError, suggest
-from fstlearn.base.files import PathLike, reporting_os_errors, write_atomically
+from fstlearn.base.files import PathLike, reporting_os_errors, write_atomically, writing_together
 from fstlearn.grammar.grammar import Grammar
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.text.tokens import TokenType
@@ -70,8 +70,9 @@ def export(
             files = {target: _far_bytes(fsts, key or target.stem, target)}
         else:
             files = {target: fsts[0].write_to_string()}
-    for file, content in files.items():
-        write_atomically(file, content)
+    with writing_together():
+        for file, content in files.items():
+            write_atomically(file, content)
     return list(files)
 
 
@@ -95,7 +96,9 @@ def _far_bytes(fsts: list[pynini.Fst], key: str, path: Path) -> bytes:
             with pynini.Far(str(draft), "w", arc_type=fsts[0].arc_type()) as archive:
                 for name, fst in zip(names, fsts, strict=True):
                     archive.add(name, fst)
-            copies = read_fsts(draft)
+            # An archive ends with its number of members. Given another, OpenFst runs on and on.
+            is_ended = draft.read_bytes().endswith(len(fsts).to_bytes(8, "little"))
+            copies = read_fsts(draft) if is_ended else []
         except (FstlearnError, pynini.FstOpError):
             copies = []
         if len(copies) != len(fsts) or not all(map(pynini.equal, copies, fsts)):

@@ -59,3 +59,21 @@ def list_transitions(cascade: Cascade, features: FeatureTable | None) -> str:
         elif machine.finals[state]:
             lines.append(f"  # -> {' '.join(spelt(machine.finals[state]))}")
     return "\n".join(lines)
+
+
+def transition_facts(cascade: Cascade) -> dict[str, object]:
+    """Return the states in JSON's types. Only a subsequential function has any to list."""
+    kind, machine, right_to_left = cascade.classification
+    facts: dict[str, object] = {"kind": kind, "right_to_left": right_to_left}
+    if machine is None:
+        return facts
+    inputs, spelt = cascade.inputs.symbols, cascade.outputs.decode
+    return facts | {
+        "start": machine.arcs.start,
+        "initial_output": spelt(machine.initial),
+        "transitions": [
+            {"from": source, "input": inputs[label - 1], "output": spelt(output), "to": target}
+            for source, label, output, target in machine.transitions()
+        ],
+        "final_outputs": {state: spelt(output) for state, output in machine.finals.items()},
+    }

@@ -95,3 +95,15 @@ def test_tableaux_as_json_lose_nothing(cli, tmp_path):
             "optima": ["p"],
         }
     ]
+
+
+def test_the_listed_states_compute_the_grammar(cli, grammars, tmp_path):
+    cli("learn", grammars / "final_devoicing/pairs.tsv", "-o", tmp_path / "a.fstl")
+    machine = json.loads(cli("show", tmp_path / "a.fstl", "--states", "--json").stdout)
+    moves = {(move["from"], move["input"]): move for move in machine["transitions"]}
+    step = -1 if machine["right_to_left"] else 1
+    state, written = machine["start"], machine["initial_output"]
+    for segment in "dad"[::step]:
+        move = moves[state, segment]
+        state, written = move["to"], written + move["output"]
+    assert "".join(written + machine["final_outputs"][str(state)])[::step] == "dat"

@@ -107,7 +107,7 @@ def test_a_missing_folder_is_reported_before_the_work(cli, tmp_path):
 def test_show_never_ignores_json(cli, model, tmp_path):
     result = cli("show", model, "-o", tmp_path / "english.dot", "--json")
     assert json.loads(result.stdout) == {"files": [str(tmp_path / "english.dot")]}
-    assert cli("show", model, "--states", "--json").exit_code == 2
+    assert cli("show", model, "--states", "-o", "a.svg").exit_code == 2
 
 
 def interrupted_in_numba():

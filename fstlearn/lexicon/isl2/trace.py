@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fstlearn.base.errors import BudgetError, FstlearnError
-from fstlearn.base.files import PathLike, write_atomically
+from fstlearn.base.files import PathLike, write_atomically, writing_together
 from fstlearn.base.plots import inline_svg
 from fstlearn.grammar import Grammar
 from fstlearn.learners.merging.onward_tree import OnwardTree
@@ -77,9 +77,10 @@ def report(taken: Iterable[Step], trace: Trace) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FstlearnError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-    for number, step in enumerate(taken, 1):
-        for name, machine in (("lexicon", step.lexicon), ("phonology", step.phonology)):
-            with suppress(BudgetError):  # The page has text for a machine too large to draw.
-                machine.draw(folder / f"step-{number:02}-{name}.svg")
-        sections.append(step._repr_html_())
-    write_atomically(folder / "index.html", _PAGE.format("\n".join(sections)))
+    with writing_together():
+        for number, step in enumerate(taken, 1):
+            for name, machine in (("lexicon", step.lexicon), ("phonology", step.phonology)):
+                with suppress(BudgetError):  # The page has text for a machine too large to draw.
+                    machine.draw(folder / f"step-{number:02}-{name}.svg")
+            sections.append(step._repr_html_())
+        write_atomically(folder / "index.html", _PAGE.format("\n".join(sections)))
