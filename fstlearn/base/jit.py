@@ -8,12 +8,11 @@ Function = TypeVar("Function", bound=Callable[..., object])
 _loaded: dict[Callable[..., object], Any] = {}
 
 
-def compiled(function: Function, *, inline: bool = False) -> Function:
+def compiled(function: Function, **options: bool) -> Function:
     """Return a function's compiled version, which other compiled functions can call too."""
     if function not in _loaded:
         from numba import njit
 
-        options = {"inline": "always" if inline else "never"}
         try:
             _loaded[function] = njit(cache=True, **options)(function)
         except RuntimeError:
@@ -24,7 +23,17 @@ def compiled(function: Function, *, inline: bool = False) -> Function:
 
 def inlined(function: Function) -> Function:
     """Return a compiled function that is written into each of its compiled callers."""
-    return compiled(function, inline=True)
+    from numba import njit
+
+    return cast(Function, njit(inline="always")(function))
+
+
+def allocation_free(function: Function) -> Function:
+    """Return the compiled version of a function that makes no array.
+
+    It does not count references to arrays, which in a short loop takes longer than the loop.
+    """
+    return compiled(function, _nrt=False)
 
 
 def is_loaded(function: Callable[..., object]) -> bool:

@@ -96,7 +96,7 @@ def command(
 
     sections = [str(analysis)]
     sections += [report.derivations_by_stem(analysis)] if derivations else []
-    sections += [report.predictions(analysis)] if predict else []
+    sections += [report.predictions(analysis, analysis.predictions())] if predict else []
     click.echo("\n\n".join(sections))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from types import MappingProxyType
 from typing import Any, Self
 
 from fstlearn.base.errors import FstlearnError
@@ -13,14 +12,15 @@ from fstlearn.grammar.model_file import Record
 from fstlearn.lexicon import report
 from fstlearn.lexicon.findings import Derivations, Ordering, Rival
 from fstlearn.lexicon.inference import Words, infer_form
-from fstlearn.lexicon.paradigms import Entry, MorphemeAlphabet, Morphemes, Paradigms
+from fstlearn.lexicon.morphophonology import Morphophonology
+from fstlearn.lexicon.paradigms import Entry, Morphemes, Paradigms
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.rules import RuleSystem
 from fstlearn.rules.rule import PlacedRule
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
 
 
-class Analysis(Grammar):
+class Analysis(Grammar, Morphophonology):
     """One underlying form for each morpheme, and the phonology that words then pass through.
 
     Called on morphemes it gives what the phonology derives, also for a word that it has not seen.
@@ -35,22 +35,18 @@ class Analysis(Grammar):
         phonology: Grammar,
         paradigms: Paradigms,
         *,
-        rules: RuleSystem | None = None,
         orderings: Iterable[Ordering] = (),
         rivals: Iterable[Rival] = (),
         notes: Iterable[str] = (),
     ) -> None:
-        self.lexicon: Mapping[str, Word] = MappingProxyType(dict(sorted(lexicon.items())))
-        self.phonology = phonology
-        self.paradigms = paradigms
+        Morphophonology.__init__(self, lexicon, phonology, paradigms)
         self.orderings = tuple(orderings)
         self.rivals = tuple(rivals)
         self.notes = tuple(notes)
-        self._morphemes = MorphemeAlphabet(tuple(self.lexicon), spaced=True)
         exceptions = self._mismatches()
         super().__init__(
             chained(self.lexicon_machine.cascade, phonology.cascade),
-            description=report.as_text(self, exceptions),
+            description=report.as_text(self._sections(exceptions)),
             features=phonology.features,
             exceptions=exceptions,
         )
@@ -71,14 +67,6 @@ class Analysis(Grammar):
             transitions.append((1, label, boundary + form if form else (), 1))
         machine = Subsequential.from_transitions(transitions, {0: (), 1: ()})
         return Grammar(machine, self._morphemes, segments)
-
-    def underlying(self, morphemes: WordLike) -> Word:
-        """Return the word that the phonology takes, with + between morphemes if it reads +."""
-        word: Word = ()
-        for name in self._morphemes.split(morphemes):
-            if form := self.lexicon[name]:
-                word = word + self._boundary + form if word else form
-        return word
 
     def derivation(self, *words: WordLike) -> Derivations:  # type: ignore[override]
         """Return the derivations of some words side by side; of all the data, if none is given."""
@@ -139,8 +127,11 @@ class Analysis(Grammar):
                 by_name.setdefault(name, []).append((morphemes, form))
         return {name: infer_form(self, name, own) for name, own in by_name.items()}
 
+    def _sections(self, exceptions: Sequence[Mismatch]) -> report.Sections:
+        return report.sections(self, self.orderings, exceptions, self.rivals, self.notes)
+
     def _repr_html_(self) -> str:
-        return report.as_html(self)
+        return report.as_html(self._sections(self.exceptions))
 
     def _repr_svg_(self) -> None:
         return None  # The lexicon and rules say more than a picture of their composition.
@@ -180,10 +171,6 @@ class Analysis(Grammar):
             ],
             notes=map(str, record["notes"]),
         )
-
-    @property
-    def _boundary(self) -> Word:
-        return (BOUNDARY,) if BOUNDARY in self.phonology.input_alphabet else ()
 
     def _mismatches(self) -> list[Mismatch]:
         words = self.paradigms.words

@@ -9,19 +9,16 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from math import log2
-from typing import TYPE_CHECKING
 
 import pynini
 
 from fstlearn.base.errors import FstlearnError
+from fstlearn.lexicon.morphophonology import Morphophonology
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.machines import paths
 from fstlearn.machines.text.tokens import linear_fst
 from fstlearn.segments import BOUNDARY, Alphabet, Word
 from fstlearn.segments.alignment import edit_distances
-
-if TYPE_CHECKING:
-    from fstlearn.lexicon.analysis import Analysis
 
 _MAX_CANDIDATES = 500
 _EDIT_BITS = 4.0
@@ -29,7 +26,7 @@ _EDIT_BITS = 4.0
 Words = Sequence[tuple[Morphemes, Word]]
 
 
-def infer_form(analysis: "Analysis", name: str, words: Words) -> Word:
+def infer_form(analysis: Morphophonology, name: str, words: Words) -> Word:
     """Return the likeliest form for the one morpheme of some words that the lexicon lacks."""
     segments = analysis.phonology.input_alphabet
     possible = _any_morpheme(segments)
@@ -62,10 +59,11 @@ def infer_form(analysis: "Analysis", name: str, words: Words) -> Word:
     return min(zip(bits, candidates, strict=True))[1]
 
 
-def _may_be_empty(analysis: "Analysis", name: str, words: Words) -> bool:
+def _may_be_empty(analysis: Morphophonology, name: str, words: Words) -> bool:
     """An empty morpheme brings no boundary with it, so it is tried apart from the other forms."""
     others = [tuple(m for m in morphemes if m != name) for morphemes, _ in words]
-    return analysis.apply_all(others) == [surface for _, surface in words]
+    derived = analysis.phonology.apply_all(list(map(analysis.underlying, others)))
+    return derived == [surface for _, surface in words]
 
 
 def _any_morpheme(segments: Alphabet) -> pynini.Fst:
@@ -73,7 +71,9 @@ def _any_morpheme(segments: Alphabet) -> pynini.Fst:
     return pynini.union(*single).closure(1).optimize()
 
 
-def _sources(analysis: "Analysis", name: str, morphemes: Morphemes, surface: Word) -> pynini.Fst:
+def _sources(
+    analysis: Morphophonology, name: str, morphemes: Morphemes, surface: Word
+) -> pynini.Fst:
     """Return the acceptor of the forms of one morpheme with which a word comes out right."""
     if morphemes.count(name) > 1:
         raise FstlearnError(
@@ -93,7 +93,7 @@ def _sources(analysis: "Analysis", name: str, morphemes: Morphemes, surface: Wor
     return pynini.compose(frame.arcsort("olabel"), sources).project("input").rmepsilon()
 
 
-def _phonotactic_bits(analysis: "Analysis", forms: Sequence[Word]) -> list[float]:
+def _phonotactic_bits(analysis: Morphophonology, forms: Sequence[Word]) -> list[float]:
     """Price forms by the bigrams of the lexicon's stems, backing off to single segments."""
     stems = [analysis.lexicon[m] for m in analysis.paradigms.slots[0] if m in analysis.lexicon]
     pairs = Counter(pair for stem in stems for pair in pairwise(("", *stem, "")))

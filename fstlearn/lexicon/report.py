@@ -1,59 +1,53 @@
 """An analysis written out, as text and as HTML."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from itertools import pairwise
 from textwrap import indent
-from typing import TYPE_CHECKING
 
 from fstlearn.base.reports import format_html, format_text
 from fstlearn.grammar import Mismatch
-from fstlearn.lexicon.findings import UNCHANGED, Derivations, Rival
+from fstlearn.lexicon.findings import UNCHANGED, Derivations, Ordering, Rival
+from fstlearn.lexicon.morphophonology import Morphophonology
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.rules import Block, Pattern, Rule, derive
 from fstlearn.segments import BOUNDARY, SegmentClass, Word
-
-if TYPE_CHECKING:
-    from fstlearn.lexicon.analysis import Analysis
 
 ERASE_BOUNDARIES = Block((Rule(Pattern.of(SegmentClass.of(BOUNDARY)), ()),))
 
 _RIVAL_FORMS_SHOWN = 6
 _WORDS_IN_A_TABLE = 5
 
-Rows = Sequence[Sequence[str]]
+Sections = dict[str, Sequence[Sequence[str]]]
 
 
-def spelt(analysis: "Analysis", word: Word | None) -> str:
+def spelt(analysis: Morphophonology, word: Word | None) -> str:
     """Write a word as the data does."""
     if word is None:
         return "(no output)"
     return analysis.paradigms.alphabet.join(word, spaced=True) or "∅"
 
 
-def rule_lines(analysis: "Analysis") -> list[str]:
+def rule_lines(analysis: Morphophonology) -> list[str]:
     """Return the rules, but for the erasing of boundaries, which goes without saying."""
     system = analysis.phonology.cascade.rules
     blocks = () if system is None else system.blocks
     return [block.in_one_line() for block in blocks if block != ERASE_BOUNDARIES]
 
 
-def as_text(analysis: "Analysis", exceptions: Sequence[Mismatch]) -> str:
-    """Return the analysis in sections: lexicon, rules, orderings, exceptions, rivals, notes."""
-    sections = _sections(analysis, exceptions)
-    return "\n\n".join(_indented(title, format_text(rows)) for title, rows in sections)
+def as_text(parts: Sections) -> str:
+    """Return the sections of an analysis under their titles."""
+    return "\n\n".join(_indented(title, format_text(rows)) for title, rows in parts.items())
 
 
-def as_html(analysis: "Analysis") -> str:
+def as_html(parts: Sections) -> str:
     """Return the same sections as tables."""
-    return "\n".join(
-        f"<h4>{escape(title)}</h4>\n{format_html([(), *rows])}"
-        for title, rows in _sections(analysis, analysis.exceptions)
-    )
+    tables = ((escape(title), format_html([(), *rows])) for title, rows in parts.items())
+    return "\n".join(f"<h4>{title}</h4>\n{table}" for title, table in tables)
 
 
 def derivations(
-    analysis: "Analysis", words: Sequence[Morphemes], numbered: bool = False
+    analysis: Morphophonology, words: Sequence[Morphemes], numbered: bool = False
 ) -> Derivations:
     """Return a column for each word, with the form after each rule that changes it."""
     system = analysis.phonology.cascade.rules
@@ -68,12 +62,12 @@ def derivations(
                 for block, (before, after) in changes
                 if block != ERASE_BOUNDARIES
             ]
-        surface = spelt(analysis, analysis(names))
+        surface = spelt(analysis, analysis.phonology(word))
         columns.append(["-".join(names), f"/{spelt(analysis, word)}/", *steps, f"[{surface}]"])
     return Derivations(tuple(zip(*columns, strict=True)))
 
 
-def derivations_by_stem(analysis: "Analysis") -> str:
+def derivations_by_stem(analysis: Morphophonology) -> str:
     """Return every word's derivation, a few words of one stem to a table."""
     stems = set(analysis.paradigms.slots[0])
     families: dict[Morphemes, dict[Morphemes, None]] = {}
@@ -87,9 +81,9 @@ def derivations_by_stem(analysis: "Analysis") -> str:
     return _indented("Derivations", "\n\n".join(tables))
 
 
-def predictions(analysis: "Analysis") -> str:
+def predictions(analysis: Morphophonology, forms: Mapping[Morphemes, Word]) -> str:
     """Return the form of each gap in the data."""
-    rows = [("-".join(m), spelt(analysis, form)) for m, form in analysis.predictions().items()]
+    rows = [("-".join(m), spelt(analysis, form)) for m, form in forms.items()]
     return _indented("Predictions", format_text(rows) or "none: the paradigms have no gaps")
 
 
@@ -97,22 +91,27 @@ def _indented(title: str, body: str) -> str:
     return f"{title}\n{indent(body, '  ')}"
 
 
-def _sections(analysis: "Analysis", exceptions: Sequence[Mismatch]) -> Iterator[tuple[str, Rows]]:
-    yield "Lexicon", [(m, f"/{spelt(analysis, form)}/") for m, form in analysis.lexicon.items()]
+def sections(
+    analysis: Morphophonology,
+    orderings: Sequence[Ordering],
+    exceptions: Sequence[Mismatch],
+    rivals: Sequence[Rival],
+    notes: Sequence[str],
+) -> Sections:
+    """Return the rows of the lexicon and the rules, and of the other sections that have any."""
     rules = rule_lines(analysis)
-    yield "Rules", [(f"{n}.", rule) for n, rule in enumerate(rules, 1)] or [("none",)]
-    optional: dict[str, Rows] = {
-        "Orderings that matter": [(str(ordering),) for ordering in analysis.orderings],
+    parts: Sections = {
+        "Lexicon": [(m, f"/{spelt(analysis, form)}/") for m, form in analysis.lexicon.items()],
+        "Rules": [(f"{n}.", rule) for n, rule in enumerate(rules, 1)] or [("none",)],
+        "Orderings that matter": [(str(ordering),) for ordering in orderings],
         "Exceptions": [
             ("-".join(names), spelt(analysis, form), f"the rules give {spelt(analysis, actual)}")
             for names, form, actual in exceptions
         ],
-        "Rivals that fit as well": [
-            row for rival in analysis.rivals for row in _differences(rival, rules)
-        ],
-        "Notes": [(note,) for note in analysis.notes],
+        "Rivals that fit as well": [row for rival in rivals for row in _differences(rival, rules)],
+        "Notes": [(note,) for note in notes],
     }
-    yield from ((title, rows) for title, rows in optional.items() if rows)
+    return {title: rows for title, rows in parts.items() if rows}
 
 
 def _differences(rival: Rival, rules: Sequence[str]) -> Iterator[tuple[str, str]]:

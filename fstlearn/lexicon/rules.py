@@ -10,43 +10,34 @@ the compiled rules miss, but a shorter analysis may exist. Its cost is capped by
 Large data is searched on samples, and then only the choice of stems grows with it.
 """
 
-import math
-import signal
-import threading
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from random import Random
 
-from fstlearn.base.errors import BudgetError, FstlearnError
-from fstlearn.base.progress import progress_bar
+from fstlearn.base import limits
+from fstlearn.base.errors import BudgetError
+from fstlearn.induction.budget import Budget
+from fstlearn.induction.catalogue import Catalogue
+from fstlearn.induction.inventory import SegmentInventory
+from fstlearn.induction.notation import as_block
+from fstlearn.induction.ordered.scoring import Drafts, Form, Hypothesis
+from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.lexicon.analysis import Analysis, compile_phonology
 from fstlearn.lexicon.paradigms import Paradigms
-from fstlearn.lexicon.search.corpus import Corpus
+from fstlearn.lexicon.report import ERASE_BOUNDARIES
+from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
 from fstlearn.lexicon.search.explaining import orderings, rivals
-from fstlearn.lexicon.search.inventory import Inventory
-from fstlearn.lexicon.search.notation import as_system
-from fstlearn.lexicon.search.scoring import Budget, Drafts, Hypothesis, Scorer
 from fstlearn.lexicon.search.segmentation import completed, first_lexicons
-from fstlearn.lexicon.search.strategy import Search
-from fstlearn.lexicon.search.tables import RuleTables
+from fstlearn.lexicon.search.strategy import LexiconSearch
+from fstlearn.rules import RuleSystem
+from fstlearn.segments import BOUNDARY
 
-MAX_WORDS, MAX_AFFIXES = 100_000, 500
-
-# One core does about twice this much work in a second, so the count runs out before the clock.
-_WORK_PER_SECOND = 2e8
-DEFAULT_WORK = 60 * _WORK_PER_SECOND
-_DEFAULT_BACKSTOP_SECONDS = 600.0
+DEFAULT_SECONDS = 60.0
 # Rules are found on a sample of so many words, and tested and revised on a larger one. There they
 # cost more in proportion, so that a handful of irregular words does not pay for a rule.
 _SEARCHED_WORDS, _CHECKED_WORDS = 500, 3000
 _SAMPLE_SHARE = 0.4
 _FIRST_LEXICONS = 4
 _LEAST_WORDS_PER_AFFIX = 4
-# A wrapper such as `timeout` sends its one interrupt twice.
-_SAME_INTERRUPT_SECONDS = 1.0
-_STOPPED_NOTE = "The search was stopped early. This is the best that it had found."
-_SPENT_NOTE = "The search used its whole budget. A larger one may find a shorter analysis."
 
 
 def learn_rules(
@@ -54,112 +45,69 @@ def learn_rules(
 ) -> Analysis:
     """Return the shortest analysis found within `time_budget` seconds, or before Ctrl-C.
 
-    With `progress`, a bar is shown if standard error is a terminal.
+    Args:
+        paradigms: The words, as morphemes and surface forms.
+        time_budget: The most seconds to search. The default is about a minute's work.
+        progress: Whether to show a bar, if standard error is a terminal.
+
+    Raises:
+        FstlearnError: The time budget is not a positive number.
+        BudgetError: There are too many words, affixes or segments.
     """
-    budget = _budget(time_budget)
+    budget = Budget(time_budget, DEFAULT_SECONDS)
     _check_size(paradigms)
-    with _stopping_on_interrupt(budget):
-        with _progress_bar(budget, progress) as report:
-            search = _search(paradigms, RuleTables(Inventory(paradigms)), budget, report)
-        return _best_that_compiles(paradigms, search)
-
-
-def _best_that_compiles(paradigms: Paradigms, search: Search) -> Analysis:
-    budget = search.scorer.budget
-    notes = (
-        [_STOPPED_NOTE] if budget.was_cut_short else [_SPENT_NOTE] * (budget.used >= budget.limit)
-    )
-    failure = None
-    for hypothesis in _fallbacks(search):
-        try:
-            return _analysis(paradigms, search, hypothesis, notes)
-        except BudgetError as error:
-            failure = error
-    raise BudgetError(f"No analysis could be compiled. {failure}")
+    with budget.interruptible():
+        with budget.shown(progress):
+            search = _search(paradigms, budget)
+        return _analysis(paradigms, search)
 
 
 def _check_size(paradigms: Paradigms) -> None:
-    if len(paradigms) > MAX_WORDS:
-        raise BudgetError(
-            f"There are {len(paradigms):,} words, and the limit is {MAX_WORDS:,}. Use fewer."
-        )
-    if (affixes := sum(map(len, paradigms.slots[1:]))) > MAX_AFFIXES:
-        raise BudgetError(
-            f"There are {affixes:,} morphemes besides the stems, and the limit is {MAX_AFFIXES}."
-            " Check that an affix has the same name in all its words, or learn from fewer."
-        )
+    sizes = [
+        (len(paradigms), limits.PARADIGM_WORDS, "words", "Use fewer."),
+        (
+            sum(map(len, paradigms.slots[1:])),
+            limits.PARADIGM_AFFIXES,
+            "morphemes besides the stems",
+            "Check that an affix has the same name in all its words, or learn from fewer.",
+        ),
+        (
+            len(paradigms.alphabet),
+            limits.PARADIGM_SEGMENTS,
+            "different segments",
+            "Check that the forms are transcriptions, split into segments.",
+        ),
+    ]
+    for count, limit, things, remedy in sizes:
+        if count > limit:
+            raise BudgetError(f"There are {count:,} {things}, and the limit is {limit:,}. {remedy}")
 
 
-def _budget(seconds: float | None) -> Budget:
-    if seconds is None:
-        return Budget(DEFAULT_WORK, _DEFAULT_BACKSTOP_SECONDS)
-    if not isinstance(seconds, int | float) or not 0 < seconds < math.inf:
-        raise FstlearnError(f"time_budget must be a positive number of seconds, not {seconds!r}.")
-    return Budget(seconds * _WORK_PER_SECOND, seconds)
-
-
-@contextmanager
-def _stopping_on_interrupt(budget: Budget) -> Iterator[None]:
-    """Take Ctrl-C to mean that the budget is spent, and a second one to mean giving up.
-
-    Catching KeyboardInterrupt would not do: raised as a Numba loop returns, it is a SystemError.
-    A caller's own handler is left in place.
-    """
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield
-        return
-    times: list[float] = []
-
-    def interrupt(*_: object) -> None:
-        times.append(time.monotonic())
-        if times[-1] - times[0] >= _SAME_INTERRUPT_SECONDS:
-            raise KeyboardInterrupt
-        budget.cut_short()
-
-    signal.signal(signal.SIGINT, interrupt)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-@contextmanager
-def _progress_bar(budget: Budget, is_wanted: bool) -> Iterator[Callable[[Hypothesis], None]]:
-    total = budget.limit
-    with progress_bar(total, shown=is_wanted) as bar:
-
-        def report(best: Hypothesis) -> None:
-            bar.set_postfix_str(f"{len(best.rules)} rules, {best.bits:,.0f} bits", refresh=False)
-            bar.update(min(budget.used, total) - bar.n)
-
-        yield report
-
-
-def _search(
-    paradigms: Paradigms, tables: RuleTables, budget: Budget, report: Callable[[Hypothesis], None]
-) -> Search:
-    small = Scorer(_sample(paradigms, _SEARCHED_WORDS, tables.inventory), tables, budget)
+def _search(paradigms: Paradigms, budget: Budget) -> LexiconSearch:
+    alphabet = paradigms.alphabet
+    forms = alphabet.encode_all([form for _, form in paradigms.words])
+    tables = RuleTables(SegmentInventory(paradigms.features.restrict(alphabet), (alphabet, forms)))
+    small = CorpusScorer(_sample(paradigms, _SEARCHED_WORDS, tables.code.catalogue), tables, budget)
     is_large, whole_limit = len(small.corpus) < len(paradigms), budget.limit
     budget.limit *= _SAMPLE_SHARE if is_large else 1
     stems_only = small.varied(open_slots=1)
     starts = [stems_only.settle((), lexicon) for lexicon in first_lexicons(small, _FIRST_LEXICONS)]
-    search = Search(small, starts, report)
+    search = LexiconSearch(small, starts)
     search.explore()
     if is_large:
         budget.limit = min(whole_limit, budget.used + _SAMPLE_SHARE * whole_limit)
-        corpus = _sample(paradigms, _CHECKED_WORDS, tables.inventory)
-        large = Scorer(corpus, tables, budget, rule_weight=len(corpus) / _SEARCHED_WORDS)
+        corpus = _sample(paradigms, _CHECKED_WORDS, tables.code.catalogue)
+        large = CorpusScorer(corpus, tables, budget, rule_weight=len(corpus) / _SEARCHED_WORDS)
         known = small.corpus.named(search.best.lexicon)
-        search = Search(large, [_carried_over(search.best.rules, known, large)], report)
+        search = LexiconSearch(large, [_carried_over(search.best.rules, known, large)])
         search.revise()
     return search
 
 
-def _sample(paradigms: Paradigms, size: int, inventory: Inventory) -> Corpus:
+def _sample(paradigms: Paradigms, size: int, catalogue: Catalogue) -> Corpus:
     """Return about `size` words: whole paradigms, among which every affix has a few words."""
     if len(paradigms) <= size:
-        return Corpus(paradigms.words, paradigms.slots, inventory)
+        return Corpus(paradigms.words, paradigms.slots, catalogue)
     stems = {name: number for number, name in enumerate(paradigms.slots[0])}
     families: list[list[int]] = [[] for _ in stems]
     for index, (names, _) in enumerate(paradigms.words):
@@ -176,39 +124,32 @@ def _sample(paradigms: Paradigms, size: int, inventory: Inventory) -> Corpus:
             chosen += family
             for name in affixes:
                 wanted[name] -= 1
-    return Corpus([paradigms.words[index] for index in chosen], paradigms.slots, inventory)
+    return Corpus([paradigms.words[index] for index in chosen], paradigms.slots, catalogue)
 
 
-def _carried_over(rules: Drafts, known: Mapping[str, bytes], scorer: Scorer) -> Hypothesis:
+def _carried_over(rules: Drafts, known: Mapping[str, Form], scorer: CorpusScorer) -> Hypothesis:
     """Fit a lexicon to more words, keeping the rules and the affixes that are known."""
     lexicon = completed(scorer, known)
     has_new_affixes = any(scorer.corpus.names[m] not in known for m in scorer.corpus.affixes)
     return scorer.varied(open_slots=None if has_new_affixes else 1).settle(rules, lexicon)
 
 
-def _fallbacks(search: Search) -> Iterator[Hypothesis]:
-    """Yield the best grammar and, in case its machine is too large, the best of each less size."""
-    yield search.best
-    for size in reversed(range(len(search.best.rules))):
-        if smaller := [seen for seen in search.seen if len(seen.rules) == size]:
-            yield min(smaller, key=lambda hypothesis: hypothesis.bits)
-
-
-def _analysis(paradigms: Paradigms, search: Search, best: Hypothesis, notes: list[str]) -> Analysis:
-    scorer, inventory = search.scorer, search.scorer.inventory
-    system = as_system(best.rules, inventory)
+def _analysis(paradigms: Paradigms, search: LexiconSearch) -> Analysis:
+    scorer, best, notes = search.scorer, search.best, search.scorer.budget.notes
+    inventory, catalogue = scorer.inventory, scorer.tables.code.catalogue
+    blocks = (*(as_block(rule, catalogue) for rule in best.rules), ERASE_BOUNDARIES)
+    system = RuleSystem(blocks, inventory.table.covering([BOUNDARY]))
     phonology = compile_phonology(system, paradigms)
     forms = scorer.corpus.named(best.lexicon)
     if len(scorer.corpus) < len(paradigms):
-        whole = Scorer(_sample(paradigms, len(paradigms), inventory), scorer.tables, scorer.budget)
+        whole = CorpusScorer(
+            _sample(paradigms, len(paradigms), catalogue), scorer.tables, scorer.budget
+        )
         forms = whole.corpus.named(_carried_over(best.rules, forms, whole).lexicon)
-    if best is not search.best:
-        notes = [*notes, "A shorter analysis was found, but its machine would be too large."]
     return Analysis(
-        {name: inventory.decode(form) for name, form in forms.items()},
+        {name: inventory.decode(map(ord, form)) for name, form in forms.items()},
         phonology,
         paradigms,
-        rules=system,
         orderings=orderings(scorer, best),
         rivals=rivals(scorer, best, search.seen, paradigms.alphabet),
         notes=notes,

@@ -1,7 +1,7 @@
 """Segments: alphabets and words, feature tables, natural classes and alignment."""
 
 from fstlearn.segments.alphabet import Alphabet
-from fstlearn.segments.class_search import NaturalClasses, describe, natural_classes
+from fstlearn.segments.class_search import describe
 from fstlearn.segments.classes import VARIABLES, SegmentClass, quote
 from fstlearn.segments.feature_files import read_features
 from fstlearn.segments.features import FeatureTable
@@ -14,7 +14,6 @@ __all__ = [
     "VARIABLES",
     "Alphabet",
     "FeatureTable",
-    "NaturalClasses",
     "PackedWords",
     "SegmentClass",
     "Word",
@@ -22,7 +21,6 @@ __all__ = [
     "describe",
     "features_for",
     "ipa_features",
-    "natural_classes",
     "normalize",
     "quote",
     "read_features",

@@ -1,8 +1,9 @@
 """The aligner: least-cost edits between words, with substitutions weighted by features.
 
-Costs are integers, so that ties are exact, and ties always break the same way: of equally good
+EditCosts are integers, so that ties are exact, and ties always break the same way: of equally good
 places for an insertion or deletion, the last is taken. Pairs of similar length are aligned
-together, a row of the table at a time.
+together, a row of the table at a time. `least_cost` is the same sum for one pair, as a loop for
+Numba to compile into a search that makes its words one by one.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,7 +26,7 @@ _RARITY_COST = 15
 _SHARE_MOVED = 0.01
 _MAX_BATCH_CELLS = 1 << 22
 
-Costs = NDArray[np.int32]
+EditCosts = NDArray[np.int32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Alignments:
     costs: NDArray[np.int64]
 
 
-def edit_costs(table: FeatureTable, symbols: Sequence[str]) -> Costs:
+def edit_costs(table: FeatureTable, symbols: Sequence[str]) -> EditCosts:
     """Return the cost of turning each label into each other, where label 0 is no segment."""
     values = table.restrict(symbols).matrix
     specified = values != "0"
@@ -61,7 +62,7 @@ def edit_costs(table: FeatureTable, symbols: Sequence[str]) -> Costs:
     return costs
 
 
-def align_all(inputs: PackedWords, outputs: PackedWords, costs: Costs) -> Alignments:
+def align_all(inputs: PackedWords, outputs: PackedWords, costs: EditCosts) -> Alignments:
     """Align each input with its output. Both use the labels that index `costs`."""
     total = np.zeros(len(inputs), dtype=np.int64)
     owners, upper, lower = ([np.zeros(0, dtype=np.int32)] for _ in range(3))
@@ -91,7 +92,7 @@ def align_consistently(
     as late as they can be and, if that differs, one with them as early. Where some segments seem to
     move, as by metathesis, there is also one with as few of either as can be.
     """
-    differ = _differing(inputs, outputs)
+    differ = differing(inputs, outputs)
     changed = inputs.take(differ), outputs.take(differ)
     costs = edit_costs(table, table.segments)
     first = align_all(*changed, costs)
@@ -128,7 +129,8 @@ def _count_moved(aligned: Alignments) -> int:
     return len(np.intersect1d(keys[upper == 0], keys[lower == 0]))
 
 
-def _differing(inputs: PackedWords, outputs: PackedWords) -> NDArray[np.int64]:
+def differing(inputs: PackedWords, outputs: PackedWords) -> NDArray[np.int64]:
+    """Return the indices of the pairs whose two words are not the same."""
     differs = inputs.lengths != outputs.lengths
     same_length = np.flatnonzero(~differs)
     first, second = inputs.take(same_length), outputs.take(same_length)
@@ -140,6 +142,32 @@ def edit_distances(inputs: PackedWords, outputs: PackedWords) -> NDArray[np.int6
     """Return the Levenshtein distance of each pair."""
     size = max(inputs.labels.max(initial=0), outputs.labels.max(initial=0)) + 1
     return align_all(inputs, outputs, 1 - np.eye(size, dtype=np.int32)).costs
+
+
+def least_cost(
+    first: NDArray[np.int32], second: NDArray[np.int32], costs: EditCosts, row: EditCosts
+) -> int:
+    """Return the cost of the best alignment of two words. `row` is scratch, longer than `second`.
+
+    Whatever the words share at their ends is skipped, which is exact if all gaps cost the same.
+    """
+    start, height, width = 0, len(first), len(second)
+    while start < min(height, width) and first[start] == second[start]:
+        start += 1
+    while start < min(height, width) and first[height - 1] == second[width - 1]:
+        height, width = height - 1, width - 1
+    row[start] = 0
+    for column in range(start, width):
+        row[column + 1] = row[column] + costs[0, second[column]]
+    for at in range(start, height):
+        label, diagonal = first[at], row[start]
+        row[start] += costs[label, 0]
+        for column in range(start, width):
+            wanted, above = second[column], row[column + 1]
+            gap = min(above + costs[label, 0], row[column] + costs[0, wanted])
+            row[column + 1] = min(diagonal + costs[label, wanted], gap)
+            diagonal = above
+    return int(row[width])
 
 
 def _batches(first: NDArray[np.int64], second: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
@@ -160,7 +188,7 @@ def _padded(words: PackedWords, batch: NDArray[np.int64]) -> NDArray[np.int32]:
     return np.ascontiguousarray(rows.T)
 
 
-def _fill(first: NDArray[np.int32], second: NDArray[np.int32], costs: Costs) -> Costs:
+def _fill(first: NDArray[np.int32], second: NDArray[np.int32], costs: EditCosts) -> EditCosts:
     inserted = np.cumsum(costs[0][second], axis=0, dtype=np.int32)
     table = np.empty((len(first), *second.shape), dtype=np.int32)
     table[0] = inserted
@@ -173,10 +201,10 @@ def _fill(first: NDArray[np.int32], second: NDArray[np.int32], costs: Costs) -> 
 
 
 def _trace(
-    table: Costs,
+    table: EditCosts,
     first: NDArray[np.int32],
     second: NDArray[np.int32],
-    costs: Costs,
+    costs: EditCosts,
     ends: tuple[NDArray[np.int64], NDArray[np.int64]],
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Walk back from the ends of all the pairs. Columns of two zeros pad the result."""

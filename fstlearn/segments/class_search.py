@@ -1,11 +1,10 @@
-"""The search for natural classes: all short ones, and the shortest for a set of segments.
+"""The search for the shortest class that describes a set of segments.
 
 Sets of segments are integers used as bit sets, in the order of the table.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,34 +22,10 @@ _PREFERRED = "syllabic sonorant voice nasal consonantal continuant high low back
 _MAX_SEARCH_STEPS = 20_000
 
 
-class NaturalClasses(NamedTuple):
-    """Classes, and for each a row that says which segments of the table are in it."""
-
-    classes: tuple[SegmentClass, ...]
-    members: NDArray[np.bool_]
-
-
-def natural_classes(table: FeatureTable, max_features: int = 3) -> NaturalClasses:
-    """Return each set that at most `max_features` values pick out, by its shortest description.
-
-    Shorter classes come first, starting with [], and no class is empty.
-    """
-    search = _Search.of(table)
-    found: dict[int, tuple[Value, ...]] = {search.everything: ()}
-    frontier = dict(found)
-    for _ in range(max_features):
-        longer: dict[int, tuple[Value, ...]] = {}
-        for members, values in frontier.items():
-            for value, extension in search.extensions.items():
-                narrowed = members & extension
-                if narrowed and narrowed not in found and narrowed not in longer:
-                    longer[narrowed] = (*values, value)
-        found |= longer
-        frontier = longer
-    width = (len(table) + 7) // 8
-    packed = np.frombuffer(b"".join(bits.to_bytes(width, "little") for bits in found), np.uint8)
-    rows = np.unpackbits(packed.reshape(len(found), width), 1, len(table), "little")
-    return NaturalClasses(tuple(map(SegmentClass, found.values())), rows.astype(np.bool_))
+def in_order_of_preference(features: Iterable[str]) -> list[str]:
+    """Return features with the usual ones first, since ties between classes go to those."""
+    ranks = {name: rank for rank, name in enumerate(_PREFERRED)}
+    return sorted(features, key=lambda feature: ranks.get(canonical_name(feature), len(ranks)))
 
 
 def describe(
@@ -61,7 +36,7 @@ def describe(
     One segment is written as itself. Otherwise a natural class is preferred; a set that is none
     becomes a union of classes and symbols, or the complement of one, whichever is shorter.
     """
-    search = _Search.of(table)
+    search = _ClassSearch.of(table)
     wanted = search.bits(segments)
     unwanted = search.bits(table.segments) & ~wanted & ~search.bits(dont_care)
     if wanted.bit_count() > 1 and (values := search.shortest(wanted, unwanted)) is not None:
@@ -76,23 +51,20 @@ def shortest_natural_class(
     table: FeatureTable, segments: Iterable[str], excluded: Iterable[str]
 ) -> SegmentClass | None:
     """Return the fewest values that all of `segments` have and none of `excluded`, if any do."""
-    search = _Search.of(table)
+    search = _ClassSearch.of(table)
     values = search.shortest(search.bits(segments), search.bits(excluded))
     return None if values is None else SegmentClass(values)
 
 
 @dataclass(frozen=True)
-class _Search:
+class _ClassSearch:
     table: FeatureTable
     everything: int
     extensions: dict[Value, int]
     positions: dict[str, int]
 
     @classmethod
-    def of(cls, table: FeatureTable) -> "_Search":
-        def preference(feature: str) -> int:
-            return [*_PREFERRED, canonical_name(feature)].index(canonical_name(feature))
-
+    def of(cls, table: FeatureTable) -> "_ClassSearch":
         def as_bits(mask: NDArray[np.bool_]) -> int:
             return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
 
@@ -100,7 +72,7 @@ class _Search:
         extensions = {
             (feature, value): everything
             & as_bits(table.matrix[:, table.features.index(feature)] == value)
-            for feature in sorted(table.features, key=preference)
+            for feature in in_order_of_preference(table.features)
             for value in "+-"
         }
         return cls(table, everything, extensions, {name: i for i, name in enumerate(table)})

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 VARIABLES = "αβγδεζηθικλμνξπρ"
 
+FeatureValues = tuple[tuple[str, str], ...]
+
 _RESERVED = re.compile(r"""[\s\[\]{}(),/_#*!&%"\\;=<>|→⟶⇒∅]|^[-0]$|^-""")
 
 
@@ -24,7 +26,7 @@ class SegmentClass:
     instead, and `edge` adds the word edge. The morpheme boundary is a member only by name.
     """
 
-    values: tuple[tuple[str, str], ...] = ()
+    values: FeatureValues = ()
     among: "tuple[str | SegmentClass, ...] | None" = None
     negated: bool = False
     edge: bool = False

@@ -1,12 +1,17 @@
 import random
+import subprocess
+import sys
 import unicodedata
 from itertools import product
 
 import pytest
 
 import fstlearn as fl
+from fstlearn.induction.budget import Budget
+from fstlearn.induction.drafts import SAME, TARGET, Change
+from fstlearn.induction.inventory import BOUNDARIES, SegmentInventory
+from fstlearn.induction.pricing import RuleCode
 from fstlearn.learners import Sample
-from fstlearn.learners.tree.actions import KEEP, is_affected
 from fstlearn.learners.tree.as_rules import rule_system
 from fstlearn.learners.tree.growth import grow_trees
 
@@ -133,11 +138,12 @@ def test_an_archiphoneme_has_one_rule_and_an_elsewhere_case():
     assert grammar.apply_all(["lanaLis", "lustraLis"]) == ["lanaris", "lustralis"]
 
 
-def test_growth_stops_when_its_effort_is_spent_and_lists_the_rest(monkeypatch):
+def test_growth_stops_when_its_budget_is_spent_and_lists_the_rest(monkeypatch):
     pairs = [(word, raise_then_devoice(word)) for word in lexicon(1000, seed=4)]
-    monkeypatch.setattr("fstlearn.learners.tree.search.MAX_STEPS", 1)
+    monkeypatch.setattr("fstlearn.learners.tree.DEFAULT_SECONDS", 1e-3)
     grammar = fl.learn(pairs)
     assert len(grammar.exceptions) == sum(grammar(word) != form for word, form in pairs) > 0
+    assert "whole budget" in str(grammar)
 
 
 def test_irregular_stems_are_listed_and_not_spelt_out_as_rules(shared_data):
@@ -164,6 +170,12 @@ def test_metathesis_is_two_changes():
     assert fl.equivalent(grammar, target)
 
 
+def test_numba_is_never_loaded():
+    script = "import sys, fstlearn as fl; fl.learn([('ad', 'at')], 'tree'); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "fstlearn.induction.sites" in modules and "numba" not in modules
+
+
 def test_lists_exceptions_and_conflicts_without_learning_them():
     pairs = [(word, devoice(word)) for word in lexicon(400, seed=3)]
     odd = [("bilad", "bilad"), ("mono", "mena"), ("tub", "tub")]
@@ -188,40 +200,43 @@ def test_worked_examples(grammars, example, rule, word, output):
     assert grammar(word) == output
 
 
-def walk_trees(trees, table, word):
+def walk_trees(trees, code, word):
     """Apply the trees as they are defined, with no rules and no machine."""
+    inventory, table = code.inventory, code.inventory.table
     behind = 1 if trees.right_to_left else -1
-    word = word[::-behind]
+    word = inventory.encode(word)[::-behind]
     written = []
 
-    def look(slot, before, after):
-        seen = (written if slot.on_output else before)[::-1] if slot.side == behind else after
-        if not slot.distance:
-            return "+" if list(seen[:1]) == ["+"] else None
-        visible = table.members(slot.tier) if slot.tier else set(table) - {"+"}
-        return [*(s for s in seen if s in visible), None, None, None][slot.distance - 1]
+    def look(place, before, after):
+        seen = (written if place.on_output else before)[::-1] if place.side == behind else after
+        visible = [x for x in seen if place.tier == BOUNDARIES or place.tier >> x & 1]
+        return [*visible, 0, inventory.unknown, inventory.unknown][abs(place.offset) - 1]
+
+    def result(change, target, source):
+        values = dict(change.values)
+        for feature in change.copied:
+            value = table.value(*inventory.decode([source]), feature)
+            values[feature] = "+-"[(value == "-") != change.opposite]
+        symbols = inventory.decode(target if x == SAME else x for x in change.writes)
+        return inventory.encode([table.change(symbol, values) or symbol for symbol in symbols])
 
     def decide(nodes, default, target, before, after):
         for node in nodes:
-            found = {s: look(s, before, after) if s.side else target for s in node.test}
-            if is_affected(table, target, node.action, default) and all(
-                question.segments.edge
-                if found[slot] is None
-                else found[slot] in table.members(question.segments)
-                for slot, question in node.test.items()
-            ):
-                return decide(node.exceptions, node.action, target, before, after)
-        source = default.source and look(default.source, before, after)
-        return default.result(table, target, source)[::-behind]
+            found = {p: target if p == TARGET else look(p, before, after) for p in node.test}
+            is_affected = not target or code.altered(node.change, default) >> target & 1
+            if is_affected and all(labels >> found[p] & 1 for p, labels in node.test.items()):
+                return decide(node.exceptions, node.change, target, before, after)
+        source = default.copied and look(default.source, before, after)
+        return result(default, target, source)[::-behind]
 
     for index in range(len(word) + 1):
         before, after = word[:index], word[index:]
         next_in_word = before[-1:] if trees.right_to_left else after[:1]
-        if next_in_word != ("+",):
-            written += decide(trees.insertions, KEEP, None, before, after)
+        if inventory.decode(next_in_word) != ("+",):
+            written += decide(trees.insertions, Change(0, ()), 0, before, after)
         if after:
-            written += decide(trees.changes, KEEP, after[0], before, after[1:])
-    return tuple(written[::-behind])
+            written += decide(trees.changes, Change(), after[0], before, after[1:])
+    return inventory.decode(written[::-behind])
 
 
 def random_rules(rng):
@@ -260,12 +275,14 @@ def test_the_machine_equals_the_trees(seed):
     # Some wrong outputs make for deeper and stranger trees.
     pairs = [(w, target(w)[: rng.choice([None] * 9 + [-1])]) for w in words[: 15 * (1 + seed % 8)]]
     sample = Sample.from_pairs(pairs, table)
-    trees = grow_trees(sample)
+    texts = (sample.input_alphabet, sample.inputs), (sample.output_alphabet, sample.outputs)
+    code = RuleCode(SegmentInventory(sample.features.restrict(sorted(table)), *texts))
+    trees = grow_trees(sample, code, Budget(None, 60), None)
     grammar = fl.learn(pairs, features=table)
-    assert str(rule_system(trees, sample.features.restrict(sorted(table)))) in str(grammar)
+    assert str(rule_system(trees, code)) in str(grammar)
     short = [w for length in range(4) for w in product("tdsai+", repeat=length)]
     probes = [w for w in short + words if "++" not in "".join(w)]
-    assert grammar.apply_all(probes) == [walk_trees(trees, table, word) for word in probes]
+    assert grammar.apply_all(probes) == [walk_trees(trees, code, word) for word in probes]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from fstlearn.lexicon.search import strategy
 
 LANGUAGES = Path(__file__).parents[2] / "grammars" / "invented_languages"
 # Enough for these small problems. The count of work runs out long before the clock would.
-WORK = 4e8
+SECONDS = 2.0
 
 DEVOICING = [
     (morphemes, form)
@@ -41,7 +41,7 @@ DEVOICING = [
 @pytest.fixture(scope="module", autouse=True)
 def small_budget():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(learner, "DEFAULT_WORK", WORK)
+        patch.setattr(learner, "DEFAULT_SECONDS", SECONDS)
         yield
 
 
@@ -209,7 +209,7 @@ def usual_ctrl_c():
 
 @pytest.mark.parametrize(
     ("owner", "step", "has_rules"),
-    [(strategy.Search, "_from_a_base", True), (learner, "first_lexicons", False)],
+    [(strategy.LexiconSearch, "_from_a_base", True), (learner, "first_lexicons", False)],
 )
 def test_an_interrupt_returns_the_best_so_far(monkeypatch, usual_ctrl_c, owner, step, has_rules):
     interrupt_before(monkeypatch, owner, step)
@@ -225,10 +225,8 @@ def test_an_interrupt_after_the_search_loses_nothing(monkeypatch, usual_ctrl_c, 
 
 
 def test_a_second_interrupt_gives_up(monkeypatch, usual_ctrl_c):
-    monkeypatch.setattr(learner, "_SAME_INTERRUPT_SECONDS", 1e-9)
-    monkeypatch.setattr(
-        learner, "_best_that_compiles", lambda *_: signal.raise_signal(signal.SIGINT)
-    )
+    monkeypatch.setattr("fstlearn.induction.budget._SAME_INTERRUPT_SECONDS", 1e-9)
+    monkeypatch.setattr(learner, "_analysis", lambda *_: signal.raise_signal(signal.SIGINT))
     interrupt_before(monkeypatch, learner, "first_lexicons")
     with pytest.raises(KeyboardInterrupt):
         fl.learn_lexicon(DEVOICING)

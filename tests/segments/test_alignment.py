@@ -5,7 +5,7 @@ import numpy as np
 
 import fstlearn as fl
 from fstlearn.segments import PackedWords
-from fstlearn.segments.alignment import align_all, align_consistently
+from fstlearn.segments.alignment import align_all, align_consistently, least_cost
 
 
 def test_alignments_are_cheapest_and_lose_nothing():
@@ -33,6 +33,17 @@ def test_alignments_are_cheapest_and_lose_nothing():
         assert (tuple(filter(None, upper)), tuple(filter(None, lower))) == (first, second)
         paid = sum(costs[a, b] for a, b in zip(upper, lower, strict=True))
         assert paid == aligned.costs[index] == cheapest(first, second)
+
+
+def test_the_loop_for_one_pair_finds_the_same_costs():
+    rng = random.Random(1)
+    costs = np.random.default_rng(1).integers(1, 12, (5, 5), dtype=np.int32)
+    costs[0] = costs[:, 0] = 5
+    np.fill_diagonal(costs, 0)
+    sides = [[rng.choices(range(1, 5), k=rng.randint(0, 7)) for _ in range(300)] for _ in "io"]
+    row = np.zeros(8, np.int32)
+    one_by_one = [least_cost(*pair, costs, row) for pair in zip(*sides, strict=True)]
+    assert one_by_one == align_all(*map(PackedWords.pack, sides), costs).costs.tolist()
 
 
 def readings(underlying, surface):

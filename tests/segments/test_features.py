@@ -5,7 +5,7 @@ import panphon
 import pytest
 
 import fstlearn as fl
-from fstlearn.segments import FeatureTable, SegmentClass, describe, natural_classes
+from fstlearn.segments import FeatureTable, SegmentClass, describe
 from fstlearn.segments.class_search import shortest_natural_class
 
 VOWELS = FeatureTable(["high", "back"], {"i": "+-", "u": "++", "a": "-0"})
@@ -72,10 +72,6 @@ def test_class_search_agrees_with_brute_force(seed):
         for chosen in combinations(values, size):
             members = frozenset(s for s in table if set(chosen) <= set(table[s].items()))
             shortest.setdefault(members, size)
-    classes, _ = natural_classes(table, 2)
-    assert {frozenset(table.members(c)): c.size for c in classes} == {
-        members: size for members, size in shortest.items() if members and size <= 2
-    }
     for size in range(1, 6):
         for wanted in map(frozenset, combinations(table, size)):
             natural = shortest_natural_class(table, wanted, set(table) - wanted)

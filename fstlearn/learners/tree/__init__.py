@@ -14,21 +14,40 @@ and memory are linear in the sample.
 from fstlearn.base.errors import BudgetError
 from fstlearn.grammar import Grammar, Mismatch, grammar_from_rules
 from fstlearn.grammar.evaluation import find_mismatches
+from fstlearn.induction.budget import Budget
+from fstlearn.induction.inventory import SegmentInventory
+from fstlearn.induction.pricing import RuleCode
 from fstlearn.learners.sample import Sample
 from fstlearn.learners.tree.as_rules import rule_system
 from fstlearn.learners.tree.growth import grow_trees
 from fstlearn.segments import Alphabet
 
+# A phonology takes a tenth of this at most. Spelling-to-sound would go on for an hour.
+DEFAULT_SECONDS = 30.0
+
 
 def learn_tree(sample: Sample, right_to_left: bool | None = None) -> Grammar:
-    """Learn rules from a sample. The direction is learned too, unless it is given."""
+    """Learn one block of rules from a sample.
+
+    Args:
+        sample: The pairs, and any feature table.
+        right_to_left: The direction in which the rules apply. By default it is learned too.
+
+    Returns:
+        The rules and their machine, with the pairs that they do not derive as `exceptions`.
+
+    Raises:
+        BudgetError: Even the rules that archiphonemes need make too large a machine.
+    """
     symbols = tuple(sorted({*sample.input_alphabet, *sample.output_alphabet}))
     inputs = Alphabet(symbols, sample.input_alphabet.spaced)
     outputs = Alphabet(symbols, sample.output_alphabet.spaced)
-    trees = grow_trees(sample, right_to_left)
-    table = sample.features.restrict(symbols)
+    texts = (sample.input_alphabet, sample.inputs), (sample.output_alphabet, sample.outputs)
+    code = RuleCode(SegmentInventory(sample.features.restrict(symbols), *texts))
+    budget = Budget(None, DEFAULT_SECONDS)
+    trees = grow_trees(sample, code, budget, right_to_left)
     while True:
-        system = rule_system(trees, table)
+        system = rule_system(trees, code)
         rules = grammar_from_rules(system, inputs, outputs, table=sample.given_features)
         try:
             exceptions = _exceptions(rules, sample)
@@ -38,9 +57,8 @@ def learn_tree(sample: Sample, right_to_left: bool | None = None) -> Grammar:
             if (pruned := trees.without_weakest()) is None:
                 raise
             trees = pruned
-    return Grammar(
-        rules.cascade, description=rules.description, features=rules.features, exceptions=exceptions
-    )
+    text = "\n".join([rules.description, *(f"% {note}" for note in budget.notes)])
+    return Grammar(rules.cascade, description=text, features=rules.features, exceptions=exceptions)
 
 
 def _exceptions(grammar: Grammar, sample: Sample) -> list[Mismatch]:

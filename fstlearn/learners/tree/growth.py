@@ -8,158 +8,179 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fstlearn.base.arrays import Indices
+from fstlearn.induction.budget import Budget
+from fstlearn.induction.drafts import LEFT, RIGHT, TARGET, Change
+from fstlearn.induction.inventory import BOUNDARIES, BOUNDARY_LABEL
+from fstlearn.induction.pricing import RuleCode
+from fstlearn.induction.sites import Sites, aligned_tapes, gap_sites, segment_sites
 from fstlearn.learners.sample import Sample
-from fstlearn.learners.tree.actions import KEEP, Action
-from fstlearn.learners.tree.choice import Chooser, Costs, Known
-from fstlearn.learners.tree.nodes import Node, Trees
-from fstlearn.learners.tree.questions import Questions, Test, impurity
-from fstlearn.learners.tree.search import Effort, passing
-from fstlearn.learners.tree.sites import LEFT, RIGHT, TARGET, Indices, Sites, find_sites
-from fstlearn.segments import BOUNDARY, FeatureTable, SegmentClass
+from fstlearn.learners.tree.choice import KnownChoices, NodeChooser
+from fstlearn.learners.tree.nodes import NodeTest, RuleNode, Trees, intersection
+from fstlearn.learners.tree.search import TreeCosts, impurity
 
 _MAX_APART = 8
 # A handful of pairs is chosen to show a pattern, so rules cost less until there are this many.
 _PAIRS_FOR_FULL_COST = 300
 
 
-def grow_trees(sample: Sample, right_to_left: bool | None = None) -> Trees:
+def grow_trees(sample: Sample, code: RuleCode, budget: Budget, right_to_left: bool | None) -> Trees:
     """Learn both trees. The first test that needs a direction settles it, if it is not given."""
     direction = {None: 0, False: LEFT, True: RIGHT}[right_to_left]
-    return min(_rivals(sample, direction), key=lambda rival: rival[0])[1]
+    return min(_rivals(sample, code, budget, direction), key=lambda rival: rival[0])[1]
 
 
-def _rivals(sample: Sample, direction: int) -> Iterator[tuple[float, Trees]]:
+def _rivals(
+    sample: Sample, code: RuleCode, budget: Budget, direction: int
+) -> Iterator[tuple[float, Trees]]:
     """Growth is greedy, so yield its result from a few starting points, each with its length."""
     lenience = min(log2(1 + len(sample)) / log2(_PAIRS_FOR_FULL_COST), 1.0) ** 2
-    effort = Effort()
-    for changes, gaps in find_sites(sample):
-        questions = Questions(changes.table)
-        for groups, weight in product(_groupings(changes, questions), sorted({1.0, lenience})):
-            questions.tiers_in_use.clear()
-            costs = Costs(questions, weight, lenience, direction, effort)
+    inventory, kept = code.inventory, _prevailing(sample)
+    inputs = inventory.relabelled(sample.input_alphabet, sample.inputs.take(kept))
+    outputs = inventory.relabelled(sample.output_alphabet, sample.outputs.take(kept))
+    for tapes in aligned_tapes(inputs, outputs, inventory):
+        changes, gaps = segment_sites(tapes), gap_sites(tapes)
+        for groups, weight in product(_groupings(changes), sorted({1.0, lenience})):
+            costs = TreeCosts(code, budget, weight, lenience, direction)
             grown, bits = [], 0.0
-            for sites, parts in ((changes, groups), (gaps, [_Group({})])):
-                grower = _Grower(sites, sample.features, costs)
+            for sites, reads, parts in ((changes, 1, groups), (gaps, 0, [_Group({})])):
+                grower = _Grower(sites, reads, costs)
                 grown.append(grower.tree(parts))
                 bits += grower.error_bits(grown[-1])
             trees = Trees(grown[0], grown[1], costs.direction == RIGHT)
             yield bits + lenience * sum(node.bits for node in trees.nodes), trees
-            if effort.is_spent:
+            if budget.is_spent:
                 return
+
+
+def _prevailing(sample: Sample) -> Indices:
+    """Where an input has several outputs, keep those that fill the most rows."""
+    ranks = sample.inputs.ranks()
+    most = np.zeros(len(ranks))
+    np.maximum.at(most, ranks, sample.counts)
+    return np.flatnonzero(sample.counts == most[ranks])
+
+
+def _archiphonemes(sites: Sites) -> list[int]:
+    """Return the labels that never surface, and that alternate or only gain values."""
+    found, signs = [], sites.inventory.signs
+    for label in np.setdiff1d(sites.targets, sites.outcomes).tolist():
+        first, *others = np.unique(sites.outcomes[sites.targets == label]).tolist()
+        fills_in = (
+            signs[label].any()
+            and ((signs[label] == signs[first]) | ~signs[label].astype(bool)).all()
+        )
+        if label != BOUNDARY_LABEL and (others or fills_in):
+            found.append(label)
+    return found
 
 
 class _Group(NamedTuple):
     """Sites that are explained apart from the others, perhaps as exceptions to their commonest."""
 
-    test: Test
+    test: NodeTest
     has_elsewhere_case: bool = False
 
 
-def _groupings(sites: Sites, questions: Questions) -> list[list[_Group]]:
+def _groupings(sites: Sites) -> list[list[_Group]]:
     """Return ways to share out the targets.
 
     The boundary stands alone. Archiphonemes may follow one rule, or each its own.
     """
-
-    def group(*symbols: str, negated: bool = False, has_elsewhere_case: bool = False) -> _Group:
-        segments = SegmentClass(among=symbols, negated=negated)
-        return _Group({TARGET: questions.question(segments)}, has_elsewhere_case)
-
-    abstract = sites.archiphonemes()
-    ways = [[group(*abstract)] if abstract else []]
+    abstract = [1 << label for label in _archiphonemes(sites)]
+    ways = [[_Group({TARGET: sum(abstract)})] if abstract else []]
     if 1 < len(abstract) <= _MAX_APART:
-        ways.append([group(symbol) for symbol in abstract])
+        ways.append([_Group({TARGET: labels}) for labels in abstract])
     if 0 < len(abstract) <= _MAX_APART:
-        ways.append([group(symbol, has_elsewhere_case=True) for symbol in abstract])
-    boundary = [group(BOUNDARY)] if BOUNDARY in sites.table else []
-    return [[*boundary, *way, group(*abstract, negated=True)] for way in ways]
+        ways.append([_Group({TARGET: labels}, has_elsewhere_case=True) for labels in abstract])
+    rest = _Group({TARGET: sites.inventory.segments - sum(abstract)})
+    return [[_Group({TARGET: BOUNDARIES}), *way, rest] for way in ways]
 
 
 class _Grower:
-    def __init__(self, sites: Sites, features: FeatureTable, costs: Costs) -> None:
-        self._sites, self._costs = sites, costs
-        self._chooser = Chooser(sites, features, costs)
-        self._outcomes = self._chooser.outcomes
+    def __init__(self, sites: Sites, reads: int, costs: TreeCosts) -> None:
+        self._sites, self._costs, self._catalogue = sites, costs, costs.code.catalogue
+        self._chooser = NodeChooser(sites, reads, costs)
+        self._keep, self._reached = self._chooser.keep, self._chooser.reached
 
-    def tree(self, groups: list[_Group]) -> tuple[Node, ...]:
+    def tree(self, groups: list[_Group]) -> tuple[RuleNode, ...]:
         """Return the whole tree: for each group of sites, nodes that are grown and then pruned."""
-        nodes: tuple[Node, ...] = ()
-        questions = self._costs.questions
+        nodes: tuple[RuleNode, ...] = ()
         for test, has_elsewhere_case in groups:
-            sites = passing(self._sites, test, np.arange(len(self._sites)))
+            sites = self._sites.passing(test, np.arange(len(self._sites)))
             if has_elsewhere_case:
-                action = self._commonest(sites)
-                exceptions = self.grow(sites, action)
-                bits = test[TARGET].bits + self._chooser.action_bits(action)
-                nodes += (Node(test, action, exceptions, np.inf, bits),)
+                change = self._commonest(sites)
+                exceptions = self.grow(sites, change)
+                bits = self._catalogue.class_bits(TARGET, test[TARGET]) + self._chooser.change_bits(
+                    change
+                )
+                nodes += (RuleNode(test, change, exceptions, np.inf, bits),)
             else:
-                grown = self._pruned(self.grow(sites, KEEP), sites)
-                nodes += tuple(replace(n, test=questions.both(n.test, test)) for n in grown)
-        return nodes if self._sites.are_gaps else nodes + self._last_resorts(nodes)
+                grown = self._pruned(self.grow(sites, self._keep), sites)
+                nodes += tuple(replace(n, test=intersection(n.test, test)) for n in grown)
+        return nodes + self._last_resorts(nodes) if self._keep.reads else nodes
 
-    def error_bits(self, nodes: tuple[Node, ...]) -> float:
+    def error_bits(self, nodes: tuple[RuleNode, ...]) -> float:
         """Return the cost of listing the sites that a tree gets wrong."""
         count = len(self._sites)
-        errors = self._errors(nodes, KEEP, np.arange(count))
-        return float(impurity(errors, count - errors)) + errors * self._costs.questions.symbol_bits
+        errors = self._errors(nodes, self._keep, np.arange(count))
+        return float(impurity(errors, count - errors)) + errors * self._catalogue.segment_bits
 
-    def _pruned(self, nodes: tuple[Node, ...], sites: Indices) -> tuple[Node, ...]:
+    def _pruned(self, nodes: tuple[RuleNode, ...], sites: Indices) -> tuple[RuleNode, ...]:
         """Drop each node whose sites the later ones handle nearly as well."""
         kept = []
         for index, node in enumerate(nodes):
-            reached = self._reached(node.test, node.action, KEEP, sites)
-            errors = [self._errors(tree, KEEP, reached) for tree in (nodes[index + 1 :], (node,))]
+            reached = self._reached(node.test, node.change, self._keep, sites)
+            errors = [
+                self._errors(tree, self._keep, reached) for tree in (nodes[index + 1 :], (node,))
+            ]
             lost = errors[0] - errors[1]
-            is_covered = errors[0] < self._errors((), KEEP, reached)
+            is_covered = errors[0] < self._errors((), self._keep, reached)
             if not is_covered or lost * log2(len(self._sites)) > self._costs.lenience * node.bits:
                 kept.append(node)
                 sites = np.setdiff1d(sites, reached, assume_unique=True)
         return tuple(kept)
 
-    def _errors(self, nodes: tuple[Node, ...], default: Action, sites: Indices) -> int:
+    def _errors(self, nodes: tuple[RuleNode, ...], default: Change, sites: Indices) -> int:
         errors = 0
         for node in nodes:
-            if len(reached := self._reached(node.test, node.action, default, sites)):
-                errors += self._errors(node.exceptions, node.action, reached)
+            if len(reached := self._reached(node.test, node.change, default, sites)):
+                errors += self._errors(node.exceptions, node.change, reached)
                 sites = np.setdiff1d(sites, reached, assume_unique=True)
-        return errors + int((~self._outcomes.is_right(default, sites)).sum())
+        return errors + int((~self._chooser.is_right(default, sites)).sum())
 
-    def _last_resorts(self, nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+    def _last_resorts(self, nodes: tuple[RuleNode, ...]) -> tuple[RuleNode, ...]:
         """An archiphoneme must always become something, even in a context that the data lacks."""
         sites, resorts = self._sites, []
         unconditional = [node for node in nodes if node.test.keys() <= {TARGET}]
-        for symbol in sites.archiphonemes():
-            test = {TARGET: self._costs.questions.question(SegmentClass.of(symbol))}
-            found = passing(sites, test, np.arange(len(sites)))
-            reach = (self._reached(n.test, n.action, KEEP, found) for n in unconditional)
+        for label in _archiphonemes(sites):
+            test = {TARGET: 1 << label}
+            found = sites.passing(test, np.arange(len(sites)))
+            reach = (self._reached(n.test, n.change, self._keep, found) for n in unconditional)
             if not any(map(len, reach)):
-                resorts.append(Node(test, self._commonest(found), (), np.inf, 0))
+                resorts.append(RuleNode(test, self._commonest(found), (), np.inf, 0))
         return tuple(resorts)
 
-    def _commonest(self, sites: Indices) -> Action:
-        return Action(self._sites.strings[np.bincount(self._sites.outcomes[sites]).argmax()])
+    def _commonest(self, sites: Indices) -> Change:
+        return Change(writes=self._sites.strings[np.bincount(self._sites.outcomes[sites]).argmax()])
 
-    def _reached(self, test: Test, action: Action, default: Action, sites: Indices) -> Indices:
-        passed = passing(self._sites, test, sites)
-        return passed[self._outcomes.differs(action, default, passed)]
-
-    def grow(self, sites: Indices, default: Action, depth: int = 0) -> tuple[Node, ...]:
+    def grow(self, sites: Indices, default: Change, depth: int = 0) -> tuple[RuleNode, ...]:
         """Return the tree for some sites, at which `default` applies unless a node says else."""
         nodes = []
-        known: Known = {}
-        while not self._costs.effort.is_spent:
+        known: KnownChoices = {}
+        while not self._costs.budget.is_spent:
             choice = self._chooser.best(sites, default, depth, known)
             if choice is None:
                 break
-            action, test = (
-                choice.action,
-                self._chooser.with_source(choice.action, choice.found.test),
+            change, test = (
+                choice.change,
+                self._chooser.with_source(choice.change, choice.found.test),
             )
             if self._chooser.adopt(test):
                 known.clear()
-            reached = self._reached(test, action, default, sites)
-            exceptions = self.grow(reached, action, depth + 1)
-            bits = choice.found.bits / self._costs.cost_weight + self._chooser.action_bits(action)
-            nodes.append(Node(test, action, exceptions, choice.saving, bits))
+            reached = self._reached(test, change, default, sites)
+            exceptions = self.grow(reached, change, depth + 1)
+            bits = choice.found.bits / self._costs.weight + self._chooser.change_bits(change)
+            nodes.append(RuleNode(test, change, exceptions, choice.saving, bits))
             sites = np.setdiff1d(sites, reached, assume_unique=True)
         return tuple(nodes)

@@ -4,26 +4,33 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import inf
 
-from fstlearn.learners.tree.actions import Action
-from fstlearn.learners.tree.questions import Test
+from fstlearn.induction.drafts import Change, Place
+
+# The class that a node asks for at each of some places, among which may be the target.
+NodeTest = dict[Place, int]
+
+
+def intersection(first: NodeTest, second: NodeTest) -> NodeTest:
+    """Return the test that a site passes if it passes both of two."""
+    return first | {place: labels & first.get(place, labels) for place, labels in second.items()}
 
 
 @dataclass(frozen=True)
-class Node:
-    """If the test holds, and the action affects the target, try `exceptions` and then act.
+class RuleNode:
+    """If the test holds, and the change affects the target, try `exceptions` and then make it.
 
     A tree is a sequence of nodes, each the branch that the one before takes when its test fails.
     `bits` is what the node costs to write, and `saving` what it saves beyond that. A node that
     keeps an archiphoneme from surfacing is indispensable, and its saving infinite.
     """
 
-    test: Test
-    action: Action
-    exceptions: tuple["Node", ...]
+    test: NodeTest
+    change: Change
+    exceptions: tuple["RuleNode", ...]
     saving: float
     bits: float
 
-    def descendants(self) -> Iterator["Node"]:
+    def descendants(self) -> Iterator["RuleNode"]:
         """Yield this node and all below it."""
         yield self
         for node in self.exceptions:
@@ -34,12 +41,12 @@ class Node:
 class Trees:
     """What each segment becomes, and what is inserted at each gap."""
 
-    changes: tuple[Node, ...]
-    insertions: tuple[Node, ...]
+    changes: tuple[RuleNode, ...]
+    insertions: tuple[RuleNode, ...]
     right_to_left: bool
 
     @property
-    def nodes(self) -> list[Node]:
+    def nodes(self) -> list[RuleNode]:
         """Every node of both trees."""
         return [node for top in self.changes + self.insertions for node in top.descendants()]
 
@@ -50,7 +57,7 @@ class Trees:
             return None
         threshold = savings[len(savings) // 3]
 
-        def pruned(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+        def pruned(nodes: tuple[RuleNode, ...]) -> tuple[RuleNode, ...]:
             kept = (node for node in nodes if node.saving > threshold)
             return tuple(replace(node, exceptions=pruned(node.exceptions)) for node in kept)
 

@@ -1,16 +1,8 @@
-"""The search behind the "rules" learner. Words are bytes here, and sets of labels are integers.
+"""What the "rules" learner adds to the search for ordered rules in `induction.ordered`: morphemes.
 
-inventory      labels, classes of segments, and what each costs to write
-drafts         rules as the search holds them, which `lengths` prices
-notation       drafts as rules of the project's notation
-tables         drafts as arrays, which `kernels` applies and scores
-corpus         the words, and pools of candidate underlying forms, which `allomorphs` makes
-scoring        description lengths, with underlying forms chosen inside the score
+allomorphs     a morpheme's shapes, and the candidate underlying forms made from them
+corpus         the words, and the pools in which candidates are tried on them
 segmentation   first lexicons, before any rule is known
-residue        the edits that rules leave undone, from which `changes` guesses what a new one does
-contexts       where a change applies, as a conjunction of `literals`, scored by `coverage`
-moves          adding a rule to a grammar, and polishing one by `revisions`
-beam           growing grammars, and keeping the runners-up
-strategy       the whole search: what to grow, take apart and grow again
+strategy       regrowing a grammar from other underlying forms
 explaining     the orderings that matter, and rival analyses
 """

@@ -7,44 +7,45 @@ from itertools import combinations, islice, product
 
 import numpy as np
 
-from fstlearn.lexicon.search.inventory import Inventory
+from fstlearn.induction.inventory import BOUNDARY_LABEL, SegmentInventory
+from fstlearn.induction.ordered.scoring import Form
 
 # An allomorph is a piece for each gap and each segment of the underlying form, in turn.
-Allomorph = tuple[bytes, ...]
+Allomorph = tuple[Form, ...]
 
 _MAX_BLENDS = 3
 
 
-def allomorphs(underlying: bytes, surface: bytes, boundary: int) -> list[list[Allomorph]]:
+def allomorphs(underlying: Form, surface: Form) -> list[list[Allomorph]]:
     """Return the shapes that each morpheme may have in one word, given as two aligned rows.
 
     Where the rows differ at a boundary, the surface segments there may belong to either side.
     """
-    morphemes: list[list[bytes]] = [[b""]]
+    morphemes: list[list[Form]] = [[""]]
     is_faithful = [[True]]
-    for upper, lower in zip(underlying, surface, strict=True):
-        piece = bytes([lower]) if lower else b""
-        if upper == boundary:
-            morphemes.append([b""])
+    for upper, lower in zip(map(ord, underlying), map(ord, surface), strict=True):
+        piece = chr(lower) if lower else ""
+        if upper == BOUNDARY_LABEL:
+            morphemes.append([""])
             is_faithful.append([True])
         elif upper:
-            morphemes[-1] += [piece, b""]
+            morphemes[-1] += [piece, ""]
             is_faithful[-1].append(upper == lower)
         else:
             morphemes[-1][-1] += piece
     shapes = []
     for index, (first, *rest) in enumerate(morphemes):
-        starts, ends = [first], [rest[-1] if rest else b""]
+        starts, ends = [first], [rest[-1] if rest else ""]
         if index:
             before = morphemes[index - 1]
-            starts += [b"", before[-1] + first]
+            starts += ["", before[-1] + first]
             if not is_faithful[index - 1][-1]:
-                starts.append(b"".join(before[-2:]) + first)
+                starts.append("".join(before[-2:]) + first)
         if index + 1 < len(morphemes):
             after = morphemes[index + 1]
-            ends += [b"", ends[0] + after[0]]
+            ends += ["", ends[0] + after[0]]
             if not all(is_faithful[index + 1][:2]):
-                ends.append(ends[0] + b"".join(after[:2]))
+                ends.append(ends[0] + "".join(after[:2]))
         pairs = dict.fromkeys(product(starts, ends))
         shapes.append([(a, *rest[:-1], z) if rest else (a + z,) for a, z in pairs])
     return shapes
@@ -53,21 +54,21 @@ def allomorphs(underlying: bytes, surface: bytes, boundary: int) -> list[list[Al
 class Mixer:
     """Makes candidates from allomorphs, since an underlying form may never surface whole."""
 
-    def __init__(self, inventory: Inventory) -> None:
+    def __init__(self, inventory: SegmentInventory) -> None:
         self._values = inventory.signs
-        self._boundary = inventory.boundary
+        self._is_segment = inventory.as_mask(inventory.segments)
         self._blends = cache(self._between)
 
-    def candidates(self, form: bytes, seen: Counter[Allomorph], limit: int) -> list[bytes]:
+    def candidates(self, form: Form, seen: Counter[Allomorph], limit: int) -> list[Form]:
         """Return `form`, then its commonest allomorphs, then mixtures with the fewest changes."""
         ranked = [shape for shape, _ in seen.most_common()]
-        whole = [b"".join(shape) for shape in ranked[: limit * 2 // 3]]
+        whole = ["".join(shape) for shape in ranked[: limit * 2 // 3]]
         mixed = islice(self._mixtures(form, ranked), 4 * limit)
         return list(dict.fromkeys([form, *whole, *mixed]))[:limit]
 
-    def _mixtures(self, form: bytes, shapes: list[Allomorph]) -> Iterator[bytes]:
-        pieces = [b""] * (2 * len(form) + 1)
-        pieces[1::2] = [bytes([label]) for label in form]
+    def _mixtures(self, form: Form, shapes: list[Allomorph]) -> Iterator[Form]:
+        pieces = [""] * (2 * len(form) + 1)
+        pieces[1::2] = form
         options = [
             [other for other in self._with_blends(found) if other != piece]
             for piece, found in zip(pieces, zip(pieces, *shapes, strict=True), strict=True)
@@ -77,17 +78,17 @@ class Mixer:
             for positions in combinations(varying, count):
                 for chosen in product(*(options[at] for at in positions)):
                     replaced = dict(zip(positions, chosen, strict=True))
-                    yield b"".join(replaced.get(at, piece) for at, piece in enumerate(pieces))
+                    yield "".join(replaced.get(at, piece) for at, piece in enumerate(pieces))
 
-    def _with_blends(self, found: Iterable[bytes]) -> list[bytes]:
+    def _with_blends(self, found: Iterable[Form]) -> list[Form]:
         pieces = list(dict.fromkeys(found))
-        single = [piece[0] for piece in pieces if len(piece) == 1][:3]
+        single = [ord(piece) for piece in pieces if len(piece) == 1][:3]
         blends = [blend for pair in combinations(single, 2) for blend in self._blends(*pair)]
         return list(dict.fromkeys([*pieces, *blends[:_MAX_BLENDS]]))
 
-    def _between(self, first: int, second: int) -> list[bytes]:
+    def _between(self, first: int, second: int) -> list[Form]:
         """Return the segments that have each value from one of two others: b, for p and β."""
         values = self._values
         is_mixed = ((values == values[first]) | (values == values[second])).all(axis=1)
-        labels = np.flatnonzero(is_mixed[: self._boundary]).tolist()
-        return [bytes([label]) for label in labels if label not in (0, first, second)]
+        labels = np.flatnonzero(is_mixed & self._is_segment).tolist()
+        return [chr(label) for label in labels if label not in (first, second)]

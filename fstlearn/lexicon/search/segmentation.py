@@ -5,32 +5,33 @@ shorten the description. Alternations are cheap at this stage, since rules will 
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import cycle
 
 import numpy as np
 
-from fstlearn.lexicon.search.corpus import Corpus, Lexicon, Prices
-from fstlearn.lexicon.search.scoring import Hypothesis, Scorer
+from fstlearn.induction.ordered.kernels import ErrorPrices
+from fstlearn.induction.ordered.scoring import Form, Hypothesis, Lexicon
+from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
 
-Lengths = tuple[int, ...]
+_Lengths = tuple[int, ...]
 
-LENIENT = Prices(exception=0.0, gap=8.5)
+_LENIENT = ErrorPrices(exception=0.0, gap=8.5)
 _MAX_SHIFT = 4
 _MAX_STEM_CUTS = 8
 _OTHER_SHAPES = 2
 # Ways to cut that are this much longer than the best are still worth growing a grammar from.
 _MARGIN = 1.2
-_CUT_WORK, _BUDGET_SHARE = 1000, 0.25
+_BUDGET_SHARE = 0.25
 
 
-def first_lexicons(scorer: Scorer, count: int) -> list[Lexicon]:
+def first_lexicons(scorer: CorpusScorer, count: int) -> list[Lexicon]:
     """Return up to `count` ways to cut the words, best first."""
     corpus, tried = scorer.corpus, []
 
     @cache
-    def cut(lengths: Lengths) -> Hypothesis:
+    def cut(lengths: _Lengths) -> Hypothesis:
         tried.append(with_stems(scorer, _affixes(corpus, lengths)))
         return tried[-1]
 
@@ -54,10 +55,10 @@ def first_lexicons(scorer: Scorer, count: int) -> list[Lexicon]:
     return chosen[:count]
 
 
-def other_affixes(scorer: Scorer, lexicon: Lexicon) -> list[Lexicon]:
+def other_affixes(scorer: CorpusScorer, lexicon: Lexicon) -> list[Lexicon]:
     """Return the lexicon with one affix in another shape, or with one boundary moved."""
     corpus = scorer.corpus
-    shapes: dict[int, list[bytes]] = {}
+    shapes: dict[int, Sequence[Form]] = {}
     for slot in range(1, len(corpus.slots)):
         shapes |= scorer.pool(lexicon, slot).candidates()
     found = [{m: form} for m, forms in shapes.items() for form in forms[1 : 1 + _OTHER_SHAPES]]
@@ -70,24 +71,23 @@ def other_affixes(scorer: Scorer, lexicon: Lexicon) -> list[Lexicon]:
     return [other for other in dict.fromkeys(others) if other != lexicon]
 
 
-def completed(scorer: Scorer, known: Mapping[str, bytes]) -> Lexicon:
+def completed(scorer: CorpusScorer, known: Mapping[str, Form]) -> Lexicon:
     """Return a first lexicon in which some affixes are given."""
     corpus = scorer.corpus
-    lexicon = tuple(known.get(name, b"") for name in corpus.names)
+    lexicon = tuple(known.get(name, "") for name in corpus.names)
     if any(corpus.names[affix] not in known for affix in corpus.affixes):
         lexicon = _affixes(corpus, _estimated_lengths(corpus))
         lexicon = tuple(map(known.get, corpus.names, lexicon))
     return with_stems(scorer, lexicon).lexicon
 
 
-def with_stems(scorer: Scorer, lexicon: Lexicon) -> Hypothesis:
+def with_stems(scorer: CorpusScorer, lexicon: Lexicon) -> Hypothesis:
     """Give each stem the best of the pieces that its affixes leave of its words."""
-    pool = scorer.corpus.pool_of(lexicon, stem_cuts(scorer.corpus, lexicon))
-    scorer.spend(_CUT_WORK * len(pool.trials.change_bits))
-    return scorer.rank([()], scorer.varied(prices=LENIENT).priced(pool))[0]
+    pool = scorer.corpus.pool_of(lexicon, _stem_cuts(scorer.corpus, lexicon))
+    return scorer.varied(prices=_LENIENT).rank([()], scorer.counted(pool))[0]
 
 
-def stem_cuts(corpus: Corpus, lexicon: Lexicon) -> dict[int, list[bytes]]:
+def _stem_cuts(corpus: Corpus, lexicon: Lexicon) -> dict[int, list[Form]]:
     """Return for each stem what is left of its words without their affixes, or a segment more."""
     cuts = {}
     for stem in corpus.slots[0]:
@@ -103,7 +103,7 @@ def stem_cuts(corpus: Corpus, lexicon: Lexicon) -> dict[int, list[bytes]]:
     return cuts
 
 
-def _estimated_lengths(corpus: Corpus) -> Lengths:
+def _estimated_lengths(corpus: Corpus) -> _Lengths:
     """Fit the lengths of words by least squares, with the shortest affixes that will do."""
     affixes = corpus.affixes
     column = {morpheme: index for index, morpheme in enumerate(affixes)}
@@ -140,15 +140,15 @@ def _moves(corpus: Corpus) -> list[tuple[list[int], int]]:
     return together + [([affix], step) for affix in corpus.affixes for step in (1, -1, 2)]
 
 
-def _moved(lengths: Lengths, morphemes: list[int], step: int) -> Lengths:
+def _moved(lengths: _Lengths, morphemes: list[int], step: int) -> _Lengths:
     moving = set(morphemes)
     return tuple(max(n + step, 0) if m in moving else n for m, n in enumerate(lengths))
 
 
-def _affixes(corpus: Corpus, lengths: Lengths) -> Lexicon:
+def _affixes(corpus: Corpus, lengths: _Lengths) -> Lexicon:
     """Cut affixes off both ends of each word, and give each its most typical piece."""
     stems = set(corpus.slots[0])
-    pieces: list[Counter[bytes]] = [Counter() for _ in lengths]
+    pieces: list[Counter[Form]] = [Counter() for _ in lengths]
     for structure, surface in zip(corpus.structures, corpus.surfaces, strict=True):
         at = next((i for i, m in enumerate(structure) if m in stems), len(structure))
         start, end = 0, len(surface)
@@ -162,8 +162,8 @@ def _affixes(corpus: Corpus, lengths: Lengths) -> Lexicon:
     return tuple(map(_most_typical, pieces))
 
 
-def _most_typical(pieces: Counter[bytes]) -> bytes:
-    votes: Counter[tuple[int, int]] = Counter()
+def _most_typical(pieces: Counter[Form]) -> Form:
+    votes: Counter[tuple[int, str]] = Counter()
     for piece, count in pieces.items():
         votes.update(dict.fromkeys(enumerate(piece), count))
-    return max(pieces, key=lambda piece: sum(votes[v] for v in enumerate(piece)), default=b"")
+    return max(pieces, key=lambda piece: sum(votes[v] for v in enumerate(piece)), default="")

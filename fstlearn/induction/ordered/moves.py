@@ -1,28 +1,31 @@
 """The steps of the search: adding a rule to a grammar, and polishing one."""
 
 from collections.abc import Iterable, Sequence
-from itertools import product
 
-from fstlearn.lexicon.search.changes import leads
-from fstlearn.lexicon.search.contexts import ContextSearch, find_sites
-from fstlearn.lexicon.search.corpus import Lexicon, Pool
-from fstlearn.lexicon.search.drafts import Draft
-from fstlearn.lexicon.search.residue import Residue
-from fstlearn.lexicon.search.revisions import (
+from fstlearn.induction.drafts import Draft
+from fstlearn.induction.ordered.contexts import ContextSearch, try_change
+from fstlearn.induction.ordered.residue import Residue
+from fstlearn.induction.ordered.revisions import (
     can_feed_itself,
     directions,
     placements,
     revisions,
     without,
 )
-from fstlearn.lexicon.search.scoring import TOLERANCE, Drafts, Hypothesis, Scorer
+from fstlearn.induction.ordered.scoring import (
+    TOLERANCE,
+    Drafts,
+    Hypothesis,
+    Lexicon,
+    Scorer,
+    TrialPool,
+)
 
 # A rule that does not quite pay may do so once it is polished, or once another joins it.
 SLACK_BITS = 12.0
 _SHARE_OF_BEST = 0.3
 _RULES_PER_CHANGE = 2
 _MAX_SLOTS_TRIED = 4
-_MAX_STEMS_EDITED = 6
 
 
 def extensions(
@@ -46,7 +49,7 @@ def extensions(
 def _proposals(
     scorer: Scorer,
     base: Hypothesis,
-    pool: Pool,
+    pool: TrialPool,
     positions: Sequence[int],
     count: int,
     new_forms_only: bool,
@@ -54,24 +57,21 @@ def _proposals(
     """Return the rules that save most where they were found."""
     rules, slack = base.rules, SLACK_BITS * scorer.rule_weight
     residue = Residue(scorer, rules, pool)
-    stages = {
-        at: pool.trials._replace(underlying=scorer.derive(rules[:at], pool.trials.underlying))
-        for at in positions
-    }
+    stages = {at: scorer.derive(rules[:at], pool.inputs) for at in positions}
     savings: dict[Draft, float] = {}
     floor = -slack
-    for lead in leads(residue, count, new_forms_only):
+    for lead in residue.leads(count, new_forms_only):
         studied = set()
-        for at, trials in stages.items():
+        for at, inputs in stages.items():
             if lead.hope < floor or scorer.budget.is_spent:
                 break
-            sites = find_sites(residue, lead, trials, rules[at:])
+            sites = try_change(residue, lead, inputs, rules[at:])
             # Rules that do not touch this change make no difference to where it applies.
             outcome = len(sites.gains), round(sites.gains[sites.gains > 0].sum())
             if not outcome[1] or outcome in studied:
                 continue
             studied.add(outcome)
-            found = ContextSearch(residue, lead.change, sites).best_rules(floor)
+            found = ContextSearch(scorer, lead.change, sites).best_rules(floor)
             found += [
                 other for rule in found if can_feed_itself(rule) for other in directions(rule)
             ]
@@ -92,23 +92,6 @@ def _varied(rules: Iterable[Draft]) -> list[Draft]:
     return kept
 
 
-def with_hidden_segments(scorer: Scorer, hypothesis: Hypothesis) -> Hypothesis:
-    """Try every single edit to the stems of a few exceptions, for forms that no allomorph shows."""
-    corpus, (_, rules, lexicon) = scorer.corpus, hypothesis
-    present = corpus.pool(lexicon, None)
-    errors = Residue(scorer, rules, present).errors.tolist()
-    wrong = [stem for stem, bits in zip(corpus.slots[0], errors, strict=False) if bits]
-    if not 0 < len(wrong) <= _MAX_STEMS_EDITED:
-        return hypothesis
-    pieces = [bytes([label]) for label in scorer.inventory.labels.values()]
-    candidates = {stem: [lexicon[stem]] for stem in wrong}
-    for stem, forms in candidates.items():
-        form = lexicon[stem]
-        for at, skipped in product(range(len(form) + 1), (0, 1)):
-            forms += [form[:at] + piece + form[at + skipped :] for piece in pieces]
-    return scorer.rank([rules], corpus.pool_of(lexicon, candidates))[0]
-
-
 def polish(
     scorer: Scorer, hypothesis: Hypothesis, only: Iterable[Draft] | None = None
 ) -> Hypothesis:
@@ -125,7 +108,9 @@ def polish(
         if rule in rules:
             at = rules.index(rule)
             options = placements(without(rules, at), rule)
-            options += [(*rules[:at], r, *rules[at + 1 :]) for r in revisions(rule, scorer.tables)]
+            options += [
+                (*rules[:at], r, *rules[at + 1 :]) for r in revisions(rule, scorer.tables.code)
+            ]
         better = scorer.rank(options, scorer.pool(best.lexicon, 0), best.bits - 100 * TOLERANCE)
         if better:
             waiting += [other for other in better[0].rules if other not in rules]

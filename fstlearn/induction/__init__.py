@@ -1,0 +1,28 @@
+"""What every learner of rules is made of. Learners differ only in their strategy.
+
+inventory      symbols as labels, and sets of labels as integers, with their features
+drafts         `Place`, `Condition`, `Change` and `Draft`: a rule as learners hold it
+effects        what a change writes for every target and source
+code_lengths   the one table of what things cost, in bits
+catalogue      the natural classes, each by its cheapest description
+pricing        `RuleCode`: the length of a change, a context or a whole draft
+notation       a draft as a `Rule`
+sites          aligned pairs, and what each site reads, writes and sees, in NumPy
+proposals      the changes that some edits suggest
+budget         counted work, the clock, Ctrl-C and the progress bar
+ordered/       the search for ordered rules, in Numba
+
+A learner of parallel rules works on `Sites`, as learners/tree does. A learner of ordered rules
+gives its words to `ordered.search`, as lexicon/search does. Both end with drafts.
+
+A change of several segments is a `Change` that reads more than one. The rest of its target is the
+classes at offsets 1 and 2, so the searches for contexts need not know. It is proposed in
+`proposals`, tabulated in `effects`, written by `notation`, and applied by `ordered.kernels`.
+
+A condition that is no segment's class, such as a syllable's weight or a morpheme's class, is a
+`Place` on a tier of labels of its own, as the boundary is. Those labels go in `inventory`, their
+classes in `catalogue`, and the place in `NEAR_PLACES`, where every learner finds it. `Sites` and
+`ordered.kernels` each then work out the label that it holds, and `notation` writes it.
+
+A weight stands beside a draft and not in it, so that drafts stay keys for whatever is remembered.
+"""

@@ -1,0 +1,211 @@
+"""The catalogue of natural classes: the cheapest way to write each set of labels, and its cost."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from math import inf, log2
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fstlearn.induction import code_lengths
+from fstlearn.induction.drafts import TARGET, Place
+from fstlearn.induction.inventory import (
+    BOUNDARIES,
+    BOUNDARY_LABEL,
+    EDGE,
+    SEGMENTS,
+    SegmentInventory,
+)
+from fstlearn.rules.compile.matching import bits_of
+from fstlearn.segments import BOUNDARY, SegmentClass, describe
+from fstlearn.segments.class_search import in_order_of_preference
+from fstlearn.segments.classes import FeatureValues
+from fstlearn.segments.marks import canonical_name
+
+_MAX_VALUES = 3
+
+
+class PricedClass(NamedTuple):
+    """A class as it is written, its labels, and the bits that it takes to write."""
+
+    bits: float
+    labels: int
+    segments: SegmentClass
+
+
+class Catalogue:
+    """The classes of an inventory.
+
+    Classes that the attested segments do not tell apart are listed once, by the cheapest. Its set
+    has the unattested segments too, which is how a rule reaches them.
+    """
+
+    def __init__(self, inventory: SegmentInventory) -> None:
+        self.inventory = inventory
+        self.segment_bits = log2(inventory.attested.bit_count() + 1)
+        self.value_bits = log2(2 * len(inventory.values) + 2)
+        self.feature_bits = {f: self._price_feature(f) for f in inventory.table.features}
+        self._described: dict[int, dict[int, PricedClass]] = {}
+
+    def describe(self, labels: int, among: int) -> PricedClass:
+        """Return the cheapest class that has just `labels` of the segments in the set `among`."""
+        if among not in self._described:
+            dearest_first = reversed(self.segment_classes)
+            self._described[among] = {entry.labels & among: entry for entry in dearest_first}
+            self._described[among] |= {entry.labels: entry for entry in self._other_classes}
+        known, labels = self._described[among], labels & (among | ~SEGMENTS)
+        if labels not in known:
+            known[labels] = self._new_description(labels, among)
+        return known[labels]
+
+    def class_bits(self, place: Place, labels: int) -> float:
+        """Return the cost of asking for a class at a place."""
+        if place.tier == BOUNDARIES:
+            return 0.0
+        return self.describe(labels, place.tier & self.inventory.attested).bits
+
+    def tier_bits(self, tier: int) -> float:
+        """Return the cost of describing a tier. Skipping one segment claims less than any class."""
+        if (self.inventory.attested & ~tier).bit_count() == 1:
+            return self.value_bits
+        return self.class_bits(TARGET, tier)
+
+    def list_bits(self, count: int) -> float:
+        """Return the cost of a class that lists so many symbols."""
+        return count * (self.segment_bits + code_lengths.NAMING) + code_lengths.SET * (count > 1)
+
+    @cached_property
+    def segment_classes(self) -> list[PricedClass]:
+        """Single segments, classes of up to three values, and a few negations, cheapest first."""
+        inventory = self.inventory
+        # A class of one is written as its segment, even where a feature would be shorter.
+        found = [
+            entry
+            for entry in self._natural_classes()
+            if (entry.labels & inventory.attested).bit_count() > 1 or not entry.segments.values
+        ]
+        for label in bits_of(inventory.attested):
+            segments = SegmentClass.of(*inventory.decode([label]))
+            found.append(PricedClass(self.list_bits(1), 1 << label, segments))
+        found += [
+            PricedClass(bits + code_lengths.NEGATION, others, replace(segments, negated=True))
+            for bits, labels, segments in found
+            if segments.size == 1 and (others := inventory.segments & ~labels) & inventory.attested
+        ]
+        cheapest: dict[int, PricedClass] = {}
+        for entry in sorted(found, key=lambda entry: entry.bits):
+            cheapest.setdefault(entry.labels & inventory.attested, entry)
+        return list(cheapest.values())
+
+    @cached_property
+    def classes(self) -> list[PricedClass]:
+        """The classes of segments, the edge, the boundary, and each short class with the edge."""
+        short = [e for e in self.segment_classes if e.segments.size - e.segments.negated <= 1]
+        found = [*self._other_classes, *self.segment_classes, *map(_with_edge, short)]
+        return sorted(found, key=lambda entry: entry.bits)
+
+    @cached_property
+    def masks(self) -> NDArray[np.bool_]:
+        """For each of `classes`, whether it holds each label that the data has."""
+        inventory, length = self.inventory, self.inventory.size // 8 + 1
+        packed = b"".join(entry.labels.to_bytes(length, "little") for entry in self.classes)
+        rows = np.frombuffer(packed, np.uint8).reshape(-1, length)
+        return np.unpackbits(rows, 1, inventory.width, "little").view(np.bool_)
+
+    @cached_property
+    def bits(self) -> NDArray[np.float64]:
+        """The cost of each of `classes`."""
+        return np.array([entry.bits for entry in self.classes])
+
+    @cached_property
+    def sizes(self) -> NDArray[np.int64]:
+        """How many values, symbols and marks each of `classes` takes to write."""
+        return np.array([entry.segments.size for entry in self.classes])
+
+    @cached_property
+    def matrix(self) -> NDArray[np.float32]:
+        """What turns a count for each label into a count for each of `classes`, by a product."""
+        return self.masks.T.astype(np.float32)
+
+    def askable(self, place: Place) -> NDArray[np.bool_]:
+        """Say which of `classes` a rule can ask for at a place."""
+        if place.tier == BOUNDARIES:
+            return self.masks[:, BOUNDARY_LABEL]
+        return ~self.masks[:, 0] if place == TARGET else ~self.masks[:, BOUNDARY_LABEL]
+
+    def simple_classes(self, place: Place) -> list[int]:
+        """Return the classes from which a search builds up the one at a place, by intersection."""
+        inventory, whole = self.inventory, place.whole(self.inventory)
+        natural = [labels & whole for labels in inventory.single_values]
+        classes = [*natural, *(1 << label for label in bits_of(whole))]
+        if place != TARGET and whole & SEGMENTS:
+            with_edge = natural if abs(place.offset) == 1 else inventory.major_classes
+            classes += [EDGE, whole, *(c | EDGE for c in with_edge if not place.is_long_distance)]
+        return list(dict.fromkeys(filter(None, classes)))
+
+    @cached_property
+    def _other_classes(self) -> list[PricedClass]:
+        return [
+            PricedClass(code_lengths.EDGE, EDGE, SegmentClass.word_edge()),
+            PricedClass(self.list_bits(1), BOUNDARIES, SegmentClass.of(BOUNDARY)),
+        ]
+
+    def _natural_classes(self) -> Iterator[PricedClass]:
+        """Yield the cheapest bundle of values for each set of attested segments that has one."""
+        inventory, attested = self.inventory, self.inventory.attested
+        steps = [
+            ((feature, value), inventory.having(((feature, value),)), self.feature_bits[feature])
+            for feature in sorted(
+                in_order_of_preference(inventory.values), key=self.feature_bits.__getitem__
+            )
+            for value in "+-"
+        ]
+        found: dict[int, tuple[float, int, FeatureValues]] = {attested: (0, inventory.segments, ())}
+        frontier = dict(found)
+        for _ in range(_MAX_VALUES):
+            longer = {}
+            for bits, labels, values in frontier.values():
+                for value, extension, more in steps:
+                    members = labels & extension & attested
+                    if members and bits + more < found.get(members, (inf,))[0] - 1e-9:
+                        longer[members] = bits + more, labels & extension, (*values, value)
+                        found[members] = longer[members]
+            frontier = longer
+        for bits, labels, values in found.values():
+            yield PricedClass(bits or code_lengths.ANY, labels, SegmentClass(values))
+
+    def _new_description(self, labels: int, among: int) -> PricedClass:
+        inventory = self.inventory
+        if labels & EDGE:
+            return _with_edge(self.describe(labels - EDGE, among))
+        inside, unseen = (
+            inventory.decode(bits_of(s)) for s in (labels, inventory.segments & ~among)
+        )
+        segments = describe(inventory.table, inside, unseen)
+        return PricedClass(self._price(segments), inventory.members(segments), segments)
+
+    def _price(self, segments: SegmentClass | str) -> float:
+        if isinstance(segments, str):
+            return self.list_bits(1)
+        parts = segments.among or ()
+        return (
+            sum(self.feature_bits[feature] for feature, _ in segments.values)
+            + sum(map(self._price, parts))
+            + code_lengths.SET * (len(parts) > 1)
+            + code_lengths.NEGATION * segments.negated
+        )
+
+    def _price_feature(self, feature: str) -> float:
+        if feature == self.inventory.major_feature:
+            return code_lengths.MAJOR_CLASS
+        discount = code_lengths.DISCOUNTS.get(canonical_name(feature), 0)
+        return max(self.value_bits - discount, code_lengths.MAJOR_CLASS)
+
+
+def _with_edge(entry: PricedClass) -> PricedClass:
+    bits, labels, segments = entry
+    return PricedClass(
+        bits + code_lengths.EDGE_OR_CLASS, labels | EDGE, replace(segments, edge=True)
+    )

@@ -1,0 +1,166 @@
+"""Rules as learners hold them: a change, its target, and conditions on places around it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fstlearn.induction.inventory import BOUNDARIES, EDGE, SEGMENTS, SegmentInventory
+from fstlearn.segments.classes import FeatureValues
+from fstlearn.segments.packed import Labels
+
+LEFT, RIGHT = -1, 1
+# No place is more steps than this from its site.
+REACH = 3
+# In what a change writes, the segment that it read.
+SAME = -1
+
+
+class Place(NamedTuple):
+    """Somewhere to look from a site, which holds one label there.
+
+    It is the segment `offset` steps to the right, or the left if negative, counting only those in
+    the set `tier`. After the last of them comes the word edge, and past that no class holds. The
+    tier of the boundary alone is special: one step on it asks whether a + is adjacent, whereas all
+    other places look past +. With `on_output`, the place is in what the rule has already written.
+    """
+
+    offset: int = 0
+    tier: int = SEGMENTS
+    on_output: bool = False
+
+    @property
+    def side(self) -> int:
+        """LEFT or RIGHT, or 0 for the target."""
+        return (self.offset > 0) - (self.offset < 0)
+
+    @property
+    def counted(self) -> int:
+        """The labels that a step towards the place can land on."""
+        return SEGMENTS | BOUNDARIES if self.tier == BOUNDARIES else self.tier
+
+    @property
+    def is_long_distance(self) -> bool:
+        """Whether any number of segments may lie between the place and its site."""
+        return self.tier not in (SEGMENTS, BOUNDARIES)
+
+    @property
+    def nearer(self) -> list["Place"]:
+        """The places that lie between this one and its site."""
+        return [self._replace(offset=self.side * steps) for steps in range(1, abs(self.offset))]
+
+    def whole(self, inventory: SegmentInventory) -> int:
+        """Return the class that asks nothing of the place, but that it be inside the word."""
+        return self.tier & (inventory.segments | BOUNDARIES)
+
+
+TARGET = Place()
+# What any learner looks at first: the target, the window either side, and an adjacent +.
+NEAR_PLACES = (
+    TARGET,
+    *(Place(side * steps) for steps in range(1, REACH + 1) for side in (LEFT, RIGHT)),
+    *(Place(side, BOUNDARIES) for side in (LEFT, RIGHT)),
+)
+
+
+class Condition(NamedTuple):
+    """That the label at `place` is in the set `labels`.
+
+    An agreement also has `features`, whose values the segment at `partner` must share.
+    """
+
+    place: Place
+    labels: int
+    features: tuple[str, ...] = ()
+    partner: Place = TARGET
+
+
+class Change(NamedTuple):
+    """What a rule does: it takes `reads` segments, which is 0 at a gap, and puts `writes`.
+
+    Each item written is a label or SAME. It is given `values`, and the values of the `copied`
+    features that the segment at `source` has, or with `opposite` the other ones.
+    """
+
+    reads: int = 1
+    writes: Labels = (SAME,)
+    values: FeatureValues = ()
+    copied: tuple[str, ...] = ()
+    source: Place = TARGET
+    opposite: bool = False
+
+    @property
+    def symbols(self) -> Labels:
+        """The labels that the change names."""
+        return tuple(label for label in self.writes if label != SAME)
+
+    @property
+    def features(self) -> set[str]:
+        """The features that the change sets or copies."""
+        return {*self.copied, *(feature for feature, _ in self.values)}
+
+
+class Draft(NamedTuple):
+    """A rule: make `change` to a segment of the set `target`, or at a gap, if all conditions hold.
+
+    Conditions are sorted, so equal rules are equal drafts. Places in the output are all on one
+    side, from which the rule then works through a word.
+    """
+
+    change: Change
+    target: int
+    conditions: tuple[Condition, ...] = ()
+
+    @property
+    def classes(self) -> dict[Place, int]:
+        """The class that each place of the context is asked for."""
+        return {c.place: c.labels for c in self.conditions if not c.features}
+
+    @property
+    def agreements(self) -> list[Condition]:
+        """The conditions that compare two places."""
+        return [condition for condition in self.conditions if condition.features]
+
+    @property
+    def bound_places(self) -> list[Place]:
+        """The places whose values are copied or compared."""
+        compared = [place for c in self.agreements for place in (c.place, c.partner)]
+        return [self.change.source] * bool(self.change.copied) + compared
+
+    @property
+    def places(self) -> set[Place]:
+        """Every place of the context."""
+        return {*self.classes, *self.bound_places} - {TARGET}
+
+    @property
+    def written_side(self) -> int:
+        """The side on which the rule reads its own output, or 0 if it applies all at once."""
+        return next((place.side for place in self.places if place.on_output), 0)
+
+    def with_conditions(self, conditions: Iterable[Condition]) -> "Draft":
+        """Return the rule with these conditions instead of its own."""
+        return Draft(self.change, self.target, tuple(sorted(conditions)))
+
+    def with_class(self, place: Place, labels: int) -> "Draft":
+        """Return the rule with another class at one place. With 0, the place is not asked about."""
+        if place == TARGET:
+            return self._replace(target=labels or self.target)
+        others = [c for c in self.conditions if c.place != place or c.features]
+        return self.with_conditions(others + [Condition(place, labels)] * bool(labels))
+
+    def iterating(self, side: int) -> "Draft":
+        """Return the rule with all its places on one side in the output, or with 0 on neither."""
+
+        def moved(place: Place) -> Place:
+            return Place(place.offset, place.tier, place.offset * side > 0)
+
+        conditions = (Condition(moved(p), x, f, moved(q)) for p, x, f, q in self.conditions)
+        change = self.change._replace(source=moved(self.change.source))
+        return Draft(change, self.target, tuple(sorted(conditions)))
+
+    def spelt_out(self, inventory: SegmentInventory) -> dict[Place, int]:
+        """Return the class at every place of the context, with none skipped on the way out."""
+        classes, places = self.classes, self.places
+        found = {place: classes.get(place, place.whole(inventory)) for place in places}
+        inner = {*self.bound_places, *(nearer for place in places for nearer in place.nearer)}
+        for place in inner - {TARGET}:
+            found[place] = found.get(place, place.whole(inventory)) & ~EDGE
+        return dict(sorted(found.items()))

@@ -1,0 +1,76 @@
+"""What a change writes, for every target and source at once."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from fstlearn.induction.drafts import SAME, TARGET, Change
+from fstlearn.induction.inventory import LabelArray, SegmentInventory
+from fstlearn.rules.compile.matching import bits_of
+
+_OPPOSITES = {"+": "-", "-": "+"}
+
+
+class Effect(NamedTuple):
+    """A change writes the labels written[case[source], target], among which 0 is nothing.
+
+    Sources with the same values for the copied features are one case, so the table grows with the
+    alphabet and not with its square. A target of 0 is a gap.
+    """
+
+    case: LabelArray
+    written: LabelArray
+
+
+class Effects:
+    """The effects of changes on one inventory, each worked out once.
+
+    A change leaves its target alone if no segment has the new values, or if the source has no
+    value to copy.
+    """
+
+    def __init__(self, inventory: SegmentInventory) -> None:
+        self._inventory = inventory
+        self._tabulated = cache(self._tabulate)
+
+    def of(self, change: Change) -> Effect:
+        """Return what a change writes."""
+        return self._tabulated(change._replace(source=TARGET) if change.copied else change)
+
+    def altered(self, change: Change, other: Change = Change()) -> int:  # noqa: B008
+        """Return the targets that a change can treat unlike another, which by default keeps all."""
+        first, second = self.of(change).written, self.of(other).written
+        shared = min(first.shape[2], second.shape[2])
+        differs = (first[:, None, :, :shared] != second[:, :, :shared]).any(axis=(0, 1, 3))
+        for written in (first, second):
+            differs |= written[:, :, shared:].any(axis=(0, 2))
+        return self._inventory.as_set(differs)
+
+    def lacking_results(self, change: Change) -> int:
+        """Return the segments for which a change of features has no result in the inventory."""
+        inventory = self._inventory
+        if change.writes != (SAME,):
+            return 0
+        vacuous = 0 if change.copied else inventory.having(change.values)
+        unheard = inventory.as_set((self.of(change).written == inventory.unknown).any(axis=(0, 2)))
+        return inventory.segments & (~self.altered(change) & ~vacuous | unheard)
+
+    def _tabulate(self, change: Change) -> Effect:
+        inventory = self._inventory
+        case, sources = np.zeros(inventory.size, np.int32), {0: 0}
+        if change.copied:
+            case = inventory.value_codes(change.copied)
+            sources = {int(case[x]): x for x in bits_of(inventory.specified(change.copied))}
+        written = np.zeros((int(case.max()) + 1, inventory.size, len(change.writes) or 1), np.int32)
+        written[:, :, 0] = np.arange(inventory.size)
+        targets = slice(1, inventory.unknown) if change.reads else slice(0, 1)
+        for number, source in sources.items():
+            copied = [
+                (feature, str(inventory.values[feature][source])) for feature in change.copied
+            ]
+            copied = [(f, _OPPOSITES[value] if change.opposite else value) for f, value in copied]
+            changed = inventory.with_values((*change.values, *copied))
+            for item, label in enumerate(change.writes or (0,)):
+                written[number, targets, item] = changed[targets if label == SAME else label]
+        return Effect(case, written)

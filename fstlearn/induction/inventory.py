@@ -1,0 +1,247 @@
+"""The symbols of a problem as labels, with their features.
+
+Label 0 is the word edge, or no segment. Label 1 is the morpheme boundary. The segments that the
+data attests come next, then the table's other segments, and last a label that no class holds. A
+set of labels is an integer with a bit for each, so it can be hashed, and has no limit of size.
+"""
+
+from collections.abc import Iterable
+from functools import cache, cached_property
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fstlearn.rules.compile.matching import bits_of
+from fstlearn.segments import (
+    BOUNDARY,
+    VARIABLES,
+    Alphabet,
+    FeatureTable,
+    PackedWords,
+    SegmentClass,
+    Word,
+)
+from fstlearn.segments.alignment import EditCosts, edit_costs
+from fstlearn.segments.classes import FeatureValues
+from fstlearn.segments.marks import add_mark, canonical_name, peel
+from fstlearn.segments.packed import Labels
+
+BOUNDARY_LABEL = 1
+EDGE, BOUNDARIES = 1 << 0, 1 << BOUNDARY_LABEL
+# Every label above those two, and so every segment of any inventory.
+SEGMENTS = ~(EDGE | BOUNDARIES)
+
+LabelArray = NDArray[np.int32]
+
+
+class SegmentInventory:
+    """The labels of the symbols of a feature table.
+
+    Args:
+        table: Features for every symbol. A rule's change is looked up in it.
+        texts: The data, as words with the alphabet whose labels they use. They say which segments
+            are attested, and which stand side by side.
+
+    Attributes:
+        symbols: The symbol of each label from 1.
+        segments, attested: The set of all segments, and of those that the data has.
+        width: The number of labels up to the last attested segment.
+        unknown: The last label. It stands for a segment outside the table, or past a word's edge.
+        values: For each feature in which attested segments differ, the value of each label.
+    """
+
+    def __init__(self, table: FeatureTable, *texts: tuple[Alphabet, PackedWords]) -> None:
+        used = {s for alphabet, words in texts for s in alphabet.decode(np.unique(words.labels))}
+        attested = sorted(used - {BOUNDARY})
+        self.table = table
+        self.symbols = tuple(dict.fromkeys([BOUNDARY, *attested, *table]))
+        self.labels = {symbol: label for label, symbol in enumerate(self.symbols, 1)}
+        self.width, self.unknown = len(attested) + 2, len(self.symbols) + 1
+        self.size = self.unknown + 1
+        self.attested = SEGMENTS & (1 << self.width) - 1
+        self.segments = SEGMENTS & (1 << self.unknown) - 1
+        columns = table.restrict(self.symbols[1:]).matrix.T
+        self.values = {
+            feature: np.array(["0", "0", *column, "0"])
+            for feature, column in zip(table.features, columns, strict=True)
+            if len(set(column[: len(attested)])) > 1
+        }
+        self._texts = texts
+        self.as_mask = cache(self._as_mask)
+        self.with_values = cache(self._with_values)
+
+    def encode(self, word: Word) -> Labels:
+        """Return the labels of a word's symbols."""
+        return tuple(self.labels[symbol] for symbol in word)
+
+    def decode(self, labels: Iterable[int]) -> Word:
+        """Return the symbols of some labels."""
+        return tuple(self.symbols[label - 1] for label in labels)
+
+    def relabelled(self, alphabet: Alphabet, words: PackedWords) -> PackedWords:
+        """Return words that use the labels of an alphabet with the inventory's instead."""
+        return words.relabelled(
+            np.array([0, *(self.labels.get(s, self.unknown) for s in alphabet)])
+        )
+
+    def as_set(self, chosen: NDArray[np.bool_]) -> int:
+        """Return the labels at which an array is true."""
+        return int.from_bytes(np.packbits(chosen, bitorder="little").tobytes(), "little")
+
+    def _as_mask(self, labels: int) -> NDArray[np.bool_]:
+        """Say for each label whether it is in a set."""
+        known = (labels & (1 << self.unknown) - 1).to_bytes(self.size // 8 + 1, "little")
+        packed = np.frombuffer(known, np.uint8)
+        return np.unpackbits(packed, count=self.size, bitorder="little").view(np.bool_)
+
+    def members(self, segments: SegmentClass) -> int:
+        """Return the labels of a class."""
+        labels = self.encode(self.table.members(segments))
+        return sum(1 << label for label in labels) | EDGE * segments.edge
+
+    def having(self, values: FeatureValues) -> int:
+        """Return the segments that have all of some feature values."""
+        labels = self.segments
+        for value in values:
+            labels &= self._extensions.get(value, 0)
+        return labels
+
+    def specified(self, features: Iterable[str]) -> int:
+        """Return the segments that are + or - for each of some features, as a variable needs."""
+        labels = self.segments
+        for feature in features:
+            labels &= self._extensions[feature, "+"] | self._extensions[feature, "-"]
+        return labels
+
+    def difference(self, first: int, second: int) -> FeatureValues:
+        """Return the values of the second label that the first does not have."""
+        differing = np.flatnonzero(self._matrix[first] != self._matrix[second]).tolist()
+        features, row = list(self.values), self._matrix[second].tolist()
+        return tuple((features[column], row[column]) for column in differing)
+
+    def value_codes(self, features: tuple[str, ...]) -> LabelArray:
+        """Number labels alike if they agree in some features, and 0 if one is not + or -."""
+        codes = np.ones(self.size, dtype=np.int32)
+        for feature in features:
+            codes = 2 * codes + (self.values[feature] == "+")
+        codes *= self.as_mask(self.specified(features))
+        return np.unique(codes, return_inverse=True)[1].astype(np.int32)
+
+    def _with_values(self, values: FeatureValues) -> LabelArray:
+        """Return what each label becomes when given some values, as the table decides.
+
+        Most changes lead to no segment, and a checksum of values spares asking about those.
+        """
+        terms, sums, possible = self._checksums
+        changed = (sums + sum(_checksum(value) - terms[value[0]] for value in values)).tolist()
+        results = np.arange(self.size, dtype=np.int32)
+        for label in bits_of(self.segments & ~self.having(values)):
+            if changed[label - 2] in possible:
+                made = self.table.change(self.symbols[label - 1], dict(values))
+                results[label] = label if made is None else self.labels.get(made, self.unknown)
+        return results
+
+    @cached_property
+    def _checksums(self) -> tuple[dict[str, NDArray[np.int64]], NDArray[np.int64], set[int]]:
+        """Each feature's term for every segment, marked or not, and the sums of those terms."""
+        segments = self.symbols[1:]
+        marks = {mark for symbol in segments for _, mark in peel(symbol)}
+        marked = [add_mark(symbol, mark) for symbol in segments for mark in marks]
+        table = self.table.covering(marked).restrict([*segments, *marked])
+        terms = {
+            feature: np.array([_checksum((feature, value)) for value in column], np.int64)
+            for feature, column in zip(table.features, table.matrix.T.tolist(), strict=True)
+            if feature in self.values
+        }
+        sums = sum(terms.values(), np.zeros(len(table), np.int64))
+        return terms, sums, set(sums.tolist())
+
+    @cached_property
+    def _extensions(self) -> dict[tuple[str, str], int]:
+        pairs = product(self.values, "+-0")
+        return {(f, v): self.as_set(self.values[f] == v) & self.segments for f, v in pairs}
+
+    @cached_property
+    def _matrix(self) -> NDArray[np.str_]:
+        return np.array([*self.values.values()], np.str_).reshape(-1, self.size).T
+
+    @cached_property
+    def signs(self) -> NDArray[np.int8]:
+        """A row of feature values for each label, as 1, -1 and 0."""
+        return np.asarray((self._matrix == "+").astype(np.int8) - (self._matrix == "-"))
+
+    @cached_property
+    def distances(self) -> NDArray[np.int32]:
+        """The number of features in which each two labels differ."""
+        start = np.zeros((self.size, self.size), dtype=np.int32)
+        return sum((signs[:, None] != signs for signs in self.signs.T), start)
+
+    @cached_property
+    def edit_costs(self) -> EditCosts:
+        """The aligner's costs for these labels. An unknown segment is worse than any other."""
+        costs = edit_costs(self.table.covering([BOUNDARY]), self.symbols)
+        return np.pad(costs, (0, 1), constant_values=costs.max())
+
+    @cached_property
+    def single_values(self) -> list[int]:
+        """The classes that one feature value picks out."""
+        classes = (self._extensions[value] for value in product(self.values, "+-"))
+        return list(dict.fromkeys(filter(None, classes)))
+
+    @cached_property
+    def major_feature(self) -> str | None:
+        """The feature that tells vowels from consonants: by its name, or as alternating most."""
+
+        def merit(feature: str) -> tuple[bool, int]:
+            plus, minus = (self.values[feature][: self.width] == value for value in "+-")
+            count = int(self._neighbours[plus][:, minus].sum())
+            return count > 0 and canonical_name(feature) in ("syllabic", "vowel"), count
+
+        return max(self.values, key=merit, default=None)
+
+    @cached_property
+    def major_classes(self) -> tuple[int, ...]:
+        """The vowels and the consonants."""
+        feature = self.major_feature
+        return tuple(filter(None, (self._extensions[feature, v] for v in "+-"))) if feature else ()
+
+    @cached_property
+    def identities(self) -> dict[int, tuple[str, ...]]:
+        """For vowels and for consonants, features in which only identical segments agree."""
+        found = {labels: self._identifying(labels) for labels in self.major_classes}
+        return {labels: features for labels, features in found.items() if features}
+
+    def _identifying(self, labels: int) -> tuple[str, ...]:
+        """Return a few features that tell each segment of a class from all other segments."""
+        inside, is_segment = (self.as_mask(x)[: self.width] for x in (labels, self.attested))
+        # If there are too few variables, pairs that stand side by side matter most.
+        alike = (self._neighbours + 1) * np.outer(inside, is_segment)
+        differing = {
+            feature: signs[:, None] != signs
+            for feature, signs in zip(self.values, self.signs[: self.width].T, strict=True)
+            if signs[inside].all()
+        }
+        chosen: list[str] = []
+        while differing and len(chosen) < len(VARIABLES):
+            best = max(differing, key=lambda feature: alike[differing[feature]].sum())
+            if not alike[differing[best]].any():
+                break
+            chosen.append(best)
+            alike = alike * ~differing[best]
+        return tuple(sorted(chosen))
+
+    @cached_property
+    def _neighbours(self) -> NDArray[np.int64]:
+        """How often each two attested segments stand side by side, in either order."""
+        counts = np.zeros(self.width**2, dtype=np.int64)
+        for alphabet, words in self._texts:
+            labels, owners = self.relabelled(alphabet, words).labels, words.owners
+            pairs = (labels[:-1] * self.width + labels[1:])[owners[:-1] == owners[1:]]
+            counts += np.bincount(pairs, minlength=len(counts))
+        square = counts.reshape(self.width, self.width)
+        return square + square.T
+
+
+def _checksum(value: tuple[str, str]) -> int:
+    return hash(" ".join(value)) % 2**40

@@ -1,0 +1,137 @@
+"""Drafts as rules of the project's notation."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fstlearn.induction.catalogue import Catalogue
+from fstlearn.induction.drafts import LEFT, RIGHT, SAME, TARGET, Change, Draft, Place
+from fstlearn.induction.inventory import BOUNDARIES, EDGE, SEGMENTS, SegmentInventory
+from fstlearn.rules import Block, Context, Element, Pattern, Rule
+from fstlearn.rules.compile.matching import bits_of
+from fstlearn.segments import BOUNDARY, VARIABLES, SegmentClass
+from fstlearn.segments.classes import FeatureValues
+
+# The elements on one side of one tier, in the input or the output, listed away from the target.
+_Runs = dict[Place, list[Element]]
+
+
+def as_block(draft: Draft, catalogue: Catalogue) -> Block:
+    """Return a draft as a block of one rule, which starts from the side whose output it reads."""
+    return Block((as_rule(draft, catalogue),), right_to_left=draft.written_side == RIGHT)
+
+
+def as_rule(draft: Draft, catalogue: Catalogue) -> Rule:
+    """Return the rule that does what a draft does, to every segment of the inventory."""
+    inventory = catalogue.inventory
+    copied, variables = _variables(draft)
+    change = _as_symbol(draft, inventory)
+    values = change.values + tuple((f, "-" * change.opposite + name) for f, name in copied)
+    written = tuple(
+        SegmentClass(values, None if label == SAME else inventory.decode([label]))
+        for label in change.writes
+    )
+    target = _class(draft.target, inventory.segments, variables[TARGET], catalogue)
+    return Rule(
+        Pattern.of(*[target] * change.reads),
+        written,
+        tuple(_contexts(_runs(draft, variables, catalogue), catalogue)),
+    )
+
+
+def _variables(draft: Draft) -> tuple[FeatureValues, dict[Place, FeatureValues]]:
+    """Return the variables of the change, and those of each place."""
+    names = iter(VARIABLES)
+    copied = tuple((feature, next(names)) for feature in draft.change.copied)
+    at: dict[Place, FeatureValues] = defaultdict(tuple, {draft.change.source: copied})
+    for place, _, features, partner in draft.agreements:
+        shared = tuple((feature, next(names)) for feature in features)
+        at[place] += shared
+        at[partner] += shared
+    return copied, at
+
+
+def _as_symbol(draft: Draft, inventory: SegmentInventory) -> Change:
+    """A change to the features of a single segment reads better as its result."""
+    change = draft.change
+    if draft.target.bit_count() == 1 and change.values and change == Change(values=change.values):
+        result = int(inventory.with_values(change.values)[draft.target.bit_length() - 1])
+        if result != inventory.unknown:
+            return Change(writes=(result,))
+    return change
+
+
+def _class(labels: int, among: int, variables: FeatureValues, catalogue: Catalogue) -> SegmentClass:
+    """Write a class. Its variables rule out the segments that have no value for them."""
+    if not variables:
+        return _shortest(labels, among, catalogue)
+    specified = among & catalogue.inventory.specified(dict(variables))
+    if not specified & ~labels:
+        return SegmentClass(variables)
+    plain = _shortest(labels, specified if specified & labels else among, catalogue)
+    if plain.negated or dict(plain.values).keys() & dict(variables).keys():
+        return SegmentClass(variables, among=(plain,))
+    return replace(plain, values=plain.values + variables)
+
+
+def _shortest(labels: int, among: int, catalogue: Catalogue) -> SegmentClass:
+    """Return the cheapest class, unless there is one segment, or a list would read quicker."""
+    segments, members = catalogue.describe(labels, among).segments, bits_of(labels & among)
+    if 0 < len(members) < max(segments.size - segments.edge, 2):
+        return SegmentClass(among=catalogue.inventory.decode(members), edge=segments.edge)
+    return segments
+
+
+def _runs(draft: Draft, variables: dict[Place, FeatureValues], catalogue: Catalogue) -> _Runs:
+    """Return each run of the context under its nearest place, in the window wherever it fits."""
+    inventory, classes = catalogue.inventory, draft.spelt_out(catalogue.inventory)
+    runs: _Runs = defaultdict(list)
+    for place in sorted(classes, key=lambda place: abs(place.offset)):
+        segments = _class(classes[place], place.whole(inventory), variables[place], catalogue)
+        runs[place._replace(offset=place.side)].append(Element(segments))
+    for tier in sorted({place.tier for place in classes if place.is_long_distance}):
+        places = [place for place in classes if place.tier == tier]
+        starred = {p: _starred(p, classes[p], variables[p], catalogue) for p in places}
+        if all(run and place._replace(tier=SEGMENTS) not in runs for place, run in starred.items()):
+            for place, run in starred.items():
+                del runs[place]
+                runs[place._replace(tier=SEGMENTS)] = run
+    for place in [place for place in runs if place.tier == BOUNDARIES]:
+        window = place._replace(tier=SEGMENTS)
+        if not any(element.repeat for element in runs[window]):
+            # A side that names + sees every +, so it must allow for the later ones.
+            optional = Element(SegmentClass.of(BOUNDARY), "?")
+            later = [element for e in runs[window] for element in (optional, e)]
+            runs[window] = runs.pop(place) + later[1:]
+    return runs
+
+
+def _starred(
+    place: Place, labels: int, variables: FeatureValues, catalogue: Catalogue
+) -> list[Element]:
+    """Return a condition on a tier as a run with *, if that reads better, and otherwise nothing."""
+    segments, labels = catalogue.inventory.segments, labels & (place.tier | EDGE)
+    tier = _shortest(place.tier, segments, catalogue)
+    if abs(place.offset) == 1 and tier.negated:
+        skipped = replace(tier, negated=False)
+        return [Element(skipped, "*"), Element(_class(labels, segments, variables, catalogue))]
+    if abs(place.offset) == 1 and labels == place.tier and not variables:
+        return [Element(SegmentClass(), "*"), Element(tier)]
+    return []
+
+
+def _contexts(runs: _Runs, catalogue: Catalogue) -> Iterator[Context]:
+    """Yield a context for each tier, the window's first, or two if a side is on both tapes."""
+    for tier in sorted({place.tier for place in runs}, key=lambda t: (t != SEGMENTS, -t)):
+        described = None
+        if Place(tier=tier).is_long_distance:
+            described = _shortest(tier, catalogue.inventory.segments, catalogue)
+        waiting = sorted((p for p in runs if p.tier == tier), key=lambda p: (p.on_output, p.offset))
+        while waiting:
+            # Only the side already written is read from the output, so the other can join it.
+            first = waiting.pop(0)
+            joined = [first, *[place for place in waiting if place.side != first.side][:1]]
+            waiting = [place for place in waiting if place not in joined]
+            sides = {place.side: tuple(runs[place]) for place in joined}
+            left, right = Pattern(sides.get(LEFT, ())).reversed(), Pattern(sides.get(RIGHT, ()))
+            yield Context(left, right, described, any(place.on_output for place in joined))

@@ -1,0 +1,11 @@
+"""The search for a short list of ordered rules. It loads Numba, so import it late.
+
+kernels, tables   drafts as arrays, applied to many words and scored by compiled loops
+scoring           description length. A learner subclasses `Scorer` to supply its words
+residue           the edits that rules leave undone, and the changes that promise most
+literals          the simple conditions, of which `contexts` finds a conjunction for a change
+revisions         small edits to a rule, or to the order of rules
+moves             adding a rule to a grammar, and polishing one
+search            `GrammarSearch`: growing grammars, and taking them apart to grow again
+orderings         the orderings that matter, each with a word that shows it
+"""

@@ -1,0 +1,180 @@
+"""Description length: the bits of the rules, the lexicon, and the words that they miss.
+
+A rule often pays only once underlying forms change with it. So the score of some rules is taken
+with each morpheme of a slot at its best candidate. Where the inputs are given, as in pairs, the
+lexicon is empty and there is nothing to choose.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from copy import copy
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from fstlearn.induction import code_lengths
+from fstlearn.induction.budget import Budget
+from fstlearn.induction.drafts import Draft
+from fstlearn.induction.ordered import kernels
+from fstlearn.induction.ordered.kernels import Choices, ErrorPrices, Trials
+from fstlearn.induction.ordered.literals import Literals
+from fstlearn.induction.ordered.tables import RuleTables
+from fstlearn.segments import PackedWords
+from fstlearn.segments.packed import offsets_of
+
+Drafts = tuple[Draft, ...]
+# A form has a character for each label, since strings are quick to cut, join and hash.
+Form = str
+Lexicon = tuple[Form, ...]
+
+# Smaller differences are rounding.
+TOLERANCE = 1e-6
+_MAX_SETTLING_ROUNDS = 4
+
+
+def pack(forms: Sequence[Form]) -> PackedWords:
+    """Return some forms as arrays."""
+    labels = np.frombuffer("".join(forms).encode("utf-32-le"), "<i4").astype(np.int32)
+    return PackedWords(labels, offsets_of(list(map(len, forms))))
+
+
+def unpack(words: PackedWords) -> list[Form]:
+    """Return each of some words as a form."""
+    text = words.labels.astype("<i4").tobytes().decode("utf-32-le")
+    return [text[start:end] for start, end in pairwise(words.offsets.tolist())]
+
+
+class Hypothesis(NamedTuple):
+    """Rules and a lexicon, with their whole description length."""
+
+    bits: float
+    rules: Drafts
+    lexicon: Lexicon
+
+
+class TrialPool(NamedTuple):
+    """The words on which rules are scored, in runs among which the best is chosen.
+
+    The first choices are of a form for each of `morphemes`, which share no word. Their candidates
+    are `forms`, each tried in all its morpheme's words, with the other morphemes as in `lexicon`.
+    Any later choices have one candidate, for words whose inputs are fixed. The bits of `choices`
+    are those beyond a choice's cheapest candidate, and `fixed_bits` is the rest of the lexicon.
+    """
+
+    trials: Trials
+    choices: Choices
+    lexicon: Lexicon
+    morphemes: Sequence[int]
+    forms: Sequence[Form]
+    fixed_bits: float
+
+    @property
+    def inputs(self) -> PackedWords:
+        """The input of each trial."""
+        return PackedWords(self.trials.inputs, self.trials.input_offsets)
+
+    @property
+    def outputs(self) -> PackedWords:
+        """What each trial should give."""
+        return PackedWords(self.trials.outputs, self.trials.output_offsets)
+
+    def candidates(self) -> dict[int, Sequence[Form]]:
+        """Return each morpheme's candidates."""
+        runs = pairwise(self.choices.first_candidate.tolist())
+        return {m: self.forms[a:z] for m, (a, z) in zip(self.morphemes, runs, strict=False)}
+
+    def choosing(self, candidates: Sequence[int]) -> Lexicon:
+        """Return the lexicon with one candidate for each morpheme."""
+        lexicon = list(self.lexicon)
+        for morpheme, candidate in zip(self.morphemes, candidates, strict=False):
+            lexicon[morpheme] = self.forms[candidate]
+        return tuple(lexicon)
+
+
+class Scorer(ABC):
+    """Scores rules on a learner's data, which a subclass supplies as pools.
+
+    Args:
+        tables: The rules tried so far, which scorers over one inventory may share.
+        budget: Where work is counted.
+        open_slots: The number of slots, or sets of morphemes, whose forms are to be chosen.
+        rule_weight: How many times the rules' own bits count.
+    """
+
+    def __init__(
+        self, tables: RuleTables, budget: Budget, open_slots: int = 0, rule_weight: float = 1.0
+    ) -> None:
+        self.tables, self.inventory, self.budget = tables, tables.inventory, budget
+        self.open_slots, self.rule_weight = open_slots, rule_weight
+        self.prices = ErrorPrices(code_lengths.EXCEPTION, code_lengths.GAP)
+        self.literals = Literals(tables)
+        self._pools = lru_cache(maxsize=64)(self.make_pool)
+
+    @abstractmethod
+    def make_pool(self, lexicon: Lexicon, slot: int | None) -> TrialPool:
+        """Return the pool with candidates for one slot of a lexicon, or with None for no slot."""
+
+    def pool(self, lexicon: Lexicon, slot: int) -> TrialPool:
+        """Return the pool of a slot, if slots are open, and else of the lexicon as it is."""
+        return self._pools(lexicon, slot if self.open_slots else None)
+
+    def varied(
+        self,
+        open_slots: int | None = None,
+        strictness: float = 1,
+        prices: ErrorPrices | None = None,
+    ) -> Self:
+        """Return a scorer with other prices, or that chooses forms only in the first slots."""
+        other = copy(self)
+        other.open_slots = self.open_slots if open_slots is None else open_slots
+        other.rule_weight, other.prices = self.rule_weight * strictness, prices or self.prices
+        return other
+
+    def rule_bits(self, rules: Drafts) -> float:
+        """Return what some rules cost here."""
+        return self.rule_weight * sum(map(self.tables.bits, rules))
+
+    def rank(
+        self, grammars: Sequence[Drafts], pool: TrialPool, limit: float = np.inf
+    ) -> list[Hypothesis]:
+        """Return the grammars that come to less than `limit`, best first, with their lexicons."""
+        priced = {rules: self.rule_bits(rules) + pool.fixed_bits for rules in grammars}
+        priced = {rules: bits for rules, bits in priced.items() if bits < limit}
+        longest = max(map(len, priced), default=0)
+        numbers = np.full((len(priced), longest), -1, dtype=np.int64)
+        for row, rules in zip(numbers, priced, strict=True):
+            row[: len(rules)] = [self.tables.number(rule) for rule in rules]
+        fixed = np.array(list(priced.values()), dtype=np.float64)
+        totals, chosen, read = kernels.score(
+            numbers, limit - fixed, self.tables.arrays, pool.trials, pool.choices, self.prices
+        )
+        self.spend(read, longest, pool, calls=len(grammars) + 3)
+        totals, listed = np.round(totals + fixed, 6), list(priced)
+        return [
+            Hypothesis(float(totals[index]), listed[index], pool.choosing(chosen[index].tolist()))
+            for index in np.argsort(totals, kind="stable").tolist()
+            if totals[index] < limit
+        ]
+
+    def settle(self, rules: Drafts, lexicon: Lexicon) -> Hypothesis:
+        """Choose the forms of each slot in turn, until none changes."""
+        count, unchanged = self.open_slots or 1, 0
+        for turn in range(_MAX_SETTLING_ROUNDS * count):
+            [best] = self.rank([rules], self.pool(lexicon, turn % count))
+            unchanged = unchanged + 1 if best.lexicon == lexicon else 0
+            lexicon = best.lexicon
+            if unchanged == count:
+                break
+        return best
+
+    def derive(self, rules: Sequence[Draft], words: PackedWords) -> PackedWords:
+        """Return what ordered rules make of some words, with their boundaries, and count it."""
+        self.budget.spend(len(words.labels) * (len(rules) + 1))
+        return self.tables.derive(rules, words)
+
+    def spend(self, labels: int, rules: int, pool: TrialPool, calls: int) -> None:
+        """Count the work of taking labels through rules, and comparing them with a pool's words."""
+        length = len(pool.trials.outputs) / max(len(pool.trials.change_bits), 1)
+        self.budget.spend(labels * (rules + 1 + length / 3), calls)

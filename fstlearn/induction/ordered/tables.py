@@ -1,0 +1,122 @@
+"""Drafts as the arrays that the kernels read. Each class, change and rule is entered once."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache, partial
+from math import inf
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fstlearn.base.arrays import Indices
+from fstlearn.induction.drafts import TARGET, Change, Condition, Draft, Place
+from fstlearn.induction.inventory import BOUNDARIES, SEGMENTS, SegmentInventory
+from fstlearn.induction.ordered import kernels
+from fstlearn.induction.pricing import RuleCode
+from fstlearn.segments import VARIABLES, PackedWords
+
+_MAX_CONDITIONS = 9
+# The compiler must try every assignment to variables that are read from the output.
+_MAX_ITERATED_VARIABLES = 6
+
+_from_bytes = partial(np.frombuffer, dtype=np.int32)
+
+
+class _NumberedRows:
+    """An array that grows, with a row for each key."""
+
+    def __init__(self, width: int, dtype: type[np.generic]) -> None:
+        self.array: NDArray[Any] = np.zeros((1, width), dtype)
+        self._numbers: dict[Hashable, int] = {}
+
+    def number(self, key: Any, make: Callable[[Any], ArrayLike]) -> int:
+        if (number := self._numbers.get(key)) is None:
+            row = np.asarray(make(key))
+            number = self._numbers[key] = len(self._numbers)
+            if number == len(self.array):
+                self.array = np.concatenate([self.array, np.zeros_like(self.array)])
+            self.array[number, : len(row)] = row
+        return number
+
+
+class RuleTables:
+    """Numbers, prices and applies the rules that a search tries. Each writes at most one label.
+
+    `bits(draft)` is a rule's length, which is infinite for one that cannot be written or compiled.
+    """
+
+    def __init__(self, inventory: SegmentInventory) -> None:
+        self.inventory, self.code = inventory, RuleCode(inventory)
+        width = kernels.CONDITIONS + kernels.CONDITION_WIDTH * _MAX_CONDITIONS
+        self._rules = _NumberedRows(width, np.int64)
+        self._vectors = _NumberedRows(inventory.size, np.int32)
+        # A change counts its features, up to two. So does a whole segment.
+        self._change_sizes = np.clip(inventory.distances, 1, 2)
+        self._change_sizes[0] = self._change_sizes[:, 0] = 2
+        np.fill_diagonal(self._change_sizes, 0)
+        self.bits = cache(self._bits)
+
+    @property
+    def arrays(self) -> kernels.RuleArrays:
+        """The arrays of every rule numbered so far."""
+        compared = self._change_sizes, self.inventory.edit_costs
+        return kernels.RuleArrays(self._rules.array, self._vectors.array, *compared)
+
+    def number(self, draft: Draft) -> int:
+        """Return the row of a rule whose length is finite."""
+        return self._rules.number(draft, self._row)
+
+    def numbers(self, drafts: Sequence[Draft]) -> Indices:
+        """Return the rows of some rules."""
+        return np.array([self.number(draft) for draft in drafts], dtype=np.int64)
+
+    def place(self, place: Place, is_reversed: bool = False) -> list[int]:
+        """Return the columns of a place."""
+        offset = -place.offset if is_reversed else place.offset
+        return [offset, self._class(place.counted), place.on_output]
+
+    def derive(self, rules: Sequence[Draft], words: PackedWords) -> PackedWords:
+        """Return what ordered rules make of some words, with their boundaries still in."""
+        numbers = self.numbers(rules)
+        return PackedWords(*kernels.derive(numbers, self.arrays, words.labels, words.offsets))
+
+    def _bits(self, draft: Draft) -> float:
+        classes, agreements = draft.spelt_out(self.inventory), draft.agreements
+        variables = len(draft.change.copied) + sum(len(c.features) for c in agreements)
+        is_writable = (
+            all(classes.values())
+            and draft.target
+            and len(classes) + len(agreements) <= _MAX_CONDITIONS
+            and variables <= (_MAX_ITERATED_VARIABLES if draft.written_side else len(VARIABLES))
+            and (draft.change.reads or TARGET not in draft.bound_places)
+        )
+        return self.code.draft_bits(draft) if is_writable else inf
+
+    def _class(self, labels: int) -> int:
+        return self._vectors.number(labels, self.inventory.as_mask)
+
+    def _results(self, change: Change) -> list[int]:
+        case, written = self.code.effects.of(change)
+        [results] = np.moveaxis(written, 2, 0)
+        numbers = [self._vectors.number(row.tobytes(), _from_bytes) for row in results]
+        return [numbers[number] for number in case.tolist()]
+
+    def _row(self, draft: Draft) -> list[int]:
+        # A rule that reads its output on the right runs on the reversed word.
+        change, side = draft.change, draft.written_side
+        classes = sorted(draft.spelt_out(self.inventory).items(), key=lambda c: c[1].bit_count())
+        conditions = [*(Condition(*entry) for entry in classes), *draft.agreements]
+        row = [
+            self._class(draft.target & self.code.altered(change) & SEGMENTS),
+            not change.reads,
+            all(place.tier != BOUNDARIES for place, _ in classes),
+            side,
+            kernels.CONDITIONS + kernels.CONDITION_WIDTH * len(conditions),
+            self._vectors.number(change, self._results),
+            *self.place(change.source, side > 0),
+        ]
+        for place, labels, features, partner in conditions:
+            codes = self._vectors.number(features, self.inventory.value_codes) if features else -1
+            row += [*self.place(place, side > 0), self._class(labels), codes]
+            row += self.place(partner, side > 0)
+        return row

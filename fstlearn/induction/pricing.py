@@ -1,0 +1,138 @@
+"""The bits that it takes to write a rule, as the sum of its parts in `code_lengths`."""
+
+from collections.abc import Set
+from functools import cache, cached_property
+from itertools import product
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fstlearn.induction import code_lengths
+from fstlearn.induction.catalogue import Catalogue
+from fstlearn.induction.drafts import TARGET, Change, Condition, Draft, Place
+from fstlearn.induction.effects import Effects
+from fstlearn.induction.inventory import BOUNDARIES, SEGMENTS, SegmentInventory
+from fstlearn.rules.compile.matching import bits_of
+from fstlearn.segments.classes import FeatureValues
+
+Bits = TypeVar("Bits", float, NDArray[np.float64])
+
+
+class RuleCode:
+    """The code in which rules over an inventory are written. What is often written is short.
+
+    `change_bits`, `places_bits` and `draft_bits` remember their answers.
+    """
+
+    def __init__(self, inventory: SegmentInventory) -> None:
+        self.inventory = inventory
+        self.catalogue = Catalogue(inventory)
+        self.effects = Effects(inventory)
+        self.change_bits = cache(self._change_bits)
+        self.places_bits = cache(self._places_bits)
+        self.lacking_results = cache(self.effects.lacking_results)
+        self.altered = cache(self.effects.altered)
+
+    def condition_bits(self, condition: Condition) -> float:
+        """Return the cost of what a condition asks, apart from where it looks."""
+        if condition.features:
+            return code_lengths.AGREEMENT + self._features_bits(set(condition.features))
+        return self.catalogue.class_bits(condition.place, condition.labels)
+
+    def least_bits(self, draft: Draft) -> float:
+        """Return the length of a rule without its classes."""
+        places = frozenset(draft.places)
+        return code_lengths.RULE + self.change_bits(draft.change) + self.places_bits(places)
+
+    def draft_bits(self, draft: Draft) -> float:
+        """Return the length of a rule."""
+        inventory, catalogue, change = self.inventory, self.catalogue, draft.change
+        bits = self.least_bits(draft) + sum(map(self.condition_bits, draft.conditions))
+        untested = sorted(draft.places - draft.classes.keys())
+        bits += sum(catalogue.class_bits(place, place.whole(inventory)) for place in untested)
+        if change.reads:
+            bits += catalogue.class_bits(TARGET, draft.target)
+            lacking = (draft.target & self.lacking_results(change)).bit_count()
+            bits += min(code_lengths.LACKING * lacking, code_lengths.MOST_LACKING)
+            for label in change.symbols:
+                distance = inventory.distances[label, bits_of(draft.target)].mean()
+                bits += code_lengths.DISTANCE * float(distance)
+        if change.copied not in inventory.identities.values():
+            bits += code_lengths.SHAM_ASSIMILATION * len(constant_values(draft, inventory))
+        return surcharged(bits)
+
+    def _change_bits(self, change: Change) -> float:
+        """Return the cost of a change."""
+        if not change.writes:
+            return code_lengths.DELETION
+        bits = code_lengths.INSERTION * (not change.reads) + self._features_bits(change.features)
+        bits -= code_lengths.ASSIMILATION_DISCOUNT * bool(change.copied and change.reads)
+        return bits + sum(self.catalogue.class_bits(TARGET, 1 << x) for x in change.symbols)
+
+    def _places_bits(self, places: frozenset[Place], known: frozenset[int] = frozenset()) -> float:
+        """Return the cost of a context's places. One passed over costs what any segment would.
+
+        The `known` tiers have been described already, as the vowels and consonants always have.
+        """
+        named = places - {TARGET}
+        passed = {nearer for place in named for nearer in place.nearer} - named
+        tiers = {place.tier if place.is_long_distance else SEGMENTS for place in named}
+        return (
+            sum(self._place_bits(place, known) for place in sorted(named | passed))
+            + sum(self.catalogue.class_bits(p, p.whole(self.inventory)) for p in sorted(passed))
+            + code_lengths.FURTHER_TIER * max(len(tiers) - 1, 0)
+            + code_lengths.ITERATION * any(place.on_output for place in named)
+        )
+
+    def _place_bits(self, place: Place, known: frozenset[int]) -> float:
+        if place.tier == SEGMENTS:
+            return code_lengths.WINDOW[abs(place.offset)]
+        if place.tier == BOUNDARIES:
+            return code_lengths.BOUNDARY
+        if place.tier in known or place.tier in self.inventory.major_classes:
+            return code_lengths.MAJOR_TIER[abs(place.offset)]
+        return code_lengths.OTHER_TIER + self.catalogue.tier_bits(place.tier)
+
+    def _features_bits(self, features: Set[str]) -> float:
+        if not features:
+            return 0.0
+        shares = [
+            1 - code_lengths.MOST_DISCOUNT * max(self._correlations[f, g] for g in features - {f})
+            for f in sorted(features)
+            if len(features) > 1
+        ]
+        listed = self.catalogue.value_bits * (1 + sum(sorted(shares)[:-1]))
+        is_identity = (
+            len(features) > 1 and tuple(sorted(features)) in self.inventory.identities.values()
+        )
+        return min(listed, code_lengths.IDENTITY) if is_identity else listed
+
+    @cached_property
+    def _correlations(self) -> dict[tuple[str, str], float]:
+        """How far each two features go together, from 0 to 1, overall or in a major class."""
+        inventory = self.inventory
+        most = np.zeros((len(inventory.values),) * 2)
+        for labels in (inventory.attested, *inventory.major_classes):
+            if members := bits_of(labels & inventory.attested):
+                plus = inventory.signs[members].T > 0
+                centred = plus - plus.mean(axis=1, keepdims=True)
+                unit = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
+                most = np.maximum(most, np.abs(unit @ unit.T).round(4))
+        return dict(
+            zip(product(inventory.values, inventory.values), most.ravel().tolist(), strict=True)
+        )
+
+
+def surcharged(bits: Bits) -> Bits:
+    """Return the cost of rules whose parts come to so many bits."""
+    excess = bits - code_lengths.USUAL_RULE
+    return bits + code_lengths.LONG_RULE_SURCHARGE * excess * (excess > 0)
+
+
+def constant_values(draft: Draft, inventory: SegmentInventory) -> FeatureValues:
+    """Return the values that a rule copies from segments that all have them."""
+    source = draft.change.source
+    labels = draft.classes.get(source, source.tier) & inventory.attested
+    copied = product(draft.change.copied, "+-")
+    return tuple(value for value in copied if labels and not labels & ~inventory.having((value,)))

@@ -1,0 +1,125 @@
+"""What a new rule might do: the changes that would make the edits still needed."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fstlearn.induction.drafts import SAME, Change, Place
+from fstlearn.induction.inventory import SegmentInventory
+from fstlearn.induction.sites import SiteNumbers, Sites
+from fstlearn.segments import VARIABLES
+from fstlearn.segments.classes import FeatureValues
+
+# Changes are drawn from the commonest edits. A rarer one has its turn once those are explained.
+_MAX_EDITS = 24
+_MAX_COMBINED = 7
+_MAX_COPIED_SETS = 4
+
+
+class Edits:
+    """What is still to be done at some sites.
+
+    Args:
+        sites: Sites, with what each reads and should write.
+        chosen: Those that are now wrong.
+        weights: How much each of the chosen matters. By default all matter alike.
+    """
+
+    def __init__(
+        self, sites: Sites, chosen: SiteNumbers, weights: NDArray[np.float64] | None = None
+    ) -> None:
+        self.sites, self.chosen, self.inventory = sites, chosen, sites.inventory
+        self.have, self.want = sites.targets[chosen].astype(np.int64), sites.outcomes[chosen]
+        self._weights = np.ones(len(chosen)) if weights is None else weights
+        self._keys, self._kinds = np.unique(self.have << 32 | self.want, return_inverse=True)
+
+    def commonest(self, among: NDArray[np.bool_] | bool = True) -> list[tuple[int, int]]:
+        """Return the targets and outcomes that are most needed, of all the edits or of some."""
+        totals = np.bincount(self._kinds, self._weights * among)
+        order = np.argsort(-totals, kind="stable")[:_MAX_EDITS]
+        return [divmod(key, 1 << 32) for key in self._keys[order[totals[order] > 0]].tolist()]
+
+
+def fixed_changes(edits: Edits) -> list[Change]:
+    """Return each common edit as a change of features and as a string, the more general first."""
+    inventory, strings = edits.inventory, edits.sites.strings
+    commonest = edits.commonest(edits.have != inventory.unknown)
+    differences = dict.fromkeys(_difference(inventory, *edit) for edit in commonest)
+    simple = list(filter(None, differences))
+    changes = [Change(values=values) for values in simple]
+    # Each segment shows only the values that it lacked: t -> tʃ and k -> tʃ may be one change.
+    for group in (g for size in (2, 3) for g in combinations(simple[:_MAX_COMBINED], size)):
+        united = dict(value for values in group for value in values)
+        if len(united) == len(set().union(*group)) < sum(map(len, group)):
+            changes.append(
+                Change(values=tuple((f, united[f]) for f in inventory.values if f in united))
+            )
+    for have, want in commonest:
+        changes.append(Change(int(have > 0), (SAME,) if 0 < have == want else strings[want]))
+    return list(dict.fromkeys(changes))
+
+
+def copying_changes(edits: Edits, source: Place, seen: NDArray[np.integer]) -> Iterator[Change]:
+    """Yield changes that copy features from a place, given the label there for each edit."""
+    copies = (*_assimilations(edits, source, seen), *_echoes(edits, source))
+    return (change for change in copies if 0 < len(change.copied) <= len(VARIABLES))
+
+
+def agreeing_changes(edits: Edits, change: Change, source: Place) -> list[Change]:
+    """Return a change with α in place of its values, taken from a place; and for one, with -α."""
+    inventory, commonest = edits.inventory, edits.commonest()
+    if len(change.writes) != 1 or (change.values and change.symbols):
+        return []
+    if not change.reads:
+        values = [v for _, x in commonest for v in _difference(inventory, x, *change.symbols)]
+    elif change.symbols:
+        targets = [have for have, want in commonest if (want,) == change.symbols]
+        values = [v for have in targets[:1] for v in _difference(inventory, have, *change.symbols)]
+    else:
+        values = list(change.values)
+    copied = tuple(sorted(dict(values)))
+    if not 0 < len(copied) <= len(VARIABLES):
+        return []
+    agreeing = Change(change.reads, (SAME,) if change.reads else change.writes, (), copied, source)
+    return [agreeing, agreeing._replace(opposite=True)][: 1 + (len(copied) == 1)]
+
+
+def _difference(inventory: SegmentInventory, have: int, want: int) -> FeatureValues:
+    """Return an edit as feature values, if both segments have features and none is a contour."""
+    if max(have, want) >= inventory.size or not (
+        inventory.signs[have].any() and inventory.signs[want].any()
+    ):
+        return ()
+    values = inventory.difference(have, want)
+    return values if all(len(value) == 1 for _, value in values) else ()
+
+
+def _assimilations(edits: Edits, source: Place, seen: NDArray[np.integer]) -> Iterator[Change]:
+    """Yield changes that copy features from a neighbour, for edits that move towards it."""
+    inventory = edits.inventory
+    have, want, near = (inventory.signs[labels] for labels in (edits.have, edits.want, seen))
+    agrees = ((have == want) | ((near == want) & (want != 0))).all(axis=1)
+    agrees &= inventory.as_mask(inventory.segments)[edits.have]
+    agrees &= inventory.as_mask(source.tier)[edits.want]
+    differences = (inventory.difference(*edit) for edit in edits.commonest(agrees))
+    sets = list(dict.fromkeys(frozenset(dict(values)) for values in differences if values))
+    sets = sets[:_MAX_COPIED_SETS]
+    for group in (*combinations(sets, 1), *combinations(sets, 2), sets[:3], sets):
+        yield Change(copied=tuple(sorted(frozenset().union(*group))), source=source)
+    for features in inventory.identities.values() if sets else ():
+        yield Change(copied=features, source=source)
+
+
+def _echoes(edits: Edits, source: Place) -> Iterator[Change]:
+    """Yield insertions that take from a neighbour the features in which they vary, or all."""
+    inventory = edits.inventory
+    is_inserted = (edits.have == 0) & inventory.as_mask(source.tier)[edits.want]
+    inserted = [want for _, want in edits.commonest(is_inserted)[:_MAX_COPIED_SETS]]
+    if inserted and source.tier in inventory.identities:
+        usual, *others = inserted
+        yield Change(0, (usual,), (), inventory.identities[source.tier], source)
+        for some in (others[:1], others):
+            varying = {feature for x in some for feature, _ in inventory.difference(usual, x)}
+            yield Change(0, (usual,), (), tuple(sorted(varying)), source)

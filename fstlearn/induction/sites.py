@@ -1,0 +1,173 @@
+"""Sites: the places in aligned pairs at which a rule may act, and what is seen from each.
+
+Everything here is NumPy, over all the sites at once.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fstlearn.induction.drafts import LEFT, REACH, TARGET, Change, Place
+from fstlearn.induction.effects import Effects
+from fstlearn.induction.inventory import BOUNDARY_LABEL, SEGMENTS, SegmentInventory
+from fstlearn.segments import BOUNDARY, PackedWords
+from fstlearn.segments.alignment import Alignments, align_consistently
+from fstlearn.segments.packed import Labels
+
+SiteNumbers = NDArray[np.int64]
+
+
+class Tapes:
+    """Aligned pairs end to end, as a row of input labels above a row of output labels.
+
+    Between two words stand the edge, the unknown label as far as any place reaches, and the edge.
+    """
+
+    def __init__(self, aligned: Alignments, inventory: SegmentInventory) -> None:
+        self.inventory = inventory
+        padding = np.array([0, *[inventory.unknown] * (REACH - 1), 0], np.int32)
+        offsets = aligned.inputs.offsets
+        # The column after each word, and first the one before all.
+        self.ends = offsets + len(padding) * np.arange(len(offsets))
+        columns = self.ends[:, None] + np.arange(len(padding))
+        self.is_padding = np.zeros(offsets[-1] + columns.size, dtype=np.bool_)
+        self.is_padding[columns] = True
+        self.rows = np.empty((2, len(self.is_padding)), dtype=np.min_scalar_type(inventory.size))
+        for row, words in zip(self.rows, (aligned.inputs, aligned.outputs), strict=True):
+            row[columns], row[~self.is_padding] = padding, words.labels
+
+
+class _Projection(NamedTuple):
+    """One row's labels on a tier, and each site's nearest one, the row being read towards it."""
+
+    labels: NDArray[np.unsignedinteger]
+    nearest: NDArray[np.int64]
+
+
+class Sites:
+    """Some spans of columns, each of which reads one segment or none, and writes a string.
+
+    Attributes:
+        targets: The label that each site reads, or 0.
+        outcomes: What each site writes, as an index into `strings`. The index of a single label
+            is that label, and of the empty string 0.
+    """
+
+    def __init__(
+        self,
+        tapes: Tapes,
+        starts: NDArray[np.int64],
+        ends: NDArray[np.int64],
+        targets: NDArray[np.integer],
+        outcomes: NDArray[np.integer],
+        longer: tuple[Labels, ...] = (),
+    ) -> None:
+        self.inventory = tapes.inventory
+        self._tapes, self._starts, self.ends = tapes, starts, ends
+        self.targets, self.outcomes = targets, outcomes.astype(np.int64)
+        self.strings: list[Labels] = [(), *zip(range(1, self.inventory.size)), *longer]
+        self._seen: dict[Place, NDArray[np.integer]] = {TARGET: targets}
+        self._windows: dict[Place, _Projection] = {}
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    def __getitem__(self, place: Place) -> NDArray[np.integer]:
+        """Return the label at a place, for every site."""
+        if place not in self._seen:
+            labels, nearest = self._projection(place._replace(offset=place.side))
+            self._seen[place] = labels[nearest - abs(place.offset) + 1]
+        return self._seen[place]
+
+    def histories(self, place: Place, sites: SiteNumbers, depth: int) -> NDArray[np.integer]:
+        """Return what some sites see at a nearest place and beyond: a row for each step, then 0."""
+        labels, nearest = self._projection(place)
+        rows = labels[np.maximum(nearest[sites] - np.arange(depth)[:, None], 0)]
+        return np.asarray(rows * np.logical_and.accumulate(rows != 0, axis=0))
+
+    def passing(self, classes: Mapping[Place, int], sites: SiteNumbers) -> SiteNumbers:
+        """Return those of some sites that have at each of some places a label of its class."""
+        for place, labels in classes.items():
+            sites = sites[self.inventory.as_mask(labels).take(self[place].take(sites))]
+        return sites
+
+    def is_right(self, change: Change, effects: Effects, sites: SiteNumbers) -> NDArray[np.bool_]:
+        """Say at which of some sites a change writes what the data has."""
+        case, written = effects.of(change)
+        predicted = written[:, :, 0]
+        if written.shape[2] > 1:
+            index = {string: number for number, string in enumerate(self.strings)}
+            strings = (
+                tuple(filter(None, row)) for row in written.reshape(predicted.size, -1).tolist()
+            )
+            predicted = np.reshape([index.get(s, -1) for s in strings], predicted.shape)
+        cases = case[self[change.source][sites]] if change.copied else 0
+        return np.asarray(predicted[cases, self.targets[sites]] == self.outcomes[sites])
+
+    def _projection(self, place: Place) -> _Projection:
+        if place in self._windows:
+            return self._windows[place]
+        row = self._tapes.rows[int(place.on_output)]
+        is_visible = self._tapes.is_padding | self.inventory.as_mask(place.counted)[row]
+        labels, count = row[is_visible], np.cumsum(is_visible)
+        if place.side == LEFT:
+            # A gap's span may hold a +, which an insertion follows.
+            starts = self._starts if place.on_output else self.ends - (self.targets > 0)
+            projection = _Projection(labels, count[starts - 1] - 1)
+        else:
+            projection = _Projection(labels[::-1], len(labels) - count[self.ends - 1] - 1)
+        if place.tier == SEGMENTS:
+            self._windows[place] = projection
+        return projection
+
+
+def aligned_tapes(
+    inputs: PackedWords, outputs: PackedWords, inventory: SegmentInventory
+) -> list[Tapes]:
+    """Align pairs over an inventory's labels, in each of the few ways that are worth learning from.
+
+    In aa -> a, either vowel may be the one lost. If the pairs have such ties, they are all broken
+    one way and then, for a second reading, the other.
+    """
+    table = inventory.table.covering([BOUNDARY]).restrict(inventory.symbols[: inventory.width - 1])
+    return [Tapes(aligned, inventory) for aligned in align_consistently(inputs, outputs, table)]
+
+
+def segment_sites(tapes: Tapes) -> Sites:
+    """Return a site for each symbol of the inputs, which writes one symbol or none."""
+    return _column_sites(tapes, ~tapes.is_padding & (tapes.rows[0] > 0))
+
+
+def edit_sites(tapes: Tapes) -> Sites:
+    """Return a site for each substitution, deletion and insertion of one symbol."""
+    return _column_sites(tapes, tapes.rows[0] != tapes.rows[1])
+
+
+def _column_sites(tapes: Tapes, is_site: NDArray[np.bool_]) -> Sites:
+    columns = np.flatnonzero(is_site)
+    return Sites(tapes, columns, columns + 1, tapes.rows[0][columns], tapes.rows[1][columns])
+
+
+def gap_sites(tapes: Tapes) -> Sites:
+    """Return a site before each input segment and each word's end, with all that is inserted there.
+
+    A gap takes in any + just before it.
+    """
+    upper, lower = tapes.rows
+    columns = np.flatnonzero(tapes.is_padding | (upper > BOUNDARY_LABEL))
+    is_gap = ~tapes.is_padding[columns]
+    is_gap[np.searchsorted(columns, tapes.ends[1:])] = True
+    ends, starts = columns[is_gap], columns[np.flatnonzero(is_gap) - 1] + 1
+
+    inserted: dict[int, Labels] = {}
+    insertions = np.flatnonzero((upper == 0) & ~tapes.is_padding)
+    gaps = np.searchsorted(ends, insertions).tolist()
+    for gap, label in zip(gaps, lower[insertions].tolist(), strict=True):
+        inserted[gap] = (*inserted.get(gap, ()), label)
+    longer = dict.fromkeys(string for string in inserted.values() if len(string) > 1)
+    numbers = {string: number for number, string in enumerate(longer, tapes.inventory.size)}
+    outcomes = np.zeros(len(ends), dtype=np.int64)
+    outcomes[list(inserted)] = [numbers.get(string, string[0]) for string in inserted.values()]
+    return Sites(tapes, starts, ends, np.zeros(len(ends), upper.dtype), outcomes, tuple(longer))
