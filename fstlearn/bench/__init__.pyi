@@ -3,7 +3,6 @@ from .catalogue import target as target
 from .dataset import Dataset as Dataset
 from .exporting import write_samples as write_samples
 from .learners import available_learners as available_learners
-from .presets import quick as quick
 from .random_targets import random_target as random_target
 from .record import Run as Run
 from .results import Results as Results
@@ -14,6 +13,7 @@ from .samples import Sampler as Sampler
 from .samples import Zipfian as Zipfian
 from .scoring import Score as Score
 from .scoring import score as score
+from .sweep import quick as quick
 from .sweep import run as run
 from .targets import Target as Target
 from .word_list import WordList as WordList

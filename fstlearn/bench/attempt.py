@@ -14,7 +14,7 @@ import numpy as np
 
 from fstlearn.bench import scoring
 from fstlearn.bench.dataset import Dataset
-from fstlearn.bench.isolation import Stage
+from fstlearn.bench.isolation import Phase
 from fstlearn.bench.learners import Learner
 from fstlearn.bench.targets import Target
 from fstlearn.checks import equivalent
@@ -38,7 +38,7 @@ def preload() -> None:
 
 def attempt(
     sent: Learner, target: Target, dataset: Dataset, seed: int, seconds: float
-) -> Iterator[Stage]:
+) -> Iterator[Phase]:
     """Run a pickled learner, and yield each measure as soon as it is known."""
     preload()
     for module in sent.imports:
@@ -49,24 +49,24 @@ def attempt(
     random.seed(seed)
     np.random.seed(seed % 2**32)
 
-    yield Stage(LEARNING, seconds, {})
+    yield Phase(LEARNING, seconds, {})
     learned = learner(pairs, **options)
     if sent.is_ours and "numba" in sys.modules:
         # Loading Numba was in that time. Loading it first would slow and swell every small run.
-        yield Stage(LEARNING, seconds, {})
+        yield Phase(LEARNING, seconds, {})
         del learned
         learned = learner(pairs, **options)
 
     seconds = max(seconds, _LEAST_SECONDS_TO_SCORE)
-    yield Stage(APPLYING, seconds, {})
+    yield Phase(APPLYING, seconds, {})
     hypothesis = scoring.as_hypothesis(learned)
     accuracy = scoring.held_out_accuracy(hypothesis, target, dataset)
 
     refuted = None if accuracy in (None, 1) else False
-    yield Stage(COMPARING, seconds, {"accuracy": accuracy, "exact": refuted})
-    yield Stage(COMPARING, seconds, {"states": scoring.count_states(hypothesis)})
+    yield Phase(COMPARING, seconds, {"accuracy": accuracy, "exact": refuted})
+    yield Phase(COMPARING, seconds, {"states": scoring.count_states(hypothesis)})
     exact, reason = scoring.identification(hypothesis, target, accuracy)
-    yield Stage(COMPARING, seconds, {"exact": exact, "message": reason})
+    yield Phase(COMPARING, seconds, {"exact": exact, "message": reason})
 
 
 def _asked_for(learner: Callable[..., Any], offered: dict[str, Any]) -> dict[str, Any]:

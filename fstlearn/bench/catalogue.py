@@ -27,7 +27,10 @@ TargetLike: TypeAlias = Target | MachineLike
 
 
 def suite(process: str | None = None) -> list[Target]:
-    """Return the named targets, or those of one kind of process, such as "opaque"."""
+    """Return the named targets, or those of one kind of process, such as "opaque".
+
+    Raises FstlearnError if there is no such kind.
+    """
     if process is not None and process not in _processes():
         raise FstlearnError(f"No process is called {process!r}. Use {', '.join(_processes())}.")
     return [
@@ -43,10 +46,17 @@ def target(
     token_type: TokenType = "byte",
     features: FeatureTable | None = None,
 ) -> Target:
-    """Return a target, given its name, "random-CLASS:OPTION=VALUE,...", a machine or a file.
+    """Return a function to be learned.
 
-    `segments` narrows the input alphabet. `token_type` is for an FST with no symbol tables.
-    `features` is the table that a rule file is read with, and that learners are offered.
+    Args:
+        source: a name in the suite, "random-CLASS:OPTION=VALUE,...", a machine, or its file.
+        name: what to call it in results.
+        segments: the input alphabet, if it should be narrower than the machine's.
+        token_type: "byte", "utf8" or a SymbolTable, for an FST with no tables of its own.
+        features: the table that a rule file is read with, and that learners are offered.
+
+    Raises:
+        FstlearnError: the source is unknown or cannot be read, or it is not a function.
     """
     symbols = segments.split() if isinstance(segments, str) else segments
     if isinstance(source, str) and (built_in := _built_in(source)):

@@ -31,7 +31,7 @@ _SECONDS_TO_LOAD = 120.0
 _MAX_MESSAGE = 500
 
 
-class Stage(NamedTuple):
+class Phase(NamedTuple):
     """What a task yields: the name and the time limit of its next step, and facts found so far."""
 
     name: str
@@ -48,7 +48,7 @@ class Usage(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class Ending:
     """What a task found. Unless `status` is "ok", it was stopped during `stage`."""
 
     status: str = "ok"
@@ -58,7 +58,7 @@ class Outcome:
     usage: dict[str, Usage] = field(default_factory=dict)
 
 
-def supervise(task: bytes, megabytes: float, start_method: str = START_METHOD) -> Outcome:
+def supervise(task: bytes, megabytes: float, start_method: str = START_METHOD) -> Ending:
     """Run a pickled function that yields Stages, until it ends or passes a limit."""
     context: Any = multiprocessing.get_context(start_method)
     receiver, sender = context.Pipe(duplex=False)
@@ -91,13 +91,13 @@ def kill_tree(root: psutil.Process) -> None:
 class _Watch:
     def __init__(self, process: Any, receiver: Connection, megabytes: float) -> None:
         self._process, self._receiver, self._megabytes = process, receiver, megabytes
-        self._outcome, self._owner = Outcome(), os.getppid()
+        self._outcome, self._owner = Ending(), os.getppid()
         self.root = psutil.Process(process.pid)
         self._descendants: list[psutil.Process] = []
         self._started = self._scanned = time.monotonic()
         self._seconds, self._peak = _SECONDS_TO_LOAD, 0.0
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> Ending:
         while os.getppid() == self._owner:
             is_alive = self._process.is_alive()
             if self._receiver.poll(_POLL_SECONDS):
@@ -126,16 +126,16 @@ class _Watch:
         outcome.message = f"Passed the limit of {limit} while {outcome.stage}."
         return True
 
-    def _ends_with(self, event: Stage | tuple[str, str]) -> bool:
+    def _ends_with(self, event: Phase | tuple[str, str]) -> bool:
         outcome = self._outcome
-        if not isinstance(event, Stage):
+        if not isinstance(event, Phase):
             outcome.status, outcome.message = event
             return True
         outcome.stage, self._seconds, self._started = event.name, event.seconds, time.monotonic()
         outcome.facts |= event.facts
         return False
 
-    def _died(self) -> Outcome:
+    def _died(self) -> Ending:
         self._process.join(1)
         code = self._process.exitcode or 0
         cause = f"signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"status {code}"
@@ -161,7 +161,7 @@ def _perform(task: bytes, sender: Connection) -> None:
         os.setsid()
     started = _clocks()
 
-    def report(event: Stage | tuple[str, str]) -> None:
+    def report(event: Phase | tuple[str, str]) -> None:
         nonlocal started
         seconds, cpu_seconds = (now - then for now, then in zip(_clocks(), started, strict=True))
         sender.send((Usage(seconds, cpu_seconds, _own_peak()), event))

@@ -36,10 +36,20 @@ def random_target(
     right_to_left: bool = False,
     seed: int = 0,
 ) -> Target:
-    """Return a random function of one of RANDOM_CLASSES, whose arcs write up to two segments.
+    """Return a random total function, whose arcs write up to two segments.
 
-    A subsequential one is sized by its `states` (5), and any other by its `k` (2). A tier is a
-    random half of the alphabet.
+    Args:
+        kind: "isl", "osl", "input-tsl", "output-tsl" or "subsequential". A tier is a random half
+            of the alphabet.
+        states: the size of a subsequential function; by default 5.
+        k: the least window of any other; by default 2.
+        alphabet_size: the number of segments.
+        right_to_left: whether words are read from their end.
+        seed: the same seed gives the same function.
+
+    Raises:
+        FstlearnError: an option is wrong, or no function of that class and size was found.
+        BudgetError: the machine would be too large.
     """
     if kind not in RANDOM_CLASSES:
         raise unknown("class of random target", kind, RANDOM_CLASSES)

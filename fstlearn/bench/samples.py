@@ -50,7 +50,10 @@ class Sampler(ABC):
         return ", ".join([self.kind, *self._remarks, *[f"noise {self.noise:g}"] * (self.noise > 0)])
 
     def draw(self, target: TargetLike, seed: int = 0) -> Dataset:
-        """Return the pairs of a target."""
+        """Return the pairs of a target, to learn from and to hold out. A seed fixes them.
+
+        Raises FstlearnError if the target has no such sample, and BudgetError if it is too large.
+        """
         check_whole("seed", seed, 0)
         target = as_target(target)
         train, test = (_pairs(target, words) for words in self._split(target, seed))

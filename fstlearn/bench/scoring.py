@@ -19,7 +19,7 @@ from fstlearn.grammar.evaluation import evaluate
 from fstlearn.machines.text.junction import join
 from fstlearn.segments import Word
 
-Hypothesis: TypeAlias = Grammar | Callable[[Word], Any]
+Learned: TypeAlias = Grammar | Callable[[Word], Any]
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,21 @@ class Score(Measures):
     states: int | None
 
 
-def score(learned: MachineLike | Hypothesis, target: TargetLike, dataset: Dataset) -> Score:
-    """Score a machine, a file that holds one, or a function, as a run would, but with no limits."""
+def score(learned: MachineLike | Learned, target: TargetLike, dataset: Dataset) -> Score:
+    """Score what was learned elsewhere, as a run would, but with no limits.
+
+    Args:
+        learned: a Grammar, a pynini machine, a file that holds one, or a function on words.
+        target: anything that `target` takes.
+        dataset: the sample that was learned from, as `Sampler.draw` gives it.
+
+    Returns:
+        Whether it equals the target, its held-out accuracy, and its size.
+
+    Raises:
+        FstlearnError: the machine or the target cannot be read.
+        TypeError: `learned` is none of those things.
+    """
     target = as_target(target)
     hypothesis = as_hypothesis(learned)
     accuracy = held_out_accuracy(hypothesis, target, dataset)
@@ -42,7 +55,7 @@ def score(learned: MachineLike | Hypothesis, target: TargetLike, dataset: Datase
     return Score(exact, reason, accuracy, dataset.copy_accuracy, count_states(hypothesis))
 
 
-def as_hypothesis(learned: object) -> Hypothesis:
+def as_hypothesis(learned: object) -> Learned:
     """Return what a learner gave, as a Grammar if it is a machine or the file of one."""
     if isinstance(learned, pywrapfst.Fst | str | os.PathLike):
         return as_grammar(learned)
@@ -54,13 +67,13 @@ def as_hypothesis(learned: object) -> Hypothesis:
     return learned
 
 
-def count_states(hypothesis: Hypothesis) -> int | None:
+def count_states(hypothesis: Learned) -> int | None:
     """Return the size of a machine, or what a function gives as its `num_states`."""
     states = getattr(hypothesis, "num_states", None)
     return states if isinstance(states, int) else None
 
 
-def held_out_accuracy(hypothesis: Hypothesis, target: Target, dataset: Dataset) -> float | None:
+def held_out_accuracy(hypothesis: Learned, target: Target, dataset: Dataset) -> float | None:
     """Return the share of held-out words that get the right output. No output is wrong."""
     if isinstance(hypothesis, Grammar) and dataset.test:
         return evaluate(hypothesis, dataset.test).accuracy
@@ -68,7 +81,7 @@ def held_out_accuracy(hypothesis: Hypothesis, target: Target, dataset: Dataset) 
 
 
 def identification(
-    hypothesis: Hypothesis, target: Target, accuracy: float | None
+    hypothesis: Learned, target: Target, accuracy: float | None
 ) -> tuple[bool | None, str]:
     """Decide whether a hypothesis agrees with the target on every input that the target takes."""
     reason = "A function cannot be proved equal to the target: return a machine."

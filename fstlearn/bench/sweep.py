@@ -31,6 +31,22 @@ from fstlearn.bench.results import Results
 from fstlearn.bench.samples import Sampler, as_samplers
 from fstlearn.bench.targets import Target
 
+# The quick benchmark: a small target of each kind, for every learner that is installed.
+QUICK: dict[str, Any] = {
+    "learners": "all",
+    "targets": (
+        "final-devoicing",
+        "nasal-spreading",
+        "vowel-harmony",
+        "raising-and-flapping",
+        "hiatus-elision",
+        "cluster-epenthesis",
+        "cluster-metathesis",
+    ),
+    "time_limit": 3,
+    "jobs": 2,
+}
+
 _RUNS_PER_WORKER_IN_A_BATCH = 8
 
 
@@ -61,11 +77,26 @@ def run(
     resume: bool = True,
     progress: bool = False,
 ) -> Results:
-    """Run learners (ours) on targets (the suite) with samples (characteristic), for some seeds.
+    """Run every learner on every sample of every target, for some seeds.
 
-    Each run has its own process, and its limits in seconds and megabytes. `jobs` is joblib's
-    n_jobs. With an `output` folder each run is recorded as it ends and is not made again, unless
-    `resume` is false, and the results are saved there.
+    Args:
+        learners: names such as "isl:k=2" or "FILE.py:FUNCTION", functions from pairs to a machine,
+            or a mapping from names to either. The default is ours; "all" adds the installed peers.
+        targets: anything that `target` takes, or the name of a process. The default is the suite.
+        samples: how examples are drawn. The default is `Characteristic()`.
+        seeds: the seeds, or their number.
+        time_limit, memory_limit: the seconds and megabytes of each run, which has its own process.
+        jobs: how many runs to make at once, as joblib's n_jobs.
+        output: a folder, where each run is recorded as it ends and the results are saved.
+        resume: take from that folder the runs that it already has.
+        progress: show a bar on standard error, if that is a terminal.
+
+    Returns:
+        A result for each run. A learner's crash, refusal or timeout is a result too.
+
+    Raises:
+        FstlearnError: a learner, target or option is wrong, or the folder cannot be written.
+        BudgetError: there would be too many runs.
     """
     allowance = _Allowance(
         _positive("time_limit", time_limit), _positive("memory_limit", memory_limit)
@@ -92,6 +123,14 @@ def run(
     if output is not None:
         results.save(output)
     return results
+
+
+def quick(**options: Any) -> Results:
+    """Run a small target of each kind, for every learner that is installed.
+
+    Any option of `run` overrides its settings. The result and the errors are as for `run`.
+    """
+    return run(**QUICK | options)
 
 
 def _positive(name: str, value: float) -> float:

@@ -81,7 +81,7 @@ def command(**options: Any) -> None:
     fstlearn bench --quick
     fstlearn bench -t opaque -l tree -l mine.py:learn --sizes 100,300,1000 --seeds 5 -o curves
     """
-    from fstlearn.bench.presets import QUICK
+    from fstlearn.bench.sweep import QUICK
 
     if options["as_csv"] and options["as_json"]:
         raise click.UsageError("Give --csv or --json, not both.")

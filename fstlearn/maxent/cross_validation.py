@@ -12,7 +12,7 @@ from fstlearn.base.errors import FstlearnError
 from fstlearn.base.progress import with_progress
 from fstlearn.base.reports import Report, Rows
 from fstlearn.maxent.data import Data, as_training_data
-from fstlearn.maxent.estimate import Effort, estimate
+from fstlearn.maxent.estimate import FitOptions, estimate
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.prior import Prior
 from fstlearn.ot.tableaux.tableau import TableauxLike
@@ -83,7 +83,7 @@ def cross_validate(
     Raises:
         FstlearnError: there is too little data for two folds, or an option is wrong.
     """
-    data, effort = as_training_data(tableaux), Effort(seed=seed)
+    data, fitting = as_training_data(tableaux), FitOptions(seed=seed)
     held_out = _split(data.likelihood, folds, by, np.random.default_rng(seed))
     settings = list(product(mus, sigmas, l1s))
     if not settings:
@@ -93,18 +93,18 @@ def cross_validate(
         prior = Prior.build(
             data.constraints, data.faithfulness, mu=mu, sigma=sigma, l1=l1, **options
         )
-        score = _score(data.likelihood, held_out, prior, effort)
+        score = _score(data.likelihood, held_out, prior, fitting)
         scores.append(PriorScore(mu, None if sigma == np.inf else sigma, l1, *score))
     return CrossValidation(tuple(scores), len(held_out))
 
 
 def _score(
-    likelihood: Likelihood, held_out: list[Floats], prior: Prior, effort: Effort
+    likelihood: Likelihood, held_out: list[Floats], prior: Prior, fitting: FitOptions
 ) -> tuple[float, bool]:
     total, converged = 0.0, True
     for frequencies in held_out:
         training = likelihood.with_frequencies(likelihood.frequencies - frequencies)
-        weights, _, minimum = estimate(training, prior, effort)
+        weights, _, minimum = estimate(training, prior, fitting)
         total += likelihood.with_frequencies(frequencies)(weights)[0]
         converged &= minimum.converged
     return total, converged

@@ -27,7 +27,7 @@ _RESTART_RANGE = 10.0
 
 
 @dataclass(frozen=True)
-class Effort:
+class FitOptions:
     """How hard to look. `tolerance` bounds the gradient for each observation."""
 
     tolerance: float = 1e-8
@@ -59,39 +59,43 @@ class Estimate(NamedTuple):
         return Estimate(weights, posterior.log_likelihood(minimum), minimum)
 
 
-def estimate(likelihood: Likelihood, prior: Prior, effort: Effort) -> Estimate:
+def estimate(likelihood: Likelihood, prior: Prior, settings: FitOptions) -> Estimate:
     """Find the best weights by whichever method suits the size of the problem."""
     if not len(prior.mean):
         raise FstlearnError("There are no constraints to weight. Give at least one.")
     many = len(prior.mean) > _MAX_NEWTON_CONSTRAINTS and isinstance(likelihood.possible, RowSums)
     posterior = Posterior(likelihood, prior)
-    problem, descend = effort.problem(posterior), lbfgsb if many else newton
-    minima = [descend(problem, posterior.point(weights)) for weights in _starts(posterior, effort)]
-    good_enough = min(minimum.value for minimum in minima) + effort.tolerance
+    problem, descend = settings.problem(posterior), lbfgsb if many else newton
+    minima = [
+        descend(problem, posterior.point(weights)) for weights in _starts(posterior, settings)
+    ]
+    good_enough = min(minimum.value for minimum in minima) + settings.tolerance
     return Estimate.at(next(one for one in minima if one.value <= good_enough), posterior)
 
 
-def refine(likelihood: Likelihood, prior: Prior, effort: Effort, weights: Floats) -> Estimate:
+def refine(likelihood: Likelihood, prior: Prior, settings: FitOptions, weights: Floats) -> Estimate:
     """Go on from given weights by L-BFGS-B, and by Newton's method where that falls short.
 
     L-BFGS-B cannot back off from a sum that diverges, and stops once rounding hides its gains.
     """
     posterior = Posterior(likelihood, prior)
-    problem = effort.problem(posterior)
+    problem = settings.problem(posterior)
     start = posterior.point(_with_finite_sums(likelihood, weights))
     can_diverge = not np.isfinite(likelihood(np.zeros(len(weights)))[0])
     minimum = (newton if can_diverge else lbfgsb)(problem, start)
     return Estimate.at(minimum if minimum.converged else newton(problem, minimum.point), posterior)
 
 
-def _starts(posterior: Posterior, effort: Effort) -> list[Floats]:
+def _starts(posterior: Posterior, settings: FitOptions) -> list[Floats]:
     prior, units = posterior.prior, posterior.units
     is_listed = isinstance(posterior.likelihood.possible, RowSums)
     starts = [prior.mean if prior.allow_negative else np.maximum(prior.mean, 0)]
     if posterior.likelihood.has_hidden_structure:
         usual = _RESTARTS_ON_TABLEAUX if is_listed else _RESTARTS_ON_MACHINES
-        shape = usual if effort.restarts is None else effort.restarts, len(units)
-        starts += list(np.random.default_rng(effort.seed).uniform(0, _RESTART_RANGE, shape) / units)
+        shape = usual if settings.restarts is None else settings.restarts, len(units)
+        starts += list(
+            np.random.default_rng(settings.seed).uniform(0, _RESTART_RANGE, shape) / units
+        )
     if is_listed:
         return starts
     return [_with_finite_sums(posterior.likelihood, start) for start in starts]

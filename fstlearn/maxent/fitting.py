@@ -8,7 +8,7 @@ forms times a prior. `estimate` says what is guaranteed and what it costs.
 from collections.abc import Sequence
 
 from fstlearn.maxent.data import Data, as_training_data
-from fstlearn.maxent.estimate import Effort, estimate
+from fstlearn.maxent.estimate import FitOptions, estimate
 from fstlearn.maxent.prior import PerConstraint, Prior, PriorRow
 from fstlearn.maxent.result import Fit
 from fstlearn.ot.tableaux.tableau import TableauxLike
@@ -23,10 +23,10 @@ def fit(
     l1: float = 0.0,
     markedness_bias: float = 0.0,
     allow_negative: bool = False,
-    restarts: int | None = Effort.restarts,
-    seed: int = Effort.seed,
-    tolerance: float = Effort.tolerance,
-    max_iterations: int = Effort.max_iterations,
+    restarts: int | None = FitOptions.restarts,
+    seed: int = FitOptions.seed,
+    tolerance: float = FitOptions.tolerance,
+    max_iterations: int = FitOptions.max_iterations,
 ) -> Fit:
     """Fit weights to tableaux, or to `PairData`.
 
@@ -61,8 +61,8 @@ def fit(
         markedness_bias=markedness_bias,
         allow_negative=allow_negative,
     )
-    effort = Effort(tolerance, max_iterations, restarts, seed)
-    weights, log_likelihood, minimum = estimate(data.likelihood, priors, effort)
+    settings = FitOptions(tolerance, max_iterations, restarts, seed)
+    weights, log_likelihood, minimum = estimate(data.likelihood, priors, settings)
     return Fit(
         data,
         priors,

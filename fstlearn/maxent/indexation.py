@@ -20,7 +20,7 @@ from fstlearn.base.arrays import Floats, Indices
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.options import whole_number
 from fstlearn.base.tables import naming_lines
-from fstlearn.maxent.estimate import Effort, Estimate, refine
+from fstlearn.maxent.estimate import Estimate, FitOptions, refine
 from fstlearn.maxent.indexed import Indexation
 from fstlearn.maxent.lattices import candidates_of
 from fstlearn.maxent.lexical import Index, MarkedSums, NumberedLexicon
@@ -31,7 +31,7 @@ from fstlearn.ot.system.system import System
 from fstlearn.segments import Word
 
 # L-BFGS-B compares function values, which stop changing at a gradient not far below this.
-_EFFORT = Effort(tolerance=1e-6, max_iterations=5000)
+_FIT_OPTIONS = FitOptions(tolerance=1e-6, max_iterations=5000)
 # Gradients that agree to this many decimals are equal.
 _DECIMALS = 9
 
@@ -130,10 +130,10 @@ def learn_indexation(
 
     with naming_lines(pairs):
         corpus, indices = _MarkedPairs.build(system, lexicon, counts), list[Index]()
-    best = refine(corpus.likelihood, prior, _EFFORT, prior.mean)
+    best = refine(corpus.likelihood, prior, _FIT_OPTIONS, prior.mean)
     while (index := corpus.most_disputed(best.weights)) and len(indices) < max_indices:
         larger, wider = corpus.with_index(index), prior.with_copy(index.column)
-        trial = refine(larger.likelihood, wider, _EFFORT, np.append(best.weights, 0.0))
+        trial = refine(larger.likelihood, wider, _FIT_OPTIONS, np.append(best.weights, 0.0))
         if _gain(best, trial, corpus.likelihood.total) <= min_gain:
             index = None
             break

@@ -60,8 +60,8 @@ def find_two_passes(fst: pynini.Fst) -> Passes | None:
         return None
 
 
-class _RightAutomaton(Subsets):
-    """The sets of co-accessible states. Each arc writes its own number, from 1, as a mark."""
+class _MarkingSubsets(Subsets):
+    """The right automaton of a bimachine. Each arc writes its own number, from 1, as a mark."""
 
     steps_per_arc = _STEPS_PER_ARC
 
@@ -86,7 +86,7 @@ class _RightAutomaton(Subsets):
 def _two_passes(machine: RealTime) -> Resumable[Passes]:
     arcs, backwards = machine.arcs, machine.arcs.reversed()
     is_end = arcs.ilabel == END
-    right = _RightAutomaton(backwards, arcs.source[is_end])
+    right = _MarkingSubsets(backwards, arcs.source[is_end])
     while not right.is_complete:
         yield from right.grow()
     marker = Subsequential(

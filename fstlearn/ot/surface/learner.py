@@ -92,7 +92,9 @@ class SurfaceLearner:
         self._system, self._order, self._num_forms = system, order, 0
         prior = InputPrior(len(system.segments), continuation)
         languages = system.typology(inputs, limit=limits.SURFACE_LANGUAGES)
-        self._hypotheses = [_Rival(system, language, prior, order) for language in languages]
+        self._hypotheses = [
+            _InvertedLanguage(system, language, prior, order) for language in languages
+        ]
 
     def observe(self, form: WordLike) -> None:
         """Add a form to every language's counts. An empty form is no observation.
@@ -154,7 +156,7 @@ class SurfaceLearner:
         )
 
 
-class _Rival:
+class _InvertedLanguage:
     """A language, inverted, and the running counts over the inputs that it assumes."""
 
     def __init__(self, system: System, language: Language, prior: InputPrior, order: int) -> None:

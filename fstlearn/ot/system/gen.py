@@ -132,18 +132,18 @@ class Gen:
                 yield (to, bool(inserts)), 0
 
         return Marks(
-            kind, ViolationArcs.explore((_Position(Role.NONE, 0), False), len(kinds), step)
+            kind, ViolationArcs.explore((_InSyllable(Role.NONE, 0), False), len(kinds), step)
         )
 
 
-class _Position(NamedTuple):
+class _InSyllable(NamedTuple):
     """The margin being read, and its length so far. After a nucleus comes a coda of length 0."""
 
     margin: Role
     length: int
 
 
-_Parse = tuple[_Position, bool]
+_Parse = tuple[_InSyllable, bool]
 
 
 class _Margin(NamedTuple):
@@ -155,10 +155,10 @@ class _Margin(NamedTuple):
         most = math.inf if "*" in text else text.count("C")
         return cls(text.count("C") - text.count("(") - text.count("*"), most)
 
-    def longer(self, margin: Role, length: int) -> _Position | None:
+    def longer(self, margin: Role, length: int) -> _InSyllable | None:
         if length >= self.most:
             return None
-        return _Position(
+        return _InSyllable(
             margin, min(length + 1, self.least) if self.most == math.inf else length + 1
         )
 
@@ -177,10 +177,10 @@ class _Template(NamedTuple):
             )
         return cls(_Margin.parse(match[1]), _Margin.parse(match[2]))
 
-    def is_complete(self, place: _Position) -> bool:
+    def is_complete(self, place: _InSyllable) -> bool:
         return not place.margin or (place.margin == Role.CODA and place.length >= self.coda.least)
 
-    def after(self, place: _Position, role: Role) -> _Position | None:
+    def after(self, place: _InSyllable, role: Role) -> _InSyllable | None:
         if role == Role.NONE:
             return place
         if role == Role.CODA:
@@ -190,7 +190,7 @@ class _Template(NamedTuple):
         length = place.length if place.margin == Role.ONSET else 0
         if role == Role.ONSET:
             return self.onset.longer(role, length)
-        return _Position(Role.CODA, 0) if length >= self.onset.least else None
+        return _InSyllable(Role.CODA, 0) if length >= self.onset.least else None
 
 
 def check_insertion(machine: CandidateMachine, faithfulness: Sequence[bool]) -> None:

@@ -21,7 +21,7 @@ class Column(NamedTuple):
     cells: list[str]
 
 
-class TableauLayout(ABC):
+class TableauDisplay(ABC):
     """Whatever is shown as a tableau."""
 
     @abstractmethod

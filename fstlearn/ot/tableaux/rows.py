@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fstlearn.base.arrays import Floats
 from fstlearn.base.errors import FstlearnError
-from fstlearn.ot.tableaux.display import TableauLayout
+from fstlearn.ot.tableaux.display import TableauDisplay
 from fstlearn.ot.tableaux.strata import GrammarLike
 
 _FAITHFULNESS_PREFIXES = ("ide", "fai", "id(", "max", "dep", "map", "*ma")
@@ -76,7 +76,7 @@ class CandidateRows(ABC):
         return self.hidden or self.candidates
 
     @abstractmethod
-    def _evaluations(self, grammar: GrammarLike | None) -> Iterable[TableauLayout]:
+    def _evaluations(self, grammar: GrammarLike | None) -> Iterable[TableauDisplay]:
         """Evaluate each tableau."""
 
     def to_text(self, grammar: GrammarLike | None = None) -> str:

@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike
 
 from fstlearn.base.arrays import Indices
 from fstlearn.base.errors import FstlearnError
-from fstlearn.ot.tableaux.display import Column, TableauLayout, format_number
+from fstlearn.ot.tableaux.display import Column, TableauDisplay, format_number
 from fstlearn.ot.tableaux.rows import CandidateRows, read_only
 from fstlearn.ot.tableaux.strata import (
     GrammarLike,
@@ -70,7 +70,7 @@ class Tableau(CandidateRows):
         """Evaluate under a ranking, or under a mapping from constraints to weights."""
         return EvaluatedTableau.of(self, grammar)
 
-    def _evaluations(self, grammar: GrammarLike | None) -> Iterable[TableauLayout]:
+    def _evaluations(self, grammar: GrammarLike | None) -> Iterable[TableauDisplay]:
         return [EvaluatedTableau.of(self, grammar)]
 
     def __repr__(self) -> str:
@@ -88,7 +88,7 @@ class Fatal(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class EvaluatedTableau(TableauLayout):
+class EvaluatedTableau(TableauDisplay):
     """A tableau under strata, under weights, or as it was observed.
 
     ☞ marks an optimum, ! a fatal violation, and ☹ an observed form that the grammar rejects. With
@@ -361,7 +361,7 @@ class Tableaux(CandidateRows, Sequence[Tableau]):
             f"{len(self.constraints)} constraints>"
         )
 
-    def _evaluations(self, grammar: GrammarLike | None) -> Iterable[TableauLayout]:
+    def _evaluations(self, grammar: GrammarLike | None) -> Iterable[TableauDisplay]:
         return (EvaluatedTableau.of(tableau, grammar) for tableau in self)
 
     def _rest(self) -> str:

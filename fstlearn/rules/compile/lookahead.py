@@ -1,4 +1,4 @@
-"""The question of which rule applies at one place, as the labels after that place answer it."""
+"""Deciding which rule applies at one place, as the labels after that place are read."""
 
 from functools import cache
 from typing import NamedTuple
@@ -18,8 +18,8 @@ class Replacement(NamedTuple):
 _Contender = tuple[int, Replacement | None]
 
 
-class Question(NamedTuple):
-    """The rules that may still apply at a place, in order. With none left, it is answered."""
+class Decision(NamedTuple):
+    """The rules that may still apply at a place, in order. With none left, it is made."""
 
     candidates: tuple[_Contender, ...]
     otherwise: Replacement
@@ -28,8 +28,8 @@ class Question(NamedTuple):
     output_checked: bool = True
 
 
-class Questions:
-    """Numbers the questions that arise in a block, and remembers how each label changes them."""
+class Decisions:
+    """Numbers the decisions that arise in a block, and remembers how each label changes them."""
 
     def __init__(self, block: GroundBlock) -> None:
         self._block = block
@@ -37,7 +37,7 @@ class Questions:
         self._chains = Chains((chain for chains in ahead for chain in chains), block.labels.count)
         self._ends = [self._chains.ends(chains) for chains in ahead]
         self._spans = [{self._chains.span[chain] for chain in chains} for chains in ahead]
-        self._numbers = Pool[Question]()
+        self._numbers = Pool[Decision]()
         self.numbered = self._numbers.items
         self._labels = range(block.labels.count)
         self._first_live = [self._chains.after(self._chains.start, x) for x in self._labels]
@@ -51,7 +51,7 @@ class Questions:
         self._opened = cache(self._open)
 
     def _opening(self, rules: int, at_gap: bool) -> list[int]:
-        """For each label, return the question at it, or at the gap before it, among some rules."""
+        """For each label, return the decision at it, or at the gap before it, among some rules."""
         rules &= self._block.insertions if at_gap else ~self._block.insertions
         starting = self._starting_with
         return [self._opened(rules & starting[label], label, at_gap) for label in self._labels]
@@ -59,51 +59,51 @@ class Questions:
     def _open(self, rules: int, label: int, at_gap: bool) -> int:
         read = () if at_gap else (label,)
         candidates = tuple((index, self._outcome(index, read)) for index in bits_of(rules))
-        question = Question(candidates, Replacement(read, len(read)), 0, read, False)
-        return self._narrow(question, self._first_live[label])
+        decision = Decision(candidates, Replacement(read, len(read)), 0, read, False)
+        return self._narrow(decision, self._first_live[label])
 
     def _row(self, number: int) -> list[int]:
-        """Return what a question becomes after each label."""
-        question = self.numbered[number]
-        if not question.candidates:
+        """Return what a decision becomes after each label."""
+        decision = self.numbered[number]
+        if not decision.candidates:
             return [number] * len(self._labels)
-        following = self._chains.after_each_class(question.live)
-        if question.read:
+        following = self._chains.after_each_class(decision.live)
+        if decision.read:
             return [
-                self._narrow(self._reading(question, label, following[group]), following[group])
+                self._narrow(self._reading(decision, label, following[group]), following[group])
                 for label, group in enumerate(self._chains.class_of)
             ]
-        narrowed = {live: self._narrow(question, live) for live in dict.fromkeys(following)}
+        narrowed = {live: self._narrow(decision, live) for live in dict.fromkeys(following)}
         return [narrowed[following[group]] for group in self._chains.class_of]
 
-    def _reading(self, question: Question, label: int, live: int) -> Question:
-        read = (*question.read, label)
+    def _reading(self, decision: Decision, label: int, live: int) -> Decision:
+        read = (*decision.read, label)
         candidates = tuple(
             (index, outcome or self._outcome(index, read))
-            for index, outcome in question.candidates
+            for index, outcome in decision.candidates
             if self._is_live(index, live)
         )
-        return question._replace(candidates=candidates, read=read)
+        return decision._replace(candidates=candidates, read=read)
 
     def at_end(self, number: int) -> int:
-        """Return what a question becomes when the word ends."""
-        question = self.numbered[number]
-        return self._narrow(question, self._chains.after_edges(question.live))
+        """Return what a decision becomes when the word ends."""
+        decision = self.numbered[number]
+        return self._narrow(decision, self._chains.after_edges(decision.live))
 
     def _given_output(self, number: int, holding: int) -> int:
-        """Return a question without the rules whose contexts on the output do not hold."""
-        question = self.numbered[number]
-        candidates = tuple(c for c in question.candidates if holding >> c[0] & 1)
-        checked = question._replace(candidates=candidates, output_checked=True)
-        return self._narrow(checked, question.live)
+        """Return a decision without the rules whose contexts on the output do not hold."""
+        decision = self.numbered[number]
+        candidates = tuple(c for c in decision.candidates if holding >> c[0] & 1)
+        checked = decision._replace(candidates=candidates, output_checked=True)
+        return self._narrow(checked, decision.live)
 
-    def _narrow(self, question: Question, live: int) -> int:
-        """Number the question that keeps only the candidates that can still make a difference."""
+    def _narrow(self, decision: Decision, live: int) -> int:
+        """Number the decision that keeps only the candidates that can still make a difference."""
         kept: list[_Contender] = []
-        otherwise, rules = question.otherwise, self._block.rules
-        for index, outcome in question.candidates:
+        otherwise, rules = decision.otherwise, self._block.rules
+        for index, outcome in decision.candidates:
             matched = live & self._ends[index] == self._ends[index]
-            if outcome and matched and (question.output_checked or not rules[index].written):
+            if outcome and matched and (decision.output_checked or not rules[index].written):
                 otherwise = outcome
                 break
             if self._is_live(index, live):
@@ -111,9 +111,9 @@ class Questions:
         while kept and kept[-1][1] == otherwise:
             kept.pop()
         live &= sum({span for index, _ in kept for span in self._spans[index]})
-        read = () if all(outcome for _, outcome in kept) else question.read
-        checked = question.output_checked or not any(rules[index].written for index, _ in kept)
-        return self._numbers.add(Question(tuple(kept), otherwise, live, read, checked))
+        read = () if all(outcome for _, outcome in kept) else decision.read
+        checked = decision.output_checked or not any(rules[index].written for index, _ in kept)
+        return self._numbers.add(Decision(tuple(kept), otherwise, live, read, checked))
 
     def _is_live(self, index: int, live: int) -> bool:
         return all(live & span for span in self._spans[index])

@@ -1,7 +1,7 @@
 """A block with bounded lookahead as a subsequential machine, built without determinizing.
 
 The machine waits until it knows what to write. A state holds the partial matches of the contexts on
-the side already read, and a queue of the places whose rule is still in question. Segments are
+the side already read, and a queue of the places whose rule is still undecided. Segments are
 remembered only while they wait in that queue, so the size depends on the rules, and not on the
 number of windows of symbols.
 """
@@ -18,7 +18,7 @@ from fstlearn.machines.explorer import STATES_AT_ONCE, Explorer
 from fstlearn.machines.pool import Pool
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.rules.compile.grounding import GroundBlock
-from fstlearn.rules.compile.lookahead import Questions, Replacement
+from fstlearn.rules.compile.lookahead import Decisions, Replacement
 from fstlearn.segments.packed import Labels
 
 
@@ -50,14 +50,14 @@ def waiting_machine(block: GroundBlock, inputs: Sequence[int], max_arcs: int) ->
 
 
 class _Queues:
-    """Numbers each queue: the output scanner's state, and then the open questions, oldest first.
+    """Numbers each queue: the output scanner's state, and then the open decisions, oldest first.
 
-    There is a question for each segment and, if the block inserts, for each gap.
+    There is a decision for each segment and, if the block inserts, for each gap.
     """
 
     def __init__(self, block: GroundBlock, inputs: Sequence[int]) -> None:
         self._block, self._inputs = block, inputs
-        self._questions = Questions(block)
+        self._decisions = Decisions(block)
         self._kinds = (True, False) if block.insertions else (False,)
         self._queues: list[tuple[int, tuple[int, ...]]] = [(0, ())]
         self._by_residual = Pool[Hashable]([0])
@@ -73,25 +73,25 @@ class _Queues:
 
     def _moves(self, queue: int, holding: int) -> tuple[list[int], list[int], int]:
         """Return the output and the next queue for each label, and the final output."""
-        questions = self._questions
+        decisions = self._decisions
         written, waiting = self._queues[queue]
-        opened = [questions.opening(holding, at_gap) for at_gap in self._kinds]
-        rows = map(self.select, [*map(questions.row, waiting), *opened])
+        opened = [decisions.opening(holding, at_gap) for at_gap in self._kinds]
+        rows = map(self.select, [*map(decisions.row, waiting), *opened])
         moves = list(map(self._settled, repeat(written), *rows))
         last_gap = [row[0] for row in opened[:-1]]
-        final, _ = self._settled(written, *map(questions.at_end, [*waiting, *last_gap]))
+        final, _ = self._settled(written, *map(decisions.at_end, [*waiting, *last_gap]))
         return [output for output, _ in moves], [following for _, following in moves], final
 
     def _settle(self, written: int, *waiting: int) -> tuple[int, int]:
         """Write the outcomes at the front of a queue. Return them, and the rest of the queue."""
         output: Labels = ()
         while waiting:
-            question = self._questions.numbered[self._checked(waiting[0], written)]
-            if question.candidates:
+            decision = self._decisions.numbered[self._checked(waiting[0], written)]
+            if decision.candidates:
                 break
-            written, kept = self._write(written, question.otherwise.output)
+            written, kept = self._write(written, decision.otherwise.output)
             output += kept
-            waiting = self._after(question.otherwise, waiting)
+            waiting = self._after(decision.otherwise, waiting)
         return self.strings.add(output), self._number(written, waiting)
 
     def _number_of(self, written: int, waiting: tuple[int, ...]) -> int:
@@ -102,30 +102,30 @@ class _Queues:
         return number
 
     def _residual(self, written: int, waiting: tuple[int, ...]) -> Hashable:
-        """Describe a queue by what each answer would lead to.
+        """Describe a queue by what each outcome would lead to.
 
         This forgets earlier output that the waiting segments will push out of view.
         """
         if not waiting:
             return written
         first = self._checked(waiting[0], written)
-        question = self._questions.numbered[first]
-        if question.read:
+        decision = self._decisions.numbered[first]
+        if decision.read:
             return written, first, waiting[1:]
         residual = []
         for outcome in dict.fromkeys(
-            [*(o for _, o in question.candidates if o), question.otherwise]
+            [*(o for _, o in decision.candidates if o), decision.otherwise]
         ):
             following, kept = self._write(written, outcome.output)
             residual.append((kept, self._number(following, self._after(outcome, waiting))))
         return first, tuple(residual)
 
-    def _checked(self, question: int, written: int) -> int:
-        """Return a question as it stands once the output before it is known."""
-        if self._questions.numbered[question].output_checked:
-            return question
-        return self._questions.given_output(question, self._block.output.holding(written))
+    def _checked(self, decision: int, written: int) -> int:
+        """Return a decision as it stands once the output before it is known."""
+        if self._decisions.numbered[decision].output_checked:
+            return decision
+        return self._decisions.given_output(decision, self._block.output.holding(written))
 
     def _after(self, outcome: Replacement, waiting: tuple[int, ...]) -> tuple[int, ...]:
-        """Drop the first question, and any about the rest of the target that it has rewritten."""
+        """Drop the first decision, and any about the rest of the target that it has rewritten."""
         return waiting[1 + max(outcome.length - 1, 0) * len(self._kinds) :]
