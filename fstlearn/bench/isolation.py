@@ -40,7 +40,7 @@ class Phase(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """The cost of one stage. The peak is that of the whole process up to the stage's end."""
+    """The cost of one phase. The peak is that of the whole process up to the phase's end."""
 
     seconds: float
     cpu_seconds: float | None
@@ -48,18 +48,18 @@ class Usage(NamedTuple):
 
 
 @dataclass
-class Ending:
-    """What a task found. Unless `status` is "ok", it was stopped during `stage`."""
+class Outcome:
+    """What a task found. Unless `status` is "ok", it was stopped during `phase`."""
 
     status: str = "ok"
     message: str = ""
-    stage: str = "loading"
+    phase: str = "loading"
     facts: dict[str, Any] = field(default_factory=dict)
     usage: dict[str, Usage] = field(default_factory=dict)
 
 
-def supervise(task: bytes, megabytes: float, start_method: str = START_METHOD) -> Ending:
-    """Run a pickled function that yields Stages, until it ends or passes a limit."""
+def supervise(task: bytes, megabytes: float, start_method: str = START_METHOD) -> Outcome:
+    """Run a pickled function that yields Phases, until it ends or passes a limit."""
     context: Any = multiprocessing.get_context(start_method)
     receiver, sender = context.Pipe(duplex=False)
     process = context.Process(target=_perform, args=(task, sender))
@@ -91,13 +91,13 @@ def kill_tree(root: psutil.Process) -> None:
 class _Watch:
     def __init__(self, process: Any, receiver: Connection, megabytes: float) -> None:
         self._process, self._receiver, self._megabytes = process, receiver, megabytes
-        self._outcome, self._owner = Ending(), os.getppid()
+        self._outcome, self._owner = Outcome(), os.getppid()
         self.root = psutil.Process(process.pid)
         self._descendants: list[psutil.Process] = []
         self._started = self._scanned = time.monotonic()
         self._seconds, self._peak = _SECONDS_TO_LOAD, 0.0
 
-    def outcome(self) -> Ending:
+    def outcome(self) -> Outcome:
         while os.getppid() == self._owner:
             is_alive = self._process.is_alive()
             if self._receiver.poll(_POLL_SECONDS):
@@ -116,14 +116,14 @@ class _Watch:
     def _is_over(self, usage: Usage) -> bool:
         outcome = self._outcome
         self._peak = max(self._peak, usage.peak_megabytes)
-        outcome.usage[outcome.stage] = usage._replace(peak_megabytes=self._peak)
+        outcome.usage[outcome.phase] = usage._replace(peak_megabytes=self._peak)
         if self._peak > self._megabytes:
             outcome.status, limit = "memory", f"{self._megabytes:,g} MB"
         elif usage.seconds > self._seconds:
             outcome.status, limit = "timeout", f"{self._seconds:,g} s"
         else:
             return False
-        outcome.message = f"Passed the limit of {limit} while {outcome.stage}."
+        outcome.message = f"Passed the limit of {limit} while {outcome.phase}."
         return True
 
     def _ends_with(self, event: Phase | tuple[str, str]) -> bool:
@@ -131,16 +131,16 @@ class _Watch:
         if not isinstance(event, Phase):
             outcome.status, outcome.message = event
             return True
-        outcome.stage, self._seconds, self._started = event.name, event.seconds, time.monotonic()
+        outcome.phase, self._seconds, self._started = event.name, event.seconds, time.monotonic()
         outcome.facts |= event.facts
         return False
 
-    def _died(self) -> Ending:
+    def _died(self) -> Outcome:
         self._process.join(1)
         code = self._process.exitcode or 0
         cause = f"signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"status {code}"
         self._outcome.status = "crash"
-        self._outcome.message = f"The process ended with {cause} while {self._outcome.stage}."
+        self._outcome.message = f"The process ended with {cause} while {self._outcome.phase}."
         return self._outcome
 
     def _resident(self) -> float:
@@ -156,7 +156,7 @@ class _Watch:
 
 
 def _perform(task: bytes, sender: Connection) -> None:
-    """Run in the child. Report the cost of each stage, with the next stage or the ending."""
+    """Run in the child. Report the cost of each phase, with the next phase or the ending."""
     if sys.platform != "win32":
         os.setsid()
     started = _clocks()
@@ -168,8 +168,8 @@ def _perform(task: bytes, sender: Connection) -> None:
         started = _clocks()
 
     try:
-        for stage in pickle.loads(task)():
-            report(stage)
+        for phase in pickle.loads(task)():
+            report(phase)
     except BaseException as error:
         report(_failure(error))
     else:

@@ -18,7 +18,7 @@ import psutil
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.bench.attempt import preload
-from fstlearn.bench.isolation import Ending, kill_tree, supervise
+from fstlearn.bench.isolation import Outcome, kill_tree, supervise
 
 # Times are comparable only if every run has one thread, unless the user says otherwise.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
@@ -27,8 +27,8 @@ _lock = threading.Lock()
 _launchers: dict["_Launcher", str | None] = {}  # The sweep that each is serving, if any.
 
 
-def isolated(task: Callable[[], Any], megabytes: float, sweep: str) -> Ending:
-    """Run a task that yields Stages in a new process, through an idle launcher or a new one."""
+def isolated(task: Callable[[], Any], megabytes: float, sweep: str) -> Outcome:
+    """Run a task that yields Phases in a new process, through an idle launcher or a new one."""
     with _lock:
         idle = (launcher for launcher, served in _launchers.items() if served is None)
         launcher = next(idle, None) or _Launcher()
@@ -60,11 +60,11 @@ class _Launcher:
         )
         self._root = psutil.Process(self._process.pid)
 
-    def perform(self, task: bytes, megabytes: float) -> Ending:
+    def perform(self, task: bytes, megabytes: float) -> Outcome:
         try:
             pickle.dump((task, megabytes), self._process.stdin)
             self._process.stdin.flush()
-            outcome: Ending = pickle.load(self._process.stdout)
+            outcome: Outcome = pickle.load(self._process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError) as error:
             raise FstlearnError(
                 "The process that starts the runs has ended. Start the sweep again: with an output"

@@ -220,7 +220,7 @@ def _measure(
         measures |= outcome.usage[LEARNING]._asdict()
     if outcome.status != "ok":
         measures["message"] = outcome.message
-    if outcome.stage == COMPARING:
+    if outcome.phase == COMPARING:
         # The comparison is our work, so its failure is not the learner's.
         measures["status"] = "ok"
     return key, replace(blank, **measures)

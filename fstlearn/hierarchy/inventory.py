@@ -21,7 +21,15 @@ _FILE_NAME = re.compile(r"\.(tsv|csv|txt|xlsx)$", re.IGNORECASE)
 
 
 def as_inventory(inventory: InventoryLike, features: FeatureTable | None = None) -> FeatureTable:
-    """Return an inventory's table. Bare segments are looked up in `features`, or else as IPA."""
+    """Return an inventory's feature table.
+
+    Args:
+        inventory: a feature table, or segments in a list or a string such as "i e a o u".
+        features: where to look up bare segments. By default they are read as IPA.
+
+    Raises:
+        FstlearnError: the inventory is empty, or a segment is repeated or has no features.
+    """
     if isinstance(inventory, Mapping):
         table = as_feature_table(inventory)
         table.refuse_disputed()

@@ -20,7 +20,7 @@ from fstlearn.segments.packed import Labels
 _DIGITS = 4
 
 # The label, weight and target of each arc of each state.
-_Rows = list[list[tuple[int, float, int]]]
+_ArcsByState = list[list[tuple[int, float, int]]]
 
 
 def output_lattice(fst: pynini.Fst, labels: Labels) -> pynini.Fst:
@@ -138,12 +138,12 @@ def best_strings(lattice: pynini.Fst, limit: int) -> list[tuple[Labels, float]]:
     )
 
 
-def _rows(arcs: Arcs) -> _Rows:
+def _rows(arcs: Arcs) -> _ArcsByState:
     rows = list(zip(arcs.olabel.tolist(), arcs.weight.tolist(), arcs.target.tolist(), strict=True))
     return [rows[begin:end] for begin, end in pairwise(arcs.offsets.tolist())]
 
 
-def _following(states: dict[int, float], rows: _Rows) -> dict[int, dict[int, float]]:
+def _following(states: dict[int, float], rows: _ArcsByState) -> dict[int, dict[int, float]]:
     """Return the states that each label leads to, with the least weight of getting there."""
     following: dict[int, dict[int, float]] = {}
     for state, cost in states.items():

@@ -25,15 +25,18 @@ class Data(ABC):
 
     @property
     @abstractmethod
-    def constraints(self) -> tuple[str, ...]: ...
+    def constraints(self) -> tuple[str, ...]:
+        """The names of the constraints."""
 
     @property
     @abstractmethod
-    def faithfulness(self) -> tuple[bool, ...]: ...
+    def faithfulness(self) -> tuple[bool, ...]:
+        """Whether each is a faithfulness constraint."""
 
     @property
     @abstractmethod
-    def likelihood(self) -> Likelihood: ...
+    def likelihood(self) -> Likelihood:
+        """The likelihood of the forms, as a function of the weights."""
 
     @abstractmethod
     def forms(self) -> tuple[tuple[str, ...], tuple[str, ...]]:

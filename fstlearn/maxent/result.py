@@ -41,6 +41,7 @@ class Fit(Report):
 
     @property
     def constraints(self) -> tuple[str, ...]:
+        """The names of the constraints."""
         return self.data.constraints
 
     @property
@@ -60,10 +61,12 @@ class Fit(Report):
 
     @property
     def aic(self) -> float:
+        """Akaike's information criterion. Lower is better."""
         return 2 * len(self.values) - 2 * self.log_likelihood
 
     @property
     def bic(self) -> float:
+        """The Bayesian information criterion. Lower is better."""
         return len(self.values) * math.log(self.observations) - 2 * self.log_likelihood
 
     @cached_property

@@ -139,6 +139,14 @@ def test_a_byte_domain_may_spell_long_segments_with_spaces():
     assert grammar.apply_all(["tʃ a " * 6, "a tʃ"]) == ["ʃ a " * 5 + "ʃ a", None]
 
 
+def test_a_domain_does_not_spell_out_a_segment_that_its_table_has():
+    table = fl.Alphabet(("t", "s", "ts")).symbol_table()
+    domain = pynini.union(*(pynini.accep(s, token_type=table) for s in "ts")).star
+    pairs = [(("t", "s"), ("t",)), (("ts",), ("s",))]
+    with pytest.raises(fl.SampleError, match="does not accept the input 'ts'"):
+        fl.learn(pairs, "ostia", domain=domain.set_input_symbols(table))
+
+
 def arbitrary_pairs(seed):
     generator = random.Random(seed)
     words = generator.sample(strings("ab", 5), generator.randint(1, 20))

@@ -247,6 +247,11 @@ def test_an_acceptor_over_any_bytes_weighs_segments_that_it_does_not_name():
     assert marks == [0, 0, 1]
 
 
+def test_an_acceptor_may_count_bytes():
+    length = (pynini.accep("", weight=1) + byte.BYTE).star
+    assert ot.System("a ʃ", [ot.Acceptor("Bytes", length)]).tableau("aʃa").violations.item() == 4
+
+
 def test_pairs_that_no_ranking_derives(cv):
     with pytest.raises(ot.ConflictError) as conflict:
         cv.rank([("pa", "pa"), ("a", "a"), ("e", "te")])

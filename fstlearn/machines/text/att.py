@@ -19,7 +19,7 @@ _SPECIAL_NAMES = {"@_SPACE_@": " ", "@_TAB_@": "\t", "@_IDENTITY_SYMBOL_@": OTHE
 _MAX_LABEL = 2**31 - 1
 
 # The number of a line, and its fields.
-_Line = tuple[int, list[str]]
+_AttLine = tuple[int, list[str]]
 
 
 def read_att(path: Path) -> pynini.Fst:
@@ -34,7 +34,7 @@ def read_att(path: Path) -> pynini.Fst:
     width = 1 if any(len(fields) == 3 for _, fields in lines) else 2
     states = Pool[int]()
     rows: list[tuple[int, int, float]] = []
-    names: list[_Line] = []
+    names: list[_AttLine] = []
     finals: dict[int, float] = {}
     for number, fields in lines:
         try:
@@ -80,7 +80,7 @@ def symbol_table(labels: dict[str, int]) -> pynini.SymbolTable:
     return table
 
 
-def _lines(path: Path) -> list[_Line]:
+def _lines(path: Path) -> list[_AttLine]:
     """Split at tabs where there are any, since a space may then be a symbol."""
     return [
         (number, [f.strip() or f for f in line.split("\t") if f] if "\t" in line else line.split())

@@ -31,12 +31,12 @@ _IDLE_BYTES = 0xF1, 0xF2
 # of the character's byte number i, and _COPY a copy of the whole character.
 _COPY = -5
 _Path = tuple[int, int, Labels, float]
-_Behaviour = tuple[_Path, ...]
+_Paths = tuple[_Path, ...]
 # Characters, as the bytes that each position may have.
 _Span = tuple[list[int], ...]
 
 
-class _Walker:
+class _ByteFollower:
     """Follows the paths of a machine a byte at a time."""
 
     def __init__(self, arcs: Arcs) -> None:
@@ -51,7 +51,7 @@ class _Walker:
         states = np.unique(arcs.source[begins & (arcs.ilabel >= least_byte)]).tolist()
         return self.following(tuple((state, state, (), 0.0) for state in states), 0)
 
-    def following(self, paths: _Behaviour, position: int) -> dict[int, list[_Path]]:
+    def following(self, paths: _Paths, position: int) -> dict[int, list[_Path]]:
         """Return the paths that go on with each byte."""
         found = defaultdict(list)
         for origin, state, written, weight in paths:
@@ -63,7 +63,7 @@ class _Walker:
             raise _too_varied()
         return found
 
-    def settled(self, paths: list[_Path], byte: int, position: int, is_whole: bool) -> _Behaviour:
+    def settled(self, paths: list[_Path], byte: int, position: int, is_whole: bool) -> _Paths:
         """Follow arcs that read nothing: all within a character, and after it the forced ones."""
         queue: list[tuple[_Path, tuple[int, ...]]] = [(path, ()) for path in paths]
         settled = []
@@ -113,13 +113,13 @@ def _too_varied() -> BudgetError:
     )
 
 
-def _behaviours(arcs: Arcs, least_byte: int) -> dict[_Behaviour, list[_Span]]:
+def _behaviours(arcs: Arcs, least_byte: int) -> dict[_Paths, list[_Span]]:
     """Group the characters whose first byte is at least `least_byte` by their paths."""
-    walker = _Walker(arcs)
-    whole: dict[_Behaviour, list[_Span]] = defaultdict(list)
-    prefixes: dict[tuple[int, _Behaviour], list[_Span]] = {(0, ()): [()]}
+    walker = _ByteFollower(arcs)
+    whole: dict[_Paths, list[_Span]] = defaultdict(list)
+    prefixes: dict[tuple[int, _Paths], list[_Span]] = {(0, ()): [()]}
     for position in range(4):
-        longer: dict[tuple[int, _Behaviour], list[_Span]] = defaultdict(list)
+        longer: dict[tuple[int, _Paths], list[_Span]] = defaultdict(list)
         for (state, paths), spans in prefixes.items():
             ahead = walker.following(paths, position) if state else walker.first(least_byte)
             alike = defaultdict(list)
@@ -136,7 +136,7 @@ def _behaviours(arcs: Arcs, least_byte: int) -> dict[_Behaviour, list[_Span]]:
     return whole
 
 
-def _as_copy(behaviour: _Behaviour, last_position: int) -> _Behaviour:
+def _as_copy(behaviour: _Paths, last_position: int) -> _Paths:
     """Write copies of all of a character's bytes as one, so that its length no longer shows."""
     copy = tuple(range(-1, -2 - last_position, -1))
 
@@ -151,7 +151,7 @@ def _as_copy(behaviour: _Behaviour, last_position: int) -> _Behaviour:
     return tuple(sorted((origin, end, joined(text), cost) for origin, end, text, cost in behaviour))
 
 
-def _for_character(behaviour: _Behaviour, spelling: Labels) -> list[_Path]:
+def _for_character(behaviour: _Paths, spelling: Labels) -> list[_Path]:
     def spelt(written: Labels) -> Labels:
         parts = (spelling if x == _COPY else (spelling[-1 - x] if x < 0 else x,) for x in written)
         return sum(parts, ())

@@ -44,7 +44,10 @@ def write_tableaux(tableaux: TableauxLike, path: PathLike, format: str | None = 
 
 
 def format_tableaux(tableaux: TableauxLike, format: str = "otsoft") -> str:
-    """Return the text of a tableau file."""
+    """Return the text of a tableau file.
+
+    `format` is "otsoft" or "csv". Raises FstlearnError if it is neither, or cannot hold them.
+    """
     tableaux, is_csv = Tableaux.of(tableaux), one_of(format, FORMATS, "format") == "csv"
     _check_writable(tableaux, is_csv)
     if not is_csv:

@@ -32,7 +32,7 @@ class _Progress(NamedTuple):
     read: Labels = ()
 
 
-class _Position(NamedTuple):
+class _Configuration(NamedTuple):
     behind: int
     ahead: int
     progress: _Progress
@@ -69,19 +69,19 @@ class _Bimachine:
     def build(self) -> pynini.Fst:
         strings = Pool[Labels]([()])
 
-        def moves(state: _Position | str) -> Iterable[tuple[int, int, _Position | str]]:
-            if isinstance(state, _Position):
+        def moves(state: _Configuration | str) -> Iterable[tuple[int, int, _Configuration | str]]:
+            if isinstance(state, _Configuration):
                 return [(label, strings.add(text), to) for label, text, to in self._moves(state)]
             starts = range(len(self.right_reversed) if state == _START else 0)
-            return [(0, 0, _Position(0, ahead, _Progress())) for ahead in starts]
+            return [(0, 0, _Configuration(0, ahead, _Progress())) for ahead in starts]
 
-        start: _Position | str = _START
+        start: _Configuration | str = _START
         arcs, states = explore(start, moves, max_arcs=limits.BIMACHINE_ARCS, refusal=_too_large())
         final = np.array([0 if state == _END else np.inf for state in states])
         # Subsequential serves here only to spell out strings, which needs no determinism.
         return Subsequential(replace(arcs, final=final), tuple(strings.items)).to_fst()
 
-    def _moves(self, state: _Position) -> Iterator[tuple[int, Labels, _Position | str]]:
+    def _moves(self, state: _Configuration) -> Iterator[tuple[int, Labels, _Configuration | str]]:
         """Yield the input label, the output and the target of each arc."""
         block, progress = self.block, state.progress
         behind = block.input.holding(state.behind)
@@ -99,7 +99,7 @@ class _Bimachine:
                 for after, output in self._at_segment(
                     progress, matching & ~block.insertions, label
                 ):
-                    yield label, output, _Position(row[label], ahead, after)
+                    yield label, output, _Configuration(row[label], ahead, after)
         if state.ahead == 0 and progress.rule is None:
             yield 0, (), _END
 

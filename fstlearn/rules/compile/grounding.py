@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from fstlearn.rules.compile.matching import Chain, LabelSets, Link, Scanner, passing_over
+from fstlearn.rules.compile.matching import Chain, LabelSets, Scanner, Step, passing_over
 from fstlearn.rules.pattern import Bindings
 from fstlearn.rules.rule import Context, Rule
 from fstlearn.rules.stage import Stage
@@ -46,7 +46,7 @@ class GroundBlock:
         self.rules = [rule for rule in grounded if _can_match(rule)]
         self.insertions = sum(1 << i for i, g in enumerate(self.rules) if not g.rule.target)
         self.after_boundary = 1 << len(self.rules)
-        boundary = [(Link(self.labels.boundary),)]
+        boundary = [(Step(self.labels.boundary),)]
         self.input = Scanner([*(rule.behind for rule in self.rules), boundary], self.labels)
         self.output = Scanner([*(rule.written for rule in self.rules), boundary], self.labels)
         self._rewrites: dict[tuple[int, Labels], Labels | None] = {}
@@ -83,7 +83,7 @@ class GroundBlock:
             left = self._right_side(context.mirrored(), bindings)
             (written if context.on_output and not self._is_turned else behind).append(left)
         if rule.inserts_after_boundary:
-            no_boundary = _ContextSide((Link(self.labels.everything & ~self.labels.boundary),), 0)
+            no_boundary = _ContextSide((Step(self.labels.everything & ~self.labels.boundary),), 0)
             (behind if self._right_to_left else ahead).append(no_boundary)
         unseen = self.labels.unseen(None, bindings, rule.target.names_boundary)
         steps = self.labels.steps(rule.target, bindings, unseen)[self._order]
@@ -107,9 +107,9 @@ class GroundBlock:
             if any(step.repeat for step in steps):
                 yield passing_over(steps, unseen)
             elif steps:
-                free = Link(self.labels.everything & ~unseen)
+                free = Step(self.labels.everything & ~unseen)
                 pairs = zip_longest(steps, windows.get(unseen, ()), fillvalue=free)
-                windows[unseen] = tuple(Link(one.labels & other.labels) for one, other in pairs)
+                windows[unseen] = tuple(Step(one.labels & other.labels) for one, other in pairs)
         for unseen, window in windows.items():
             while window and window[-1].labels | unseen == self.labels.everything:
                 window = window[:-1]

@@ -19,7 +19,7 @@ _Contender = tuple[int, Replacement | None]
 
 
 class Decision(NamedTuple):
-    """The rules that may still apply at a place, in order. With none left, it is made."""
+    """The rules that may still apply at a place, in order. With none left, it is decided."""
 
     candidates: tuple[_Contender, ...]
     otherwise: Replacement

@@ -15,12 +15,12 @@ from fstlearn.segments import BOUNDARY, SegmentClass
 EDGE = 0
 
 
-class Link(NamedTuple):
+class Step(NamedTuple):
     labels: int
     repeat: Repeat = ""
 
 
-Chain = tuple[Link, ...]
+Chain = tuple[Step, ...]
 
 
 class LabelSets:
@@ -34,7 +34,7 @@ class LabelSets:
         self.count = len(symbols) + 1
         self.everything = (1 << self.count) - 1
         self.boundary = 1 << self.label[BOUNDARY] if BOUNDARY in self.label else 0
-        self.anything = Link(self.everything, "*")
+        self.anything = Step(self.everything, "*")
         self._members = members
         self._sets: dict[tuple[SegmentClass, tuple[tuple[str, str], ...]], int] = {}
 
@@ -55,19 +55,19 @@ class LabelSets:
     def steps(self, pattern: Pattern, bindings: Bindings, unseen: int) -> Chain:
         """Return one step for each element of a pattern."""
         return tuple(
-            Link(self.of(element.segments, bindings) & ~unseen, element.repeat)
+            Step(self.of(element.segments, bindings) & ~unseen, element.repeat)
             for element in pattern.elements
         )
 
 
 def passing_over(steps: Chain, unseen: int) -> Chain:
     """Return a chain that allows any number of `unseen` labels before each label it matches."""
-    chain: list[Link] = []
+    chain: list[Step] = []
     for step in steps:
         if step.repeat == "*":
-            chain.append(Link(step.labels | unseen, "*"))
+            chain.append(Step(step.labels | unseen, "*"))
         else:
-            chain += [Link(unseen, "*"), step] if unseen else [step]
+            chain += [Step(unseen, "*"), step] if unseen else [step]
     return tuple(chain)
 
 
@@ -88,7 +88,7 @@ class Chains:
         self.span: dict[Chain, int] = {}
         self.end: dict[Chain, int] = {}
         self._skippable = 0
-        places: dict[Link, int] = {}
+        places: dict[Step, int] = {}
         starts, bit = 0, 1
         for chain in dict.fromkeys(chains):
             starts |= bit
@@ -130,7 +130,7 @@ class Chains:
         return sum({self.end[chain] for chain in chains})
 
 
-def _moves_on(label: int, places: dict[Link, int]) -> tuple[int, int]:
+def _moves_on(label: int, places: dict[Step, int]) -> tuple[int, int]:
     """Return the bits that stay where they are on a label, and those that advance."""
     staying = advancing = 0
     for step, bits in places.items():
