@@ -29,6 +29,11 @@ POSTER = [
     [-0.01, -0.01, -0.01, -44, -45, -43],
     [-0.003, -0.002, -0.002, -44, -44, -40],
 ]
+READINGS = {
+    "Richness of the Base: one form": {},
+    "Pooled forms": {"pooled": True},
+    "Pooled, one index": {"pooled": True, "one_index": True},
+}
 POSTER_PASSES = set(product(["2. Shared morphemes"], LANGUAGES))
 
 
@@ -123,14 +128,29 @@ def poster_languages(folder):
     return languages
 
 
+def verdict(result, **reading):
+    test = result.richness_of_the_base("is-e", **reading)
+    return f"{'pass' if test else 'fail'} ({'' if test.exact else '≤ '}{test.probability:.3f})"
+
+
+def sigma_rows():
+    folder = GRAMMARS / "harmony_palatalization"
+    system, languages = ot.load_system(folder / "system.toml"), poster_languages(folder)
+    for sigma, (scenario, options) in product((30, 100, 300, 1000), SCENARIOS.items()):
+        results = (
+            maxent.learn_indexation(system, languages[key], sigma=sigma, **options)
+            for key in LANGUAGES
+        )
+        yield [sigma, scenario, *(verdict(one, pooled=True, one_index=True) for one in results)]
+
+
 def poster_rows():
     folder, rows = GRAMMARS / "harmony_palatalization", []
     system, languages = ot.load_system(folder / "system.toml"), poster_languages(folder)
     for (scenario, options), figures in zip(SCENARIOS.items(), POSTER, strict=True):
         for (language, pairs), figure in zip(languages.items(), figures, strict=True):
             result = maxent.learn_indexation(system, pairs, **options)
-            tests = [result.richness_of_the_base("is-e", pooled=pooled) for pooled in (False, True)]
-            verdicts = ["pass" if one else f"fail (≤ {one.probability:.2f})" for one in tests]
+            verdicts = [verdict(result, **reading) for reading in READINGS.values()]
             fit = [f"{result.log_likelihood:.3f}", figure, len(result.indexed_constraints)]
             theirs = "pass" if (scenario, language) in POSTER_PASSES else "fail"
             rows.append([scenario, language, *fit, *verdicts, theirs])
@@ -140,8 +160,10 @@ def poster_rows():
 def poster(_):
     rows, time = timed(poster_rows)
     header = ["Scenario", "Language", "Log-likelihood", "Poster", "Indices"]
-    header += ["Richness of the Base: one form", "Pooled forms", "Poster: fit and Richness"]
+    header += [*READINGS, "Poster: fit and Richness"]
     print_table(f"Nazarov's table of indexed constraints ({seconds(time)})", header, rows)
+    header = ["Sigma", "Scenario", *LANGUAGES]
+    print_table("Pooled forms and one index, under other priors", header, list(sigma_rows()))
 
 
 def figures(data, quick):

@@ -228,6 +228,8 @@ def outputs(
 @click.option("--min-gain", type=float, help="What an index must add to the fit. Default: 0.1.")
 @click.option("--max-indices", type=int, help="The most indices to add. Default: 100.")
 @click.option("--richness", metavar="WORD", help="Run the Richness of the Base test on a word.")
+@click.option("--pooled", is_flag=True, help="For --richness: add up the attested forms.")
+@click.option("--one-index", is_flag=True, help="For --richness: a segment has at most one index.")
 @click.option("--phonology", type=FILE, help="Save the machine over indexed segments alone.")
 @_model_options
 @_print_options
@@ -235,6 +237,8 @@ def index(
     system: Path,
     pairs: Path,
     richness: str | None,
+    pooled: bool,
+    one_index: bool,
     phonology: Path | None,
     output: Path | None,
     arc_type: str,
@@ -243,17 +247,23 @@ def index(
     **options: Any,
 ) -> None:
     """Induce constraints indexed to lexical segments. Inputs mark morphemes as in is-e."""
+    if (pooled or one_index) and richness is None:
+        raise click.UsageError("--pooled and --one-index are readings of --richness WORD.")
     for target in (output, phonology):
         refuse_overwriting(target, system, pairs)
     data = fl.ot.load_system(system), read_main(fl.read_counted_pairs, pairs)
     result = fl.maxent.learn_indexation(*data, **_given(options))
-    test = None if richness is None else result.richness_of_the_base(richness)
+    test = None
+    if richness is not None:
+        test = result.richness_of_the_base(richness, pooled=pooled, one_index=one_index)
     if output:
         write_grammar(result.with_arc_type(arc_type), output)
     if phonology:
-        write_grammar(result.phonology.with_arc_type(arc_type), phonology)
+        machine = result.phonology if test is None else test.grammar
+        write_grammar(machine.with_arc_type(arc_type), phonology)
     if as_json:
-        echo_json(result.to_dict() | ({} if test is None else {"richness_of_the_base": vars(test)}))
+        tested = {} if test is None else {"richness_of_the_base": test.to_dict()}
+        echo_json(result.to_dict() | tested)
         return
     _echo(result, style)
     if test is not None:

@@ -46,6 +46,14 @@ class Mismatch(NamedTuple):
     actual: Word | None
 
 
+def read_mismatches(rows: Iterable[Any]) -> list[Mismatch]:
+    """Return the mismatches that a model file lists."""
+    return [
+        Mismatch(tuple(word), tuple(expected), None if actual is None else tuple(actual))
+        for word, expected, actual in rows
+    ]
+
+
 class Output(NamedTuple, Generic[Form]):
     """An output of a word, and its probability."""
 
@@ -393,10 +401,7 @@ class Grammar:
             model_file.read_cascade(record),
             description=str(record["description"]),
             features=model_file.read_feature_rows(record["features"]),
-            exceptions=[
-                Mismatch(tuple(word), tuple(expected), None if actual is None else tuple(actual))
-                for word, expected, actual in record["exceptions"]
-            ],
+            exceptions=read_mismatches(record["exceptions"]),
             **facts,
         )
 

@@ -11,7 +11,7 @@ greedy, so it guarantees neither the fewest indices nor the best fit. Each index
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 
 import numpy as np
@@ -20,6 +20,7 @@ from fstlearn.base.arrays import Floats, Indices
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.options import whole_number
 from fstlearn.base.tables import naming_lines
+from fstlearn.grammar.grammar import Mismatch
 from fstlearn.maxent.estimate import Estimate, FitOptions, refine
 from fstlearn.maxent.indexed import Indexation
 from fstlearn.maxent.lattices import candidates_of
@@ -27,6 +28,7 @@ from fstlearn.maxent.lexical import Index, MarkedSums, NumberedLexicon
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.pairs import CountedPairsLike, PairCounts, count_pairs, inputs_of
 from fstlearn.maxent.prior import Prior, non_negative
+from fstlearn.ot.candidates.moves import DOT
 from fstlearn.ot.system.system import System
 from fstlearn.segments import Word
 
@@ -138,7 +140,8 @@ def learn_indexation(
             index = None
             break
         corpus, prior, best, indices = larger, wider, trial, [*indices, index]
-    return Indexation(
+    learned = partial(
+        Indexation,
         system,
         lexicon,
         indices,
@@ -147,6 +150,17 @@ def learn_indexation(
         log_likelihood=best.log_likelihood,
         converged=best.minimum.converged,
         reached_limit=index is not None,
+    )
+    # An output with over half of the probability is the likeliest, with no need to search.
+    is_doubtful = corpus.likelihood.log_probabilities(best.weights) <= np.log(0.5)
+    doubtful = list(compress(counts, is_doubtful & (corpus.frequencies > 0)))
+    outputs = learned().apply_all([word for word, _ in doubtful]) if doubtful else []
+    return learned(
+        exceptions=[
+            Mismatch(word, expected, actual)
+            for (word, expected), actual in zip(doubtful, outputs, strict=True)
+            if actual != tuple(symbol for symbol in expected if symbol != DOT)
+        ]
     )
 
 

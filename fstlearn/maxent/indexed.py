@@ -5,22 +5,27 @@ Index n belongs to the nth indexed constraint. A segment is written with its ind
 
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
+from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
 
+from fstlearn.base import limits
 from fstlearn.base.reports import Report, Rows, format_html, format_text
 from fstlearn.grammar.cascade import Cascade
+from fstlearn.grammar.grammar import Mismatch, read_mismatches
 from fstlearn.grammar.model_file import Record
 from fstlearn.machines.transducer import Transducer
 from fstlearn.maxent.lexical import Index, NumberedLexicon
 from fstlearn.maxent.pairs import InputAlphabet
 from fstlearn.maxent.richness import RichnessOfTheBase, check_richness
 from fstlearn.maxent.weighted import MaxEntGrammar, harmony_cascade, harmony_fst
+from fstlearn.ot.candidates.moves import DOT
 from fstlearn.ot.system.record import read_system, system_record
 from fstlearn.ot.system.system import System
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
 
+_EXCEPTIONS_SHOWN = 20
 _PLAIN_FIELDS = ("log_likelihood", "converged", "reached_limit")
 
 
@@ -28,6 +33,7 @@ class Indexation(Report, MaxEntGrammar):
     """The result of `learn_indexation`. `log_likelihood` is that of the data alone.
 
     As a grammar it takes words such as is-e, looks them up in `lexicon`, and applies `phonology`.
+    Its `exceptions` are the training pairs whose output is not the likeliest.
     """
 
     _record_type = "indexation"
@@ -43,6 +49,7 @@ class Indexation(Report, MaxEntGrammar):
         converged: bool,
         reached_limit: bool,
         arc_type: str = "standard",
+        exceptions: Iterable[Mismatch] = (),
     ) -> None:
         self.system, self._lexicon, self._indices = system, lexicon, tuple(indices)
         self.attested, self.log_likelihood = tuple(attested), log_likelihood
@@ -54,7 +61,7 @@ class Indexation(Report, MaxEntGrammar):
         weights = dict(zip((*system.names, *self.indexed_constraints), values, strict=True))
         sides = InputAlphabet.of(system), system.alphabet
         cascade = Cascade(*sides, self._machines, sums=True, arc_type=arc_type)
-        super().__init__(cascade, weights=weights)
+        super().__init__(cascade, weights=weights, exceptions=exceptions)
 
     @property
     def lexicon(self) -> dict[str, Word]:
@@ -67,23 +74,76 @@ class Indexation(Report, MaxEntGrammar):
         return tuple(map(self._symbol, segments, map(self._indices_of, numbers)))
 
     def richness_of_the_base(
-        self, word: WordLike, threshold: float = 0.95, *, pooled: bool = False
+        self,
+        word: WordLike,
+        threshold: float = 0.95,
+        *,
+        pooled: bool = False,
+        one_index: bool = False,
     ) -> RichnessOfTheBase:
         """Test whether one attested form gets `threshold`, however the word is indexed.
 
-        With `pooled`, it is enough that the attested forms get it between them.
+        Args:
+            word: the input whose segments are given every set of indices.
+            threshold: the least probability that passes.
+            pooled: it is enough that the attested forms get that much between them.
+            one_index: a segment has at most one index, which makes the test weaker.
+
+        Returns:
+            The verdict, with the worst indexed input.
+
+        Raises:
+            BudgetError: there are too many ways to index the word, and none that was tried fails.
         """
         segments, _ = self._lexicon.look_up(self.input_alphabet.split(word))
         columns, weights = [index.column for index in self._indices], list(self._weights.values())
         worst = check_richness(
-            self.system, segments, columns, np.array(weights), self.attested, threshold, pooled
+            self.system,
+            segments,
+            columns,
+            np.array(weights),
+            self.attested,
+            threshold,
+            pooled,
+            one_index,
         )
-        witness = tuple(map(self._symbol, segments, worst.indices))
-        return RichnessOfTheBase(worst.probability >= threshold, witness, worst.probability, pooled)
+        marked = list(zip(segments, map(tuple, worst.indices), strict=True))
+        witness, grammar = tuple(self._symbol(*one) for one in marked), self.phonology
+        if not all(symbol in grammar.input_alphabet for symbol in witness):
+            grammar = self._phonology_with(marked)
+        return RichnessOfTheBase(
+            worst.probability >= threshold,
+            witness,
+            worst.probability,
+            pooled,
+            one_index,
+            worst.is_exact,
+            grammar.n_best(witness, 1)[0][0],
+            grammar,
+        )
 
     @cached_property
     def phonology(self) -> MaxEntGrammar:
-        """The weighted transducer from plain segments and the lexicon's indexed ones."""
+        """The weighted transducer from segments with any indices that can matter to them.
+
+        Past `limits.INDEXED_SEGMENTS` of those, it has just the plain ones and the lexicon's.
+        """
+        machine, columns = self.system.machine, [index.column for index in self._indices]
+        possible = {}
+        for segment in self.system.segments:
+            marks = machine.violations[machine.ilabel == self.system.alphabet.label(segment)]
+            possible[segment] = np.flatnonzero(marks[:, columns].any(axis=0)).tolist()
+        if sum(2 ** len(indices) for indices in possible.values()) > limits.INDEXED_SEGMENTS:
+            return self._phonology_with(())
+        return self._phonology_with(
+            (segment, chosen)
+            for segment, indices in possible.items()
+            for size in range(len(indices))
+            for chosen in combinations(indices, size + 1)
+        )
+
+    def _phonology_with(self, others: Iterable[tuple[str, tuple[int, ...]]]) -> MaxEntGrammar:
+        """Compile the phonology for plain segments, the lexicon's, and these with their indices."""
         machine, plain = self.system.machine, self.system.alphabet
         general, indexed = np.split(list(self._weights.values()), [len(self.system.names)])
         base = machine.violations @ general
@@ -96,6 +156,7 @@ class Indexation(Report, MaxEntGrammar):
                 if (indices := self._indices_of(number))
             }
         )
+        marked += sorted({one for one in others if one[1]}.difference(marked))
         for label, (segment, indices) in enumerate(marked, len(plain) + 1):
             copied = np.flatnonzero(machine.ilabel == plain.label(segment))
             marks = machine.violations[copied][:, [self._indices[n].column for n in indices]]
@@ -110,11 +171,12 @@ class Indexation(Report, MaxEntGrammar):
 
     def _machines(self) -> list[Transducer]:
         """The lexicon, and then the phonology."""
-        indexed = self.phonology.input_alphabet
+        phonology = self._phonology_with(())
+        indexed = phonology.input_alphabet
         lookup = self._lexicon.to_fst(
             self.input_alphabet, lambda w: indexed.encode(self.underlying(w))
         )
-        return [Transducer(lookup, self.input_alphabet, indexed), *self.phonology.cascade.machines]
+        return [Transducer(lookup, self.input_alphabet, indexed), *phonology.cascade.machines]
 
     def _indices_of(self, number: int) -> tuple[int, ...]:
         return tuple(n for n, index in enumerate(self._indices) if number in index.segments)
@@ -125,7 +187,8 @@ class Indexation(Report, MaxEntGrammar):
 
     def _spelling(self, entry: Word) -> str:
         """Solid, unless that would be split into other segments."""
-        spaced = self.input_alphabet.split("".join(entry)) != entry
+        segments = tuple(symbol for symbol in entry if symbol != DOT)
+        spaced = self.input_alphabet.split("".join(segments)) != segments
         return (" " if spaced else "").join("-" if s == BOUNDARY else s for s in entry)
 
     def rows(self) -> Rows:
@@ -138,7 +201,25 @@ class Indexation(Report, MaxEntGrammar):
             notes.append("Not converged: the last fit stopped short. Try a smaller sigma.")
         if self.reached_limit:
             notes.append("Stopped at the limit on indices. More might improve the fit.")
+        if self.exceptions:
+            notes.append(f"Training pairs that it does not derive: {len(self.exceptions):,}")
+            for row in self._exception_rows()[:_EXCEPTIONS_SHOWN]:
+                word, expected, actual = ("a tie" if c is None else c or "∅" for c in row.values())
+                notes.append(f"  {word} -> {expected}, where it gives {actual}")
+            if (more := len(self.exceptions) - _EXCEPTIONS_SHOWN) > 0:
+                notes.append(f"  and {more:,} more, which --json lists")
         return notes
+
+    def _exception_rows(self) -> list[dict[str, str | None]]:
+        spelt = self._spelling
+        return [
+            {
+                "input": spelt(word),
+                "expected": spelt(expected),
+                "actual": None if actual is None else spelt(actual),
+            }
+            for word, expected, actual in self.exceptions
+        ]
 
     def _lexicon_rows(self) -> list[list[str]]:
         rows = ([entry, " ".join(segments)] for entry, segments in self.lexicon.items())
@@ -155,14 +236,16 @@ class Indexation(Report, MaxEntGrammar):
 
     def to_dict(self) -> dict[str, Any]:
         names = "weights", "indexed_constraints", "lexicon", *_PLAIN_FIELDS
-        return {name: getattr(self, name) for name in names}
+        facts = {name: getattr(self, name) for name in names}
+        return facts | {"exceptions": self._exception_rows()}
 
     def with_arc_type(self, arc_type: str) -> Self:
         return type(self)(*self._arguments(arc_type))
 
     def _arguments(self, arc_type: str) -> tuple[Any, ...]:
         learned = self._lexicon, self._indices, list(self._weights.values()), self.attested
-        return self.system, *learned, *(getattr(self, name) for name in _PLAIN_FIELDS), arc_type
+        plain = (getattr(self, name) for name in _PLAIN_FIELDS)
+        return self.system, *learned, *plain, arc_type, self.exceptions
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._arguments(self.arc_type)
@@ -176,6 +259,7 @@ class Indexation(Report, MaxEntGrammar):
             "indices": [[index.column, sorted(index.segments)] for index in self._indices],
             "values": list(self._weights.values()),
             **{name: getattr(self, name) for name in ("attested", "arc_type", *_PLAIN_FIELDS)},
+            **({"exceptions": self.exceptions} if self.exceptions else {}),
         }
 
     @classmethod
@@ -189,6 +273,7 @@ class Indexation(Report, MaxEntGrammar):
             list(map(float, record["values"])),
             list(map(tuple, record["attested"])),
             **{name: record[name] for name in ("arc_type", *_PLAIN_FIELDS)},
+            exceptions=read_mismatches(record.get("exceptions", ())),
         )
 
 

@@ -75,7 +75,11 @@ def test_index_saves_a_whole_model_and_its_phonology(cli, grammars, tmp_path):
     options = "--no-faithfulness", "-o", model, "--phonology", phonology, "--richness", "is-e"
     found = json.loads(cli("maxent", "index", *data, *options, "--json").stdout)
     assert "Ident" not in found["weights"]
-    assert "passed" in found["richness_of_the_base"]
+    test = found["richness_of_the_base"]
+    assert not test["passed"]
+    assert list(fl.load(phonology)(tuple(test["witness"]))) == test["output"]
+    weaker = "--no-faithfulness", "--richness", "is-e", "--pooled", "--one-index"
+    assert "on a segment, passed" in cli("maxent", "index", *data, *weaker).stdout
     word = (*found["lexicon"]["is"], "+", *found["lexicon"]["i"])
     assert fl.load(phonology)(word) == ("i", "ʃ", "i")
     assert fl.load(model).weights == found["weights"]

@@ -141,9 +141,10 @@ def test_a_segments_gradient_is_that_of_a_constraint_indexed_to_it_alone():
         assert gradients[column, segment] == pytest.approx((above - below) / 2e-5, abs=1e-6)
 
 
+@pytest.mark.parametrize("one_index", [False, True])
 @pytest.mark.parametrize("threshold", [0, 0.95])
 @pytest.mark.parametrize("pooled", [False, True])
-def test_richness_of_the_base_agrees_with_trying_every_assignment(threshold, pooled):
+def test_richness_of_the_base_agrees_with_trying_every_assignment(threshold, pooled, one_index):
     _, pairs = learned("opaque")
     system = ot.load_system(FOLDER / "system.toml")
     result = maxent.learn_indexation(system, pairs, faithfulness=False, max_indices=2)
@@ -152,12 +153,64 @@ def test_richness_of_the_base_agrees_with_trying_every_assignment(threshold, poo
         distribution = by_hand(result.weights, indices)
         return (sum if pooled else max)(distribution[form] for form in set(dict(pairs).values()))
 
-    worst = min(map(likeliest, product(["", "1", "2", "12"], repeat=3)))
-    test = result.richness_of_the_base("is-e", threshold, pooled=pooled)
+    worst = min(map(likeliest, product(["", "1", "2", "12"][: 4 - one_index], repeat=3)))
+    test = result.richness_of_the_base("is-e", threshold, pooled=pooled, one_index=one_index)
     assert result.reached_limit
     assert test.passed == (worst >= threshold)
     assert test.probability == pytest.approx(likeliest(indices_in(test.witness)))
-    assert not test.passed or test.probability == pytest.approx(worst)
+    assert test.probability == pytest.approx(worst)
+
+
+def test_the_worst_input_is_reported_and_can_be_run():
+    result, pairs = learned("exceptional")
+    test = result.richness_of_the_base("is-e", pooled=True)
+    assert (test.witness, test.output) == (("i", "s_3_5", "+", "e_1"), ("u", "s", "i"))
+    assert result.phonology(test.witness) == test.output
+    attested = {tuple(output) for _, output in pairs}
+    total = sum(result.phonology.probability(test.witness, form) for form in attested)
+    assert (total, test.exact) == (pytest.approx(test.probability), True)
+
+
+@pytest.mark.parametrize(
+    ("shared", "faithfulness", "probabilities"),
+    [
+        (False, False, [0.006, 0.847, 0.001]),
+        (True, False, [1.000, 1.000, 0.996]),
+        (True, True, [0.335, 0.327, 0.249]),
+    ],
+)
+def test_one_index_and_pooled_forms_give_the_posters_pattern(shared, faithfulness, probabilities):
+    languages = "transparent", "opaque", "exceptional"
+    results = (learned(language, shared, faithfulness)[0] for language in languages)
+    tests = [one.richness_of_the_base("is-e", pooled=True, one_index=True) for one in results]
+    assert [test.probability for test in tests] == pytest.approx(probabilities, abs=0.002)
+    assert [test.passed for test in tests] == [shared and not faithfulness] * 3
+
+
+def test_past_the_limits_a_search_can_fail_the_test_but_not_pass_it(monkeypatch):
+    known, pairs = learned("exceptional")
+    exact = known.richness_of_the_base("is-e")
+    monkeypatch.setattr("fstlearn.base.limits.INDEX_ASSIGNMENTS", 100)
+    monkeypatch.setattr("fstlearn.base.limits.INDEXED_SEGMENTS", 10)
+    result = maxent.learn_indexation(known.system, pairs, faithfulness=False)
+    found = result.richness_of_the_base("is-e")
+    assert (found.exact, found.probability) == (False, pytest.approx(exact.probability))
+    assert found.grammar(found.witness) == found.output
+    with pytest.raises(fl.BudgetError, match="found none that fails"):
+        result.richness_of_the_base("is-e", 0.001)
+
+
+def test_pairs_that_are_not_derived_are_listed(tmp_path):
+    known, pairs = learned("opaque")
+    extra = [("es-u", "eso", 3), ("es-u", "eʃo", 1), ("es-u", "usu", 0)]
+    result = maxent.learn_indexation(known.system, [*pairs, *extra])
+    assert known.exceptions == ()
+    assert result.exceptions == ((tuple("es+u"), tuple("eʃo"), tuple("eso")),)
+    assert "es-u -> eʃo, where it gives eso" in str(result)
+    result.save(tmp_path / "model.fstl")
+    assert fl.load(tmp_path / "model.fstl").to_dict()["exceptions"] == [
+        {"input": "es-u", "expected": "eʃo", "actual": "eso"}
+    ]
 
 
 def test_a_random_language_is_not_learned_though_its_fit_converges():
