@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from fstlearn.segments import FeatureTable
 
-Result = TypeVar("Result")
+Read = TypeVar("Read")
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 
 _OPTIONS, _DATA, _UNSAID = "table options", "data read", "lines to say"
@@ -50,12 +50,12 @@ tableaux_options = table_options("the table", "frequency=3 or constraints=3-9")
 feature_table_options = table_options("the feature table", "segment=2")
 
 
-def read_main(reader: Callable[..., Result], *arguments: Any, **keywords: Any) -> Result:
+def read_main(reader: Callable[..., Read], *arguments: Any, **keywords: Any) -> Read:
     """Read the table that --columns and --header describe."""
     return _read(reader, arguments, keywords | table_keywords(), has_options=True)
 
 
-def read_other(reader: Callable[..., Result], *arguments: Any, **keywords: Any) -> Result:
+def read_other(reader: Callable[..., Read], *arguments: Any, **keywords: Any) -> Read:
     """Read a further table. No option describes it, so a refusal says how to edit it."""
     return _read(reader, arguments, keywords, has_options=False)
 
@@ -103,11 +103,11 @@ def _meta() -> dict[str, Any]:
 
 
 def _read(
-    reader: Callable[..., Result],
+    reader: Callable[..., Read],
     arguments: tuple[Any, ...],
     keywords: dict[str, Any],
     has_options: bool,
-) -> Result:
+) -> Read:
     from fstlearn.base.tables import ColumnsError
     from fstlearn.base.tables.columns import LOG
 

@@ -45,7 +45,7 @@ _PLAIN_WORDS = re.compile(r"(?=.*[A-Za-z]{3})[ -~]+")
 _ROWS_COMPARED = 5000
 
 
-class _Pairs(Layout):
+class _PairLayout(Layout):
     roles: ClassVar = {
         "input": (rf"(ur|uf|underlying|input)s?{_FORM}",),
         "output": (rf"(sr|sf|surface|output)s?{_FORM}",),
@@ -223,8 +223,8 @@ def _find(path: PathLike, columns: ColumnsLike | None, header: bool | None) -> C
     table = dictionaries.split_at_spaces(read_table(path))
     if not header and (full := dictionaries.with_probabilities(table)):
         last = len(full.rows[0].cells)
-        return find_columns(full, _Pairs(), columns or (1, last, 2), False)
-    return find_columns(table, _Pairs(), columns, header)
+        return find_columns(full, _PairLayout(), columns or (1, last, 2), False)
+    return find_columns(table, _PairLayout(), columns, header)
 
 
 def _forms(found: Columns) -> list[list[str]]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError, FstlearnError
-from fstlearn.grammar.evaluation import PairLike, unzip_pairs
+from fstlearn.grammar.evaluation import PairLike, observed_rows
 from fstlearn.segments import Alphabet, FeatureTable, PackedWords, WordLike, features_for
 from fstlearn.segments.discovery import discover_segments
 from fstlearn.segments.ipa import as_feature_table
@@ -26,7 +26,7 @@ _BATCH = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Distinct pairs, sorted by input (shortest first) and then output, with their row counts.
+    """Distinct pairs, sorted by input (shortest first) and then output, with their frequencies.
 
     Each alphabet has the segments of its side's words, and all those of the user's table.
     """
@@ -35,15 +35,17 @@ class Sample:
     output_alphabet: Alphabet
     inputs: PackedWords
     outputs: PackedWords
-    counts: NDArray[np.int64]
+    counts: NDArray[np.float64]
     given_features: FeatureTable | None = None
 
     @classmethod
     def from_pairs(
         cls, pairs: Iterable[PairLike], features: Mapping[str, Mapping[str, str]] | None = None
     ) -> "Sample":
-        """Split pairs of words into segments."""
-        inputs, outputs = unzip_pairs(pairs)
+        """Split pairs of words into segments. A third item is a frequency, and 0 omits the pair."""
+        rows = observed_rows(pairs)
+        inputs, outputs = [row[0] for row in rows], [row[1] for row in rows]
+        frequencies = list(map(frequency_of, rows)) if max(map(len, rows)) > 2 else None
         table = None if features is None else as_feature_table(features)
         alphabets = _alphabets(inputs, outputs, table)
         sides = list(map(_encode, alphabets, (inputs, outputs)))
@@ -53,7 +55,8 @@ class Sample:
                     f"{words[int(side.lengths.argmax())]!r:.30}… is over the limit of"
                     f" {limits.WORD_SEGMENTS:,} segments for a word. Give one word on each line."
                 ).about(words[int(side.lengths.argmax())])
-        _, first, counts = np.unique(_sort_keys(*sides), return_index=True, return_counts=True)
+        _, first, which = np.unique(_sort_keys(*sides), return_index=True, return_inverse=True)
+        counts = np.bincount(which, frequencies).astype(np.float64)
         return cls(*alphabets, sides[0].take(first), sides[1].take(first), counts, table)
 
     def __len__(self) -> int:
@@ -82,7 +85,7 @@ class Sample:
 def frequency_of(pair: Sequence[object]) -> float:
     """Return the third item of an (input, output, frequency) triple, or 1 for a bare pair."""
     count = pair[2] if len(pair) > 2 else 1
-    if not isinstance(count, Real) or not 0 <= float(count) < math.inf:
+    if not isinstance(count, (float, int, Real)) or not 0 <= float(count) < math.inf:
         raise FstlearnError(
             f"The frequency of {pair[0]!r} -> {pair[1]!r} is {count!r}. Give a number that is 0 or"
             " more."

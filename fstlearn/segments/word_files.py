@@ -35,7 +35,7 @@ def bare_forms(cells: list[str]) -> list[str]:
     return ["" if cell == EMPTY_WORD else cell for cell in cells] if EMPTY_WORD in cells else cells
 
 
-class _WordList(Layout):
+class _WordLayout(Layout):
     roles: ClassVar = {
         "word": (r"words?|forms?|inputs?|ur|uf|underlying\w*", r"(surface|phon)(forms?)?|segments")
     }
@@ -96,7 +96,7 @@ def read_words(
     Raises:
         FstlearnError: the file cannot be read, or could be read in several ways.
     """
-    found = find_columns(read_table(path), _WordList(is_word), columns, header)
+    found = find_columns(read_table(path), _WordLayout(is_word), columns, header)
     cells = zip(found.cells(found["word"]), found.rows, strict=True)
     kept = [(cell, row.line) for cell, row in cells if cell and cell not in GAP_MARKS]
     gaps = len(found.rows) - len(kept)

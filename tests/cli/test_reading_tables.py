@@ -41,7 +41,7 @@ QUESTIONS = [
     ),
     ("learn-lexicon {} --learner isl2", STEMS, ["4 words", "6 words"]),
     (
-        "learn-lexicon {}",
+        "learn-lexicon {} --time-budget 0.3",
         "stem,SG,PL,Bemerkung\na,klup,klubi,fem\nb,lot,lodi,mask\nc,kot,koti,neuz\n",
         ["inflections=2-3;", "inflections=2-4;"],
     ),

@@ -194,3 +194,14 @@ def test_what_was_read_remembers_its_lines(tmp_path):
 def test_published_pronunciations_lose_no_line(shared_data):
     for path in (shared_data / "g2p").glob("*_dev.tsv"):
         assert len(fl.read_pairs(path)) == 450
+
+
+def test_frequencies_reach_the_learner(cli, tmp_path):
+    rows = [
+        f"{s}d\t{s}d\t0.2\n{s}d\t{s}t\t0.8\n{s}da\t{s}da\t9\n" for s in ("ba", "ko", "mi", "lu")
+    ]
+    triples = read(tmp_path, "".join(rows) + "nad\tn\t0\n", fl.read_counted_pairs)
+    grammar = fl.learn(triples)
+    assert (grammar("mad"), len(grammar.exceptions)) == ("mat", 4)
+    assert cli("learn", tmp_path / "pairs.tsv").stdout.startswith(str(grammar))
+    assert fl.evaluate(grammar, triples).pairs == 12

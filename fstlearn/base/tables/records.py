@@ -8,31 +8,31 @@ from typing import Any, Self, SupportsIndex, TypeVar, overload
 
 from fstlearn.base.errors import FstlearnError
 
-Record = TypeVar("Record")
+Datum = TypeVar("Datum")
 
 # By the time of an error, a word may have been split into segments or have lost its boundaries.
 _NOT_SEGMENTS = re.compile(r"[\s+=∅-]")
 
 
-class Records(list[Record]):
+class Records(list[Datum]):
     """A list of words, or of tuples that hold words. It and its slices know the line of each."""
 
     path: str
     _lines: Sequence[int]
-    _as_read: Sequence[Record]
+    _as_read: Sequence[Datum]
 
     @classmethod
-    def of(cls, records: Iterable[Record], path: str, lines: Sequence[int]) -> Self:
+    def of(cls, records: Iterable[Datum], path: str, lines: Sequence[int]) -> Self:
         """Return the records of a file, given the line of each."""
         made = cls(records)
         made.path, made._lines, made._as_read = path, lines, tuple(made)
         return made
 
     @overload
-    def __getitem__(self, index: SupportsIndex) -> Record: ...
+    def __getitem__(self, index: SupportsIndex) -> Datum: ...
     @overload
     def __getitem__(self, index: slice) -> Self: ...
-    def __getitem__(self, index: SupportsIndex | slice) -> Record | Self:
+    def __getitem__(self, index: SupportsIndex | slice) -> Datum | Self:
         if not isinstance(index, slice):
             return super().__getitem__(index)
         part = type(self)(super().__getitem__(index))
