@@ -1,7 +1,7 @@
 """Reachability, paths and cycles in the graph of a machine's arcs.
 
 These are loops over lists. OpenFst's versions renumber the states or do not say where a cycle is,
-and importing scipy.sparse.csgraph takes as long as a whole run of `fstlearn verify`.
+and importing scipy.sparse.csgraph would add half to the time of `fstlearn verify`.
 """
 
 from collections.abc import Iterable, Iterator

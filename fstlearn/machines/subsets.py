@@ -17,6 +17,8 @@ from fstlearn.machines.explorer import Explorer
 from fstlearn.segments.packed import PackedWords, offsets_of
 
 _STEPS_PER_NEW_ARC = 3
+# A key has the number of a set, and in these bits one of its members.
+_MEMBER = 0xFFFFFFFF
 
 
 class Arrivals(NamedTuple):
@@ -86,9 +88,8 @@ class Subsets(Explorer[bytes]):
     def _grouped(self, new_arc: Indices, member: Integers) -> tuple[Indices, list[bytes]]:
         """Return the new arcs that enter a set of the least size or more, and those sets."""
         values, rank = distinct(member)
-        keys = np.sort(new_arc << 32 | rank)
-        keys = keys[run_starts(keys)]
-        data = values.astype(self.member_type)[keys & 0xFFFFFFFF].tobytes()
+        keys = _sorted_set(new_arc << 32 | rank)
+        data = values.astype(self.member_type)[keys & _MEMBER].tobytes()
         bounds = np.append(np.flatnonzero(run_starts(keys >> 32)), len(keys))
         kept = np.flatnonzero(np.diff(bounds) >= self._least_size)
         begins, ends = ((self.member_type.itemsize * bounds[i]).tolist() for i in (kept, kept + 1))
@@ -111,13 +112,19 @@ class ClosedSubsets(Subsets):
     ) -> Resumable[Arrivals]:
         keys = self._closed(new_arc << 32 | self._arcs.target[taken])
         yield len(keys)
-        return Arrivals(np.zeros_like(new_arc), keys >> 32, keys & 0xFFFFFFFF)
+        return Arrivals(np.zeros_like(new_arc), keys >> 32, keys & _MEMBER)
 
     def _closed(self, keys: Indices) -> Indices:
-        """Add the states that epsilons lead to. A key is a set's number, and 32 bits of state."""
-        silent, fresh = self._silent, (keys := np.unique(keys))
-        while len(taken := silent.leaving(states := fresh & 0xFFFFFFFF)):
-            reached = np.repeat(fresh - states, silent.degrees[states]) + silent.target[taken]
-            fresh = np.setdiff1d(reached, keys)
-            keys = np.append(keys, fresh)
-        return keys.compress(self._important[keys & 0xFFFFFFFF])
+        """Add the keys of the states that epsilons lead to."""
+        silent, fresh = self._silent, (keys := _sorted_set(keys))
+        while len(taken := silent.leaving(states := fresh & _MEMBER)):
+            reached = (fresh - states).repeat(silent.degrees[states]) + silent.target[taken]
+            is_known = keys.take(keys.searchsorted(reached), mode="clip") == reached
+            fresh = _sorted_set(reached[~is_known])
+            keys = np.sort(np.concatenate([keys, fresh]), kind="stable")
+        return keys.compress(self._important[keys & _MEMBER])
+
+
+def _sorted_set(keys: Indices) -> Indices:
+    keys = np.sort(keys)
+    return keys[run_starts(keys)]

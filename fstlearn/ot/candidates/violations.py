@@ -36,7 +36,7 @@ class ViolationArcs(Arcs):
     def of(arcs: Arcs, move: Integers, violations: Integers) -> "ViolationArcs":
         """Return the acceptor with these states and arcs, and a move and violations on each."""
         label = (move + 1).astype(np.int32, copy=False)
-        weight = np.broadcast_to(0.0, len(label))
+        weight = np.zeros(len(label))
         return ViolationArcs(
             arcs.start, arcs.offsets, label, label, weight, arcs.target, arcs.final, violations
         )
@@ -77,6 +77,8 @@ class ViolationArcs(Arcs):
 
     def expanded(self, kind: Integers) -> "ViolationArcs":
         """Given arcs labelled with kinds of move, return an arc for each move of that kind."""
+        if (kind == np.arange(len(kind))).all():
+            return self
         members = np.argsort(kind, kind="stable")
         offsets = offsets_of(np.bincount(kind, minlength=self.move.max(initial=0) + 1))
         sizes = np.diff(offsets)[self.move]
