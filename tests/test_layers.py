@@ -48,8 +48,6 @@ def test_imports_point_one_way():
     assert [(m, other) for m in MODULES for other in imports(m) if layer(other) > layer(m)] == []
 
 
-def test_no_files_of_the_grammar_or_its_learners_import_each_other_in_a_circle():
-    parts = ("segments", "rules", "drawing", "grammar", "induction", "learners", "lexicon")
-    files = [m for m in MODULES if LAYERS[layer(m)] in parts]
-    graph = {module: set(imports(module)) for module in files}
-    assert set(files) <= set(TopologicalSorter(graph).static_order())
+def test_no_files_import_each_other_in_a_circle():
+    graph = {module: set(imports(module)) - {module} for module in MODULES}
+    assert set(MODULES) == set(TopologicalSorter(graph).static_order())

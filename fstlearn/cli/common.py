@@ -1,6 +1,7 @@
 """Options and output that several commands share."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from fstlearn.grammar import Grammar, Mismatch
+
+Command = Callable[..., None]
 
 # Readers name a missing file themselves, in the same words as from Python.
 FILE = click.Path(path_type=Path, dir_okay=False)

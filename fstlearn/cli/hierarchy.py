@@ -14,6 +14,7 @@ from fstlearn.base import limits
 from fstlearn.cli.common import (
     FILE,
     WRITE_GRAMMAR,
+    Command,
     echo_json,
     features_option,
     grammar_facts,
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from fstlearn.hierarchy import Hierarchy
     from fstlearn.segments import FeatureTable
 
-_Command = Callable[..., None]
 
 _class_option = click.option(
     "--class",
@@ -51,7 +51,7 @@ _budget_option = click.option(
 )
 
 
-def _takes_inventory(run: _Command) -> _Command:
+def _takes_inventory(run: Command) -> Command:
     """Add the arguments that name an inventory, and pass on its feature table."""
 
     @click.argument("path", metavar="[INVENTORY]", type=FILE, required=False)
@@ -109,18 +109,18 @@ def _primaries(
     return primaries
 
 
-def _segments_option(name: str, meaning: str) -> Callable[[_Command], _Command]:
+def _segments_option(name: str, meaning: str) -> Callable[[Command], Command]:
     return click.option(
         name, multiple=True, callback=_by_feature, metavar='"FEATURE[: SEGMENTS]"', help=meaning
     )
 
 
-def _takes_demands(run: _Command) -> _Command:
+def _takes_demands(run: Command) -> Command:
     run = _segments_option("--unspecified", "These must have no value. Repeatable.")(run)
     return _segments_option("--specified", "These must have a value. Repeatable.")(run)
 
 
-def _takes_remedy(run: _Command) -> _Command:
+def _takes_remedy(run: Command) -> Command:
     run = click.option(
         "--remedy",
         type=click.Choice(["primary-first", "repair"]),
@@ -135,7 +135,7 @@ def _takes_remedy(run: _Command) -> _Command:
     )(run)
 
 
-def _takes_tree(run: _Command) -> _Command:
+def _takes_tree(run: Command) -> Command:
     """Add the options that choose a tree, and pass on that tree."""
 
     @_takes_inventory

@@ -10,6 +10,7 @@ import fstlearn as fl
 from fstlearn.cli.common import (
     FILE,
     WRITE_GRAMMAR,
+    Command,
     echo_json,
     json_option,
     refuse_overwriting,
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     from fstlearn.base.reports import Report
     from fstlearn.maxent.data import Data
     from fstlearn.maxent.prior_files import Spread
-
-Command = Callable[..., None]
 
 
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:

@@ -44,7 +44,7 @@ class _Cost(NamedTuple):
     triggers: int
 
 
-class _Solution(NamedTuple):
+class _Attempt(NamedTuple):
     cost: _Cost
     lexicon: dict[str, Word]
     process: Process
@@ -68,7 +68,7 @@ def learn_isl2(paradigms: Paradigms, *, trace: Trace | None = None) -> Analysis:
         for regressive in (False, True)
         for attempt in _attempts(_reading(paradigms, regressive), paradigms)
     ]
-    candidates = [attempt for attempt in attempts if isinstance(attempt, _Solution)]
+    candidates = [attempt for attempt in attempts if isinstance(attempt, _Attempt)]
     if not candidates:
         failures = (attempt for attempt in attempts if isinstance(attempt, _Failure))
         reason = min(failures, key=lambda failure: failure[:2]).reason
@@ -100,7 +100,7 @@ def _reading(paradigms: Paradigms, regressive: bool) -> Reading:
     return reading
 
 
-def _attempts(reading: Reading, paradigms: Paradigms) -> Iterator[_Solution | _Failure]:
+def _attempts(reading: Reading, paradigms: Paradigms) -> Iterator[_Attempt | _Failure]:
     """Yield the analyses of each plausible way to cut the words, or why it has none."""
     onward = _onward_cuts(reading.words, Alphabet(tuple(paradigms.morphemes)), reading.alphabet)
     step = -1 if reading.regressive else 1
@@ -124,7 +124,7 @@ def _attempts(reading: Reading, paradigms: Paradigms) -> Iterator[_Solution | _F
                 unlikeness_of_triggers=-_likeness(process, paradigms.features),
                 triggers=len(changes),
             )
-            yield _Solution(cost, {name: form[::step] for name, form in lexicon.items()}, process)
+            yield _Attempt(cost, {name: form[::step] for name, form in lexicon.items()}, process)
 
 
 def _onward_cuts(words: Mapping[Morphemes, Word], morphemes: Alphabet, segments: Alphabet) -> Cuts:

@@ -18,7 +18,7 @@ from fstlearn.lexicon.isl2.phonology import Process
 _PAGE = '<!DOCTYPE html>\n<meta charset="utf-8">\n<title>Learning underlying forms</title>\n{}\n'
 
 
-class Step(NamedTuple):
+class TraceStep(NamedTuple):
     """The two hypotheses after one step: morphemes to underlying forms, and those to surface."""
 
     title: str
@@ -37,10 +37,10 @@ class Step(NamedTuple):
         return "\n".join(sections)
 
 
-Trace = PathLike | Callable[[Step], object]
+Trace = PathLike | Callable[[TraceStep], object]
 
 
-def steps(analysis: Analysis, process: Process) -> Iterator[Step]:
+def steps(analysis: Analysis, process: Process) -> Iterator[TraceStep]:
     """Yield the start, a step for each rule moved into the phonology, and the result."""
     paradigms, morphemes = analysis.paradigms, analysis.input_alphabet
     alphabet, features = analysis.output_alphabet, paradigms.features
@@ -59,12 +59,12 @@ def steps(analysis: Analysis, process: Process) -> Iterator[Step]:
         outputs, _ = remaining.apply_all(alphabet.encode_all(underlying))
         tree = OnwardTree.of(morphemes.encode_all(words), outputs)
         lexicon = PrefixTree.of(tree.unmerged(), morphemes, alphabet)
-        yield Step(title, lexicon, process.only(parts[:moved]).grammar(alphabet, features))
+        yield TraceStep(title, lexicon, process.only(parts[:moved]).grammar(alphabet, features))
     title = "Each morpheme can now write the same everywhere, so one environment is enough"
-    yield Step(title, analysis.lexicon_machine, analysis.phonology)
+    yield TraceStep(title, analysis.lexicon_machine, analysis.phonology)
 
 
-def report(taken: Iterable[Step], trace: Trace) -> None:
+def report(taken: Iterable[TraceStep], trace: Trace) -> None:
     """Call a function with each step, or write the steps to a folder as a page and as pictures."""
     if callable(trace):
         for step in taken:
