@@ -37,6 +37,12 @@ def reporting_os_errors(action: str, path: PathLike) -> Iterator[None]:
         raise FstlearnError(f"Cannot {action} {path}: {error.strerror or error}.") from error
 
 
+def archive_member(path: PathLike) -> tuple[Path, str | None]:
+    """Split archive.far:MEMBER into the file and the name, which any other path lacks."""
+    match = re.fullmatch(r"(.+\.far):(.+)", os.fspath(path), re.IGNORECASE)
+    return (Path(match[1]), match[2]) if match else (Path(path), None)
+
+
 def read_bytes(path: PathLike) -> bytes:
     """Return the content of a file of at most limits.FILE_BYTES."""
     with reporting_os_errors("read", path):

@@ -13,13 +13,12 @@ from typing import Any, TypeAlias
 import pynini
 
 from fstlearn.base.errors import FstlearnError, suggest
-from fstlearn.base.files import reporting_os_errors
+from fstlearn.base.files import archive_member, reporting_os_errors
 from fstlearn.bench.options import check_options, distinctly_named, split_options
 from fstlearn.bench.random_targets import RANDOM_PREFIX, random_target
 from fstlearn.bench.targets import Target, as_function
 from fstlearn.grammar import Grammar, MachineLike, as_grammar
 from fstlearn.grammar.grammar import open_grammar, parse_rules
-from fstlearn.grammar.loading import archive_member
 from fstlearn.machines.text.tokens import TokenType
 from fstlearn.segments import FeatureTable
 

@@ -56,8 +56,7 @@ def write_grammar(grammar: "Grammar", path: Path, tokens: str = "byte") -> list[
 
 def refuse_overwriting(output: Path | None, *inputs: Path | None) -> None:
     """Stop before the work if its result would replace one of its inputs, or has nowhere to go."""
-    from fstlearn.base.files import reporting_os_errors
-    from fstlearn.grammar.loading import archive_member
+    from fstlearn.base.files import archive_member, reporting_os_errors
 
     if output is None:
         return

@@ -17,11 +17,11 @@ import numpy as np
 import pynini
 
 from fstlearn.base.errors import FstlearnError
-from fstlearn.base.files import PathLike, read_bytes, read_text, write_atomically
+from fstlearn.base.files import PathLike, archive_member, read_bytes, read_text, write_atomically
 from fstlearn.base.options import whole_number
 from fstlearn.grammar import model_file
 from fstlearn.grammar.cascade import Cascade
-from fstlearn.grammar.loading import archive_member, cascade_of, read_cascade
+from fstlearn.grammar.loading import cascade_of, read_cascade
 from fstlearn.grammar.model_file import Record
 from fstlearn.grammar.rule_cascade import OpenRuleCascade, RuleCascade
 from fstlearn.machines.subsequential import Subsequential

@@ -1,7 +1,5 @@
 """Taking users' machines, or a file of them, as a cascade."""
 
-import os
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -10,7 +8,6 @@ import pynini
 import pywrapfst
 
 from fstlearn.base.errors import FstlearnError
-from fstlearn.base.files import PathLike
 from fstlearn.grammar.cascade import Cascade
 from fstlearn.machines.text.tokens import TokenType
 from fstlearn.machines.transducer import Transducer
@@ -46,9 +43,3 @@ def read_cascade(file: Path, member: str | None, token_type: TokenType) -> Casca
         return cascade_of(fsts, token_type)
     except FstlearnError as error:
         raise type(error)(f"{file}{f':{member}' if member else ''}: {error}") from error
-
-
-def archive_member(path: PathLike) -> tuple[Path, str | None]:
-    """Split archive.far:MEMBER into the file and the name, which any other path lacks."""
-    match = re.fullmatch(r"(.+\.far):(.+)", os.fspath(path), re.IGNORECASE)
-    return (Path(match[1]), match[2]) if match else (Path(path), None)
