@@ -32,6 +32,9 @@ VARIABLE_ASSIGNMENTS = 4096
 DERIVATIONS = 20_000
 DETERMINISTIC_BLOCK_ARCS = 3_000_000
 BIMACHINE_ARCS = 1_000_000
+# Limits on a text machine for rules that declare no segments.
+HELD_STRINGS = 2_000
+ANY_SEGMENT_ARCS = 1_000_000
 
 # Pictures
 

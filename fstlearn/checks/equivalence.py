@@ -12,7 +12,7 @@ from fstlearn.checks.subject import WEIGHTS_NOTE, Subject, check_budget, quoted
 from fstlearn.grammar import Grammar, MachineLike, as_grammar
 from fstlearn.machines.text.labelled import Labelled
 from fstlearn.machines.text.symbols import find_symbols
-from fstlearn.machines.text.tokens import TokenType, to_text_machines
+from fstlearn.machines.text.tokens import TokenType
 from fstlearn.segments.alphabet import OTHER
 
 _CLAIM = "Equivalent"
@@ -80,22 +80,24 @@ def _compare(one: Subject, other: Subject) -> Verdict[str]:
 
 def _comparable(first: Grammar, second: Grammar) -> list[Labelled]:
     """Return the machines over one input and one output alphabet."""
-    machines = [
-        first.cascade.extended(second.input_alphabet).composed.labelled,
-        second.cascade.extended(first.input_alphabet).composed.labelled,
-    ]
-    if len({(m.inputs.is_text, m.outputs.is_text) for m in machines}) > 1:
-        sides = [alphabet for m in machines for alphabet in (m.inputs, m.outputs)]
+    grammars = first, second
+    if len({(g.input_alphabet.is_text, g.output_alphabet.is_text) for g in grammars}) > 1:
+        sides = [alphabet for g in grammars for alphabet in (g.input_alphabet, g.output_alphabet)]
         has_spaces = any(" " in alphabet for alphabet in sides if alphabet.is_text)
-        machines = [_as_text(machine, None if has_spaces else "") for machine in machines]
+        machines = [_as_text(grammar, None if has_spaces else "") for grammar in grammars]
+    else:
+        machines = [
+            grammar.cascade.extended(other.input_alphabet).composed.labelled
+            for grammar, other in (grammars, grammars[::-1])
+        ]
     known = [s for m in machines for s in (*m.inputs, *m.outputs) if s != OTHER]
     one, other = (machine.with_stand_ins(known)[0] for machine in machines)
     inputs, outputs = one.inputs.extended(other.inputs), one.outputs.extended(other.outputs)
     return [machine.over(inputs, outputs) for machine in (one, other)]
 
 
-def _as_text(machine: Labelled, separator: str | None) -> Labelled:
-    if machine.inputs.is_text and machine.outputs.is_text:
-        return machine
-    token_type = "byte" if machine.inputs.is_open else "utf8"
-    return find_symbols(to_text_machines([machine], token_type, separator)[0], token_type)
+def _as_text(grammar: Grammar, separator: str | None) -> Labelled:
+    if grammar.input_alphabet.is_text and grammar.output_alphabet.is_text:
+        return grammar.cascade.composed.labelled
+    token_type = "byte" if grammar.input_alphabet.is_open else "utf8"
+    return find_symbols(grammar.to_fst(token_type, separator=separator), token_type)

@@ -1,6 +1,5 @@
 """fstlearn compose: chain machines into one."""
 
-import warnings
 from pathlib import Path
 
 import click
@@ -47,11 +46,7 @@ def command(
     """
     refuse_overwriting(output, *machines, features)
     grammars = [open_machine(path, tokens, features) for path in machines]
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        grammar = fl.compose(*grammars, pass_through=pass_through, separator=separator)
-    for warning in caught:
-        click.echo(f"Warning: {warning.message}", err=True)
+    grammar = fl.compose(*grammars, pass_through=pass_through, separator=separator)
     grammar = grammar.inverse() if invert else grammar
     write_grammar(grammar, output, tokens)
     inputs, outputs = grammar.input_alphabet.symbols, grammar.output_alphabet.symbols

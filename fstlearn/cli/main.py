@@ -3,6 +3,7 @@
 import gc
 import io
 import sys
+import warnings
 from importlib import import_module
 from typing import Any
 
@@ -48,7 +49,9 @@ class _Commands(click.Group):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         try:
-            with reporting_tables(ctx):
+            with reporting_tables(ctx), warnings.catch_warnings():
+                warnings.simplefilter("default", UserWarning)
+                warnings.showwarning = _show_warning
                 return super().invoke(ctx)
         except fl.FstlearnError as error:
             raise click.ClickException(str(error)) from error
@@ -67,6 +70,10 @@ class _Commands(click.Group):
             if not _is_interruption(error):
                 raise
             raise Interrupted("Interrupted.") from error
+
+
+def _show_warning(message: object, *_: object, **__: object) -> None:
+    click.echo(f"Warning: {message}", err=True)
 
 
 def _is_interruption(error: BaseException | None) -> bool:

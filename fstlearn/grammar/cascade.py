@@ -29,6 +29,12 @@ ARC_TYPES = ("standard", "log", "log64")
 _WORDS_WORTH_CLASSIFYING = 1000
 # And for fewer than this, a pass for each machine is quicker than making one machine of them.
 _WORDS_WORTH_COMPOSING = 20_000
+# The part of the limits on composing that is spent without being asked for.
+_QUICK_SHARE = 0.1
+
+
+class AlphabetWarning(UserWarning):
+    """A machine lacks some symbols that it may meet, so some words have no output."""
 
 
 class Cascade:
@@ -84,7 +90,7 @@ class Cascade:
     def quickly_composed(self) -> Transducer | None:
         """The one machine, if that is no work to speak of."""
         machines = self.machines
-        return machines[0] if len(machines) == 1 else compose_deterministic(machines)
+        return machines[0] if len(machines) == 1 else compose_deterministic(machines, _QUICK_SHARE)
 
     @property
     def composed(self) -> Transducer:
@@ -100,8 +106,8 @@ class Cascade:
 
     @cached_property
     def _composition(self) -> Transducer | BudgetError:
-        if self.quickly_composed is not None:
-            return self.quickly_composed
+        if minimal := self.quickly_composed or compose_deterministic(self.machines):
+            return minimal
         try:
             if self._compose is not None:
                 return self._compose()
@@ -142,9 +148,12 @@ class Cascade:
         separator: str | None = None,
         arc_type: str | None = None,
         *,
-        composed: bool,
+        composed: bool | None,
     ) -> list[pynini.Fst]:
-        """Return the machines, or the one, over text, a table's labels, or else their own."""
+        """Return the machines, or the one, over text, a table's labels, or else their own.
+
+        If `composed` is None, it is one machine where that is within the limits.
+        """
         if isinstance(token_type, pynini.SymbolTableView):
             listed = self.extended(symbol for label, symbol in token_type if label)
             return tokens.to_symbol_machines(listed._labelled(arc_type, composed), token_type)
@@ -153,14 +162,15 @@ class Cascade:
         return self._as_text(token_type, separator, arc_type, composed)
 
     def _as_text(
-        self, token_type: str, separator: str | None, arc_type: str | None, composed: bool
+        self, token_type: str, separator: str | None, arc_type: str | None, composed: bool | None
     ) -> list[pynini.Fst]:
         return tokens.to_text_machines(self._labelled(arc_type, composed), token_type, separator)
 
-    def _labelled(self, arc_type: str | None, composed: bool) -> list[Labelled]:
-        machines = [
-            machine.labelled for machine in ((self.composed,) if composed else self.machines)
-        ]
+    def _labelled(self, arc_type: str | None, composed: bool | None) -> list[Labelled]:
+        chosen = (
+            self.fewest if composed is None else (self.composed,) if composed else self.machines
+        )
+        machines = [machine.labelled for machine in chosen]
         return [m._replace(fst=with_arc_type(m.fst, arc_type or self.arc_type)) for m in machines]
 
     # Symbols beyond the alphabets
@@ -233,9 +243,11 @@ class Cascade:
         """Return the trim acceptor of an input's outputs, or of an output's inputs."""
         fsts = self._fsts
         lattice = tokens.linear_fst(labels, fsts[0].arc_type())
-        for done, fst in enumerate(reversed(fsts) if backwards else fsts):
-            if done and not self.sums:
+        states = lattice.num_states()
+        for fst in reversed(fsts) if backwards else fsts:
+            if lattice.num_states() > 2 * states and not self.sums:
                 lattice = paths.reduced(lattice)
+                states = lattice.num_states()
             if backwards:
                 lattice = pynini.compose(fst, lattice.arcsort()).project("input")
             else:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import compress, starmap
 
 from fstlearn.base.errors import FstlearnError
-from fstlearn.grammar.cascade import Cascade
+from fstlearn.grammar.cascade import AlphabetWarning, Cascade
 from fstlearn.machines.arcs import with_arc_type
 from fstlearn.machines.text.junction import Junction, join, takes_a_word
 from fstlearn.machines.text.labelled import Labelled
@@ -14,10 +14,6 @@ from fstlearn.machines.transducer import Transducer
 from fstlearn.segments.words import lookalike, spell_out
 
 _MAX_NAMED_SYMBOLS = 20
-
-
-class AlphabetWarning(UserWarning):
-    """One machine writes symbols that the next does not read, so some words have no output."""
 
 
 def compose_cascades(

@@ -61,7 +61,7 @@ def export(
     if file_format == "rules":
         files = {target: _rule_file(grammar, target)}
     else:
-        composed = file_format != "far" or not (cascade or len(grammar.cascade.fewest) > 1)
+        composed = True if file_format != "far" else False if cascade else None
         labels = None if isinstance(tokens, str) and tokens == "segments" else tokens
         fsts = grammar.cascade.exported(labels, separator, composed=composed)
         if file_format == "att":

@@ -58,6 +58,8 @@ def _learned_rules(record: Record) -> Record | None:
         return None
     with suppress(FstlearnError):
         file = parse_rule_file(text, table)
+        if not file.system.blocks and file.declarations.segments is None:
+            return None  # It is only a comment.
         listed = [*record["input_alphabet"]["symbols"], *file.declarations.output_only]
         return rules_record(
             RuleSystem(file.system.blocks, table.restrict(listed), file.system.nearest)

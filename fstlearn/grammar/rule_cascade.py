@@ -1,13 +1,17 @@
 """The cascade of ordered rules, which keeps them beside its machines."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fstlearn.base.errors import FstlearnError
-from fstlearn.grammar.cascade import Cascade
+import pynini
+
+from fstlearn.base.errors import BudgetError, FstlearnError
+from fstlearn.grammar.cascade import AlphabetWarning, Cascade
+from fstlearn.machines.arcs import with_arc_type
 from fstlearn.machines.transducer import Transducer
 from fstlearn.rules import RuleSystem, derive
 from fstlearn.rules.compile.compiler import compile_blocks, compose_bimachines
@@ -107,9 +111,29 @@ class OpenRuleCascade(RuleCascade):
 
     def no_output(self, word: WordLike) -> FstlearnError:
         return FstlearnError(
-            f"The rules would move or copy a marked segment of {word!r}, which no machine can do"
-            " for every mark. List the segments in a line 'segments: ...' of the rules."
+            f"A segment of {word!r} has too many marks for these rules to move, copy or change it."
+            " List the segments in a line 'segments: ...' of the rules."
         )
+
+    def _as_text(
+        self, token_type: str, separator: str | None, arc_type: str | None, composed: bool | None
+    ) -> list[pynini.Fst]:
+        from fstlearn.rules.compile.spelling_out import SpeltRules
+
+        spelt = SpeltRules(self.open_rules, self.inputs, self.outputs, separator)
+        for is_one in (True, False) if composed is None else (composed,):
+            with suppress(BudgetError):
+                fsts = spelt.machines(token_type, is_one)
+                return [with_arc_type(fst, arc_type or self.arc_type) for fst in fsts]
+        fsts = super()._as_text(token_type, separator, arc_type, composed)
+        warnings.warn(
+            f"A machine for any segments would be too large, so this one reads only the"
+            f" {len(self.inputs):,} of the input alphabet. List the segments that you need in a"
+            " line 'segments: ...' of the rules.",
+            AlphabetWarning,
+            stacklevel=4,
+        )
+        return fsts
 
     def _widened(self, symbols: Sequence[str]) -> Cascade:
         inputs = replace(self.inputs, symbols=tuple(symbols))

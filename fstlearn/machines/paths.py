@@ -42,10 +42,8 @@ def without_epsilons(lattice: pynini.Fst) -> pynini.Fst:
 def reduced(lattice: pynini.Fst) -> pynini.Fst:
     """Return a tropical lattice with fewer states, so that it does not grow along a cascade."""
     lattice = without_epsilons(lattice)
-    is_path = count_arcs(lattice) < lattice.num_states()
-    if is_path or lattice.properties(pynini.UNWEIGHTED, True) != pynini.UNWEIGHTED:
-        return lattice
-    return merge_bisimilar_states(lattice)
+    is_unweighted = lattice.properties(pynini.UNWEIGHTED, True) == pynini.UNWEIGHTED
+    return merge_bisimilar_states(lattice) if is_unweighted else lattice
 
 
 def best_paths(lattice: pynini.Fst) -> Arcs:
@@ -53,7 +51,7 @@ def best_paths(lattice: pynini.Fst) -> Arcs:
 
     This is weighted determinization (Mohri 1997), with a limit, since on some cycles it never ends.
     """
-    arcs = Arcs.from_fst(lattice)
+    arcs = Arcs.from_fst(lattice.arcsort())
     if arcs.is_deterministic:
         return arcs
     rows, final = _rows(arcs), arcs.final.tolist()

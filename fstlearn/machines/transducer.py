@@ -112,19 +112,22 @@ class Transducer:
         return Transducer(*self.labelled.inverted())
 
 
-def compose_deterministic(machines: Sequence[Transducer]) -> Transducer | None:
-    """Return the minimal machine of a cascade, if each step to it is small and subsequential."""
+def compose_deterministic(machines: Sequence[Transducer], share: float = 1) -> Transducer | None:
+    """Return the minimal machine of a cascade, if each step to it is small and subsequential.
+
+    Each step gets this `share` of the usual limits.
+    """
     so_far, *rest = machines
     for following in rest:
         first, second = so_far.source, following.source
         if (
             not (isinstance(first, Subsequential) and isinstance(second, Subsequential))
-            or first.arcs.num_arcs > ARCS_WORTH_COMPOSING
-            or first.arcs.num_arcs * second.num_states > limits.CASCADE_ARCS
+            or first.arcs.num_arcs > share * ARCS_WORTH_COMPOSING
+            or first.arcs.num_arcs * second.num_states > share * limits.CASCADE_ARCS
         ):
             return None
         product = pynini.compose(so_far.fst, following.fst)
-        so_far = determinized(Transducer(product, so_far.inputs, following.outputs))
+        so_far = determinized(Transducer(product, so_far.inputs, following.outputs), share)
     return so_far if isinstance(so_far.source, Subsequential) else None
 
 
@@ -146,9 +149,9 @@ def compose_all(machines: Iterable[Transducer], arc_type: str = "standard") -> T
     return Transducer(fst, so_far[0].inputs, so_far[-1].outputs)
 
 
-def determinized(machine: Transducer) -> Transducer:
+def determinized(machine: Transducer, share: float = 1) -> Transducer:
     """Return the minimal machine if there is one that is quick to find, or else the same."""
-    _, minimal, right_to_left = classify(machine.fst, _BUDGET_FOR_A_TRY)
+    _, minimal, right_to_left = classify(machine.fst, int(share * _BUDGET_FOR_A_TRY))
     if minimal is None:
         return machine
     return Transducer(minimal, machine.inputs, machine.outputs, right_to_left)

@@ -3,6 +3,7 @@
 pattern, rule, system   the types, which print themselves
 parser                  text -> RuleSystem
 interpreter             derivations, one word at a time
+open_system             rules that declare no segments, over any segments
 compiler                RuleSystem -> a machine for each block
 """
 

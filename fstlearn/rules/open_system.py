@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from fstlearn.rules.nearest import nearest_change
@@ -17,7 +18,7 @@ from fstlearn.rules.stage import Stage, Values, bound, layout
 from fstlearn.rules.system import RuleSystem
 from fstlearn.segments import FeatureTable, SegmentClass, Word, normalize
 from fstlearn.segments.repertoire import Repertoire, decomposed, mark_order
-from fstlearn.segments.words import TIE_BARS, is_mark
+from fstlearn.segments.words import TIE_BARS, is_mark, lookalike
 
 # Written where no finite machine could write the right segment. No alphabet has it.
 UNCOVERED = "\0"
@@ -29,7 +30,10 @@ def is_derived(rule: Rule, index: int | None) -> bool:
 
 
 def held_places(rule: Rule) -> set[int]:
-    """Return the places in the target whose segments a machine must remember for later."""
+    """Return the places in the target whose segments a machine must remember for later.
+
+    A segment may have any number of marks, so only a short one can be remembered.
+    """
     held, last = set(), -1
     for index in range(len(rule.change)):
         if is_derived(rule, index):
@@ -38,29 +42,39 @@ def held_places(rule: Rule) -> set[int]:
     return held
 
 
-class Change(NamedTuple):
-    """New values for a segment, as a function that reads its marks one at a time.
+def held_segments(rule: Rule, matched: Sequence[str]) -> list[int]:
+    """Return the same places in what the target matched, which may have boundaries too."""
+    held = held_places(rule)
+    items = layout(rule, matched) if held else ()
+    return sorted(
+        {p for i, p in items if i is not None and p is not None and rule.source_of(i) in held}
+    )
 
-    The changed head's own marks wait, each to be written at its place among the segment's.
+
+class Refeaturing(NamedTuple):
+    """A change of values, part of the way through a segment's marks.
+
+    The marks that the changed head has gained wait, each to be written at its place among the
+    segment's own.
     """
 
-    values: Values
-    repertoire: Repertoire
+    gained: str
+    waiting: str
 
-    def begin(self, head: str) -> tuple[str, str]:
-        """Return the letters of a changed head, and its marks."""
-        letters = len(head)
-        while letters > 1 and is_mark(head[letters - 1]):
-            letters -= 1
-        return head[:letters], head[letters:]
+    @staticmethod
+    def begin(old: str, new: str) -> tuple[str, "Refeaturing"]:
+        """Return what is written for a changed head, and the state after it."""
+        marks = "".join(takewhile(is_mark, new[:0:-1]))[::-1]
+        waiting = "".join(dropwhile(old.__contains__, marks))
+        gained = "".join(mark for mark in waiting if mark not in old)
+        return new.removesuffix(waiting), Refeaturing(gained, waiting)
 
-    def step(self, own: str, waiting: str, mark: str) -> tuple[str, str]:
-        """Return what is written for a mark, and those of the head's `own` that still wait."""
-        effect = self.repertoire.marks[mark]
-        if mark in own or any(effect.get(f, value) != value for f, value in self.values):
-            return "", waiting
-        ready = sum(mark_order(one) <= mark_order(mark) for one in waiting)
-        return waiting[:ready] + mark, waiting[ready:]
+    def step(self, mark: str, values: Values, repertoire: Repertoire) -> tuple[str, "Refeaturing"]:
+        """Return what is written for a mark, and the state after it."""
+        if mark in self.gained + lookalike(self.gained) or repertoire.contradicts(mark, values):
+            return "", self
+        ready = sum(mark_order(one) <= mark_order(mark) for one in self.waiting)
+        return self.waiting[:ready] + mark, Refeaturing(self.gained, self.waiting[ready:])
 
 
 class OpenRules:
@@ -81,19 +95,17 @@ class OpenRules:
         repertoire = self.repertoire
         if repertoire.has_values(segment, values):
             return segment
+        if not repertoire.is_changeable(segment):
+            return UNCOVERED
         head, marks = repertoire.parts(segment)
         if (result := self.changed_head(listed, head, values)) is None:
             return None
-        change = Change(values, repertoire)
-        text, new = change.begin(result)
-        waiting = new
+        text, state = Refeaturing.begin(head, result)
         for mark in marks:
-            written, waiting = change.step(new, waiting, mark)
+            written, state = state.step(mark, values, repertoire)
             text += written
-        # Taking off a mark may leave others out of Unicode's order, and no machine can sort them.
-        return (
-            normalize(text + waiting) if decomposed(text + waiting) == text + waiting else UNCOVERED
-        )
+        symbol = normalize(text + state.waiting)
+        return symbol if symbol in repertoire else UNCOVERED
 
     def _changed_head(self, listed: Stage, head: str, values: Values) -> str | None:
         symbol = self.repertoire.heads[head]
@@ -132,7 +144,7 @@ class OpenStage(Stage):
             for rule, bindings in self.instances
             for place in (held_places(rule) if rule.optional else ())
             for segment in self.members(rule.target.classes[place], bindings)
-            if not self._is_head(segment)
+            if not self._repertoire.is_short(segment)
         }
         return tuple(segment for segment in self.before if segment not in refused)
 
@@ -141,13 +153,10 @@ class OpenStage(Stage):
         return self._repertoire.table([*self.before, *self.symbols_written(), UNCOVERED])
 
     def rewrite(self, rule: Rule, bindings: Bindings, matched: Sequence[str]) -> Word:
-        """A segment may have any number of marks, so only a head can be remembered."""
-        held = held_places(rule)
-        for index, place in layout(rule, matched) if held else ():
-            is_held = index is not None and rule.source_of(index) in held
-            if is_held and place is not None and not self._is_head(matched[place]):
-                return (UNCOVERED,)
-        return super().rewrite(rule, bindings, matched)
+        can_hold = all(
+            self._repertoire.is_short(matched[place]) for place in held_segments(rule, matched)
+        )
+        return super().rewrite(rule, bindings, matched) if can_hold else (UNCOVERED,)
 
     def changed(self, segment: str, values: Values, bindings: Bindings) -> str | None:
         return self._rules.changed(self._listed, segment, bound(values, bindings))
@@ -164,9 +173,6 @@ class OpenStage(Stage):
         parts = [p if isinstance(p, str) else self._spelt_either_way(p) for p in segments.among]
         respelt = [self._repertoire.respelt(part) for part in parts if isinstance(part, str)]
         return replace(segments, among=(*parts, *respelt))
-
-    def _is_head(self, segment: str) -> bool:
-        return decomposed(segment) in self._repertoire.heads
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ second vowel of a diphthong counts as a mark of length.
 import re
 import string
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
+from unicodedata import combining
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.segments.alphabet import Alphabet
@@ -36,8 +37,13 @@ _MARKS = (
     "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u0309\u030a\u030b\u030c\u030d\u030f\u0311"
     "\u0318\u0319\u031a\u031b\u031c\u031d\u031e\u031f\u0320\u0323\u0324\u0325\u0327\u0328\u0329"
     "\u032a\u032c\u032f\u0330\u0331\u0334\u0339\u033a\u033b\u033c\u033d\u0348\u1dc4\u1dc5\u1dc6"
-    f"\u1dc7\u1dc8\u1dc9{TIE_BARS}ːˑ:ʰʱʷʲˠˤˀʼⁿᵐᵑˡ˞ᶣᵊᵝᶿˣˢ"
+    "\u1dc7\u1dc8\u1dc9ːˑ:ʰʱʷʲˠˤˀʼⁿᵐᵑˡ˞ᶣᵊᵝᶿˣˢ"
 )
+_TONES = "\u0300\u0301\u0302\u0303\u0304\u030c"
+# Unicode's combining class for the marks above a letter.
+_ABOVE = 230
+_OFFGLIDES = "iɪyʏɨɯuʊeɛəoɔaɐ"
+_SECOND_HALF = _OFFGLIDES + TIE_BARS
 _PUNCTUATION = string.punctuation + "ˈˌ‖‿↗↘↑↓˥˦˧˨˩·–—…‘’“”„«»¡¿⟨⟩"
 # What a mark does to these is what it does to any IPA letter.
 _PROBES = "tds"
@@ -51,10 +57,9 @@ def decomposed(text: str) -> str:
 
 def mark_order(mark: str) -> tuple[int, int]:
     """Say where a mark stands: on the letter, after it, as its length, or as its second half."""
-    if mark in TIE_BARS or not is_mark(mark):
+    if mark in _SECOND_HALF:
         return 3, 0
-    combining = unicodedata.combining(mark)
-    return (0, combining) if combining else (1 + (mark in "ː:"), 0)
+    return (0, combining(mark)) if combining(mark) else (1 + (mark in "ː:"), 0)
 
 
 class Repertoire:
@@ -86,21 +91,24 @@ class Repertoire:
     @cached_property
     def marks(self) -> dict[str, dict[str, str]]:
         """All that may follow a head, and the values that each gives."""
-        own = [c for symbol in self.listed for c in decomposed(symbol)[1:] if is_mark(c)]
+        own = [
+            c
+            for symbol in self.listed
+            for c in decomposed(symbol)[1:]
+            if is_mark(c) and c not in TIE_BARS
+        ]
         effects = {mark: self._effect(mark) for mark in dict.fromkeys([*_MARKS, *own])}
         effects |= {mark: {} for mark in _PUNCTUATION if mark not in effects}
-        if self.is_ipa:
-            effects |= dict.fromkeys([*self._vowels, *TIE_BARS], effects["ː"])
-        return effects
+        return effects | dict.fromkeys(_SECOND_HALF if self.is_ipa else (), effects["ː"])
 
-    def marks_after(self, head: str) -> Collection[str]:
+    def marks_after(self, head: str) -> frozenset[str]:
         """Return the marks that a head may have in a word. Punctuation has only more of itself."""
-        symbol = self.heads[head]
+        symbol, table = self.heads[head], self.head_table
         if symbol in _PUNCTUATION:
-            return () if symbol == BOUNDARY else self._kinds_of_mark[0]
-        if not self.head_table.has_features(symbol):
-            return ()
-        return self._kinds_of_mark[2 if self.is_ipa and self._is_vowel(symbol) else 1]
+            return frozenset(_PUNCTUATION if symbol != BOUNDARY else ()) - {BOUNDARY}
+        if self.is_ipa and table.value(symbol, "syllabic") == "+":
+            return self._diacritics.union(_SECOND_HALF)
+        return self._diacritics if table.has_features(symbol) else frozenset()
 
     def parts(self, segment: str) -> tuple[str, str]:
         """Return a segment's head and the rest. The head is empty if there is none."""
@@ -110,7 +118,40 @@ class Repertoire:
 
     def __contains__(self, segment: str) -> bool:
         head, marks = self.parts(segment)
-        return bool(head) and all(mark in self.marks_after(head) for mark in marks)
+        is_spelt = bool(head) and all(map(self.may_follow, normalize(segment)[1:]))
+        return is_spelt and self.marks_after(head).issuperset(marks)
+
+    def may_follow(self, character: str) -> bool:
+        """Say whether a character may come after a segment's first. Few precomposed ones may."""
+        return character in self.marks or character in self._inside_heads
+
+    @cached_property
+    def _inside_heads(self) -> set[str]:
+        return {character for head in self.heads for character in normalize(head)[1:]}
+
+    def is_short(self, segment: str) -> bool:
+        """Say whether a segment is one of the few that are listed, or are a head of one letter."""
+        symbol = self.heads.get(decomposed(segment))
+        return symbol is not None and (len(symbol) == 1 or symbol in self.listed)
+
+    @cached_property
+    def slots(self) -> list[tuple[str, str]]:
+        """The marks of a segment whose values can be changed, in order: one of some, or any."""
+
+        def marks(least: int, most: int) -> str:
+            return "".join(m for m in sorted(self._diacritics) if least <= combining(m) <= most)
+
+        glide = [(TIE_BARS, "?"), (_OFFGLIDES, "?"), ("\u032f", "?")] if self.is_ipa else []
+        first, last = marks(1, _ABOVE), marks(_ABOVE + 1, 255)
+        return [(first, "?"), (_TONES, "?"), (marks(0, 0), "*"), (_TONES, "?"), (last, "?"), *glide]
+
+    def is_changeable(self, segment: str) -> bool:
+        """Say whether a segment's marks fit the `slots`.
+
+        A changed letter may join its marks in NFC. With any marks, that takes too many states.
+        """
+        pattern = "".join(f"[{re.escape(marks)}]{repeat}" for marks, repeat in self.slots)
+        return re.fullmatch(pattern, self.parts(segment)[1]) is not None
 
     def listed_as(self, segment: str) -> str:
         """Return the table's spelling of a segment, such as ɡ for g."""
@@ -128,6 +169,11 @@ class Repertoire:
         """Say whether a segment has these values already."""
         return {*values} <= {*zip(self.listed.features, self.row(segment), strict=True)}
 
+    def contradicts(self, mark: str, values: Iterable[tuple[str, str]]) -> bool:
+        """Say whether a diacritic gives some feature another value than these."""
+        effect = self.marks[mark] if mark in self._diacritics else {}
+        return any(effect.get(feature, value) != value for feature, value in values)
+
     def table(self, segments: Iterable[str]) -> FeatureTable:
         """Return the table of just these segments."""
         return FeatureTable(self.listed.features, {s: self.row(s) for s in segments})
@@ -142,30 +188,34 @@ class Repertoire:
         elif alphabet.is_spaced(given):
             segments = given.split()
         else:
-            segments, is_joined = [], False
+            segments, is_joined = [], None
             for piece in re.findall(f"{longest_first(self.pieces(alphabet))}|.", given, re.DOTALL):
-                goes_on = bool(segments) and (is_joined or self.is_attached(piece, alphabet))
-                segments.append(segments.pop() + piece if goes_on else piece)
-                is_joined = self.is_joiner(piece, alphabet)
+                begins, is_joined = self.take_piece(is_joined, piece, alphabet)
+                segments.append(piece if begins else segments.pop() + piece)
         for segment in segments:
             if segment not in self:
                 raise FstlearnError(
                     f"Unknown segment {spell_out(segment)} in {word!r}. Correct the word, or add"
                     " the segment to a feature table or to a line 'segments: ...' of the rules."
-                )
+                ).about(word)
         return tuple(segments)
 
     def pieces(self, alphabet: Alphabet) -> list[str]:
         """Return what solid text is first cut into, by longest match, besides single characters."""
         return list(dict.fromkeys([*alphabet, *map(self.respelt, alphabet)]))
 
-    def is_attached(self, piece: str, alphabet: Alphabet) -> bool:
-        """Say whether a piece of solid text belongs to the segment before it."""
-        return len(piece) == 1 and (is_mark(piece) or piece in _JOINERS) and piece not in alphabet
+    @staticmethod
+    def take_piece(
+        is_joined: bool | None, piece: str, alphabet: Alphabet
+    ) -> tuple[bool, bool | None]:
+        """Say whether a piece of solid text begins a segment, and whether the next is joined to it.
 
-    def is_joiner(self, piece: str, alphabet: Alphabet) -> bool:
-        """Say whether a piece of solid text takes the next into its segment, as a tie bar does."""
-        return piece in _JOINERS and piece not in alphabet
+        A tie bar joins the next piece. None, as at the start, means that not even a mark is joined.
+        """
+        is_loose = len(piece) == 1 and piece not in alphabet
+        is_attached = is_loose and (is_mark(piece) or piece in _JOINERS)
+        begins = is_joined is None or not (is_joined or is_attached)
+        return begins, None if piece == BOUNDARY else is_loose and piece in _JOINERS
 
     def respelt_like(self, symbol: str, model: str) -> str:
         """Return a symbol with such look-alikes of the table's letters as a segment uses."""
@@ -183,20 +233,9 @@ class Repertoire:
             ord(c): lookalike(c) for c in LOOKALIKES if c in known and lookalike(c) not in known
         }
 
-    def _is_vowel(self, symbol: str) -> bool:
-        return self.head_table.value(symbol, "syllabic") == "+"
-
     @cached_property
-    def _vowels(self) -> list[str]:
-        letters = (letter for letter in ipa_letters() if len(decomposed(letter)) == 1)
-        return list(filter(self._is_vowel, letters))
-
-    @cached_property
-    def _kinds_of_mark(self) -> tuple[frozenset[str], ...]:
-        """The marks of punctuation, of consonants and of vowels."""
-        true_marks = frozenset(filter(is_mark, self.marks))
-        punctuation = frozenset(_PUNCTUATION) - {BOUNDARY}
-        return punctuation, true_marks, true_marks.union(self._vowels if self.is_ipa else ())
+    def _diacritics(self) -> frozenset[str]:
+        return frozenset(mark for mark in self.marks if is_mark(mark) and mark not in TIE_BARS)
 
     def _effect(self, mark: str) -> dict[str, str]:
         """Return a mark's usual values, unless IPA or the table shows that it has others."""

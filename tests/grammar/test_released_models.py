@@ -33,3 +33,47 @@ def test_what_each_type_adds_is_still_there():
     assert models["analysis"].lexicon["wolf"] == tuple("lub")
     assert models["maxent"].weights["DepV"] == 4.5
     assert models["indexation"].log_likelihood > -1
+
+
+@pytest.mark.parametrize(
+    ("name", "rules", "word", "forms"),
+    [
+        ("tree", ["t -> d / d _"], "adta", ["adda"]),
+        ("tree_with_table", ["d -> t / _ #"], "dad", ["dat"]),
+        ("rules", ["t -> d / d _"], "ẽdta", ["ẽdda"]),
+        (
+            "rules_with_table",
+            ["[-syl] -> [-voice] / _ #", "t -> ∅ / _ t"],
+            "ãtd",
+            ["ãtt", "ãt"],
+        ),
+        ("composed", [], "adad", ["dat"]),
+        ("isl", [], "adta", ["adda"]),
+    ],
+)
+def test_rules_that_were_only_text_are_rules_again(name, rules, word, forms, tmp_path):
+    old = fl.load(VERSION_1 / f"{name}.fstl")
+    old.save(tmp_path / "new.fstl")
+    for grammar in (old, fl.load(tmp_path / "new.fstl")):
+        assert list(map(str, grammar.rules)) == rules
+        assert [form for _, form in grammar.derivation(word)] == forms
+        assert grammar(word) == forms[-1]
+
+
+def test_an_analysis_has_the_rules_of_its_phonology():
+    analysis, isl2 = (fl.load(VERSION_1 / f"{name}.fstl") for name in ("analysis", "isl2"))
+    assert [str(rule) for rule in analysis.rules][1:] == ["[-son] -> [-voice] / _ #", "+ -> ∅"]
+    assert [form for _, form in analysis.phonology.derivation("lub")] == ["luːb", "luːp", "luːp"]
+    assert list(map(str, isl2.rules)) == ["t -> d / d _"]
+    assert isl2("r1-s1") == "tadda"
+
+
+@pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.fstl")), ids=lambda path: path.stem)
+def test_nothing_is_lost_by_saving_a_model_again(path, tmp_path):
+    old = fl.load(path)
+    old.save(tmp_path / "new.fstl")
+    new = fl.load(tmp_path / "new.fstl")
+    facts = [(type(g), str(g), g.exceptions, g.features, g.sums_paths) for g in (old, new)]
+    assert facts[0] == facts[1]
+    assert old.fst == new.fst
+    assert old.sums_paths == (path.stem in ("maxent", "indexation"))

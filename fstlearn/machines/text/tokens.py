@@ -138,6 +138,15 @@ class Spelling(NamedTuple):
     reader: pynini.Fst
     writer: pynini.Fst
 
+    @staticmethod
+    def of(
+        inputs: Alphabet, outputs: Alphabet, token_type: str, before: str, after: str
+    ) -> "Spelling":
+        """Return the way that has one gap between input segments, and another between outputs."""
+        reader = splitter(spellings_of(inputs, token_type), text_labels(before, token_type))
+        writer = speller(spellings_of(outputs, token_type), text_labels(after, token_type))
+        return Spelling(reader.minimize().to_fst(), writer.to_fst())
+
 
 def to_text_machines(
     machines: Sequence[Labelled], token_type: str, separator: str | None = None
@@ -151,18 +160,16 @@ def to_text_machines(
         gaps = (
             a.join(("", ""), spaced) if separator is None else separator for a in (inputs, outputs)
         )
-        before, after = (text_labels(gap, token_type) for gap in gaps)
-        reader = splitter(spellings_of(inputs, token_type), before).minimize().to_fst()
-        reader = feed(reader, at_least(2, inputs, "standard")) if spaced else reader
-        return Spelling(reader, speller(spellings_of(outputs, token_type), after).to_fst())
+        reader, writer = Spelling.of(inputs, outputs, token_type, *gaps)
+        return Spelling(feed(reader, at_least(2, inputs, "standard")) if spaced else reader, writer)
 
     # With no habit of its own a grammar answers in kind, and long segments are often spaced.
     in_kind = separator is None and inputs.spaced is None and _has_long_segments(inputs)
     texts = spelt(machines, spelling(False), spelling(True) if in_kind else None)
-    fsts = [machine.fst for machine in texts]
+    texts = [machine._replace(fst=machine.fst.rmepsilon()) for machine in texts]
     if inputs.is_open:
-        fsts[0] = spell_out_others(fsts[0], inputs.symbols, token_type)
-    return _with_inner_tables(fsts, texts)
+        texts[0] = texts[0]._replace(fst=spell_out_others(texts[0].fst, inputs.symbols, token_type))
+    return with_inner_tables(texts)
 
 
 def spelt(machines: Sequence[Labelled], usual: Spelling, spaced: Spelling | None) -> list[Labelled]:
@@ -188,16 +195,16 @@ def spelt(machines: Sequence[Labelled], usual: Spelling, spaced: Spelling | None
             fst = (
                 flag.ques + fst if 0 < number < last else fst.union(flag + between(number, spaced))
             )
-        texts.append(Labelled(fst.rmepsilon(), inputs, outputs))
+        texts.append(Labelled(fst, inputs, outputs))
     return texts
 
 
-def _with_inner_tables(fsts: list[pynini.Fst], machines: Sequence[Labelled]) -> list[pynini.Fst]:
-    for (before, after), machine in zip(pairwise(fsts), machines, strict=False):
-        table = machine.outputs.symbol_table()
-        before.set_output_symbols(table)
-        after.set_input_symbols(table)
-    return [fst.arcsort() for fst in fsts]
+def with_inner_tables(machines: Sequence[Labelled]) -> list[pynini.Fst]:
+    """Return the machines of a cascade, with symbol tables attached where they meet."""
+    for before, after in pairwise(machines):
+        before.fst.set_output_symbols(table := before.outputs.symbol_table())
+        after.fst.set_input_symbols(table)
+    return [machine.fst.arcsort() for machine in machines]
 
 
 def _has_long_segments(alphabet: Alphabet) -> bool:
@@ -252,7 +259,6 @@ def to_symbol_machines(
         listed = ", ".join(map(spell_out, list(dict.fromkeys(missing or inputs))[:20]))
         raise FstlearnError(f"The symbol table lacks {listed}. Add each with add_symbol.")
     reads, writes = ([(a.labels[s], known[s]) for s in a if s in known] for a in (inputs, outputs))
-    fsts = [machine.fst for machine in narrowed]
-    fsts[0].relabel_pairs(ipairs=reads).set_input_symbols(table)
-    fsts[-1].relabel_pairs(opairs=[(0, 0), *writes]).set_output_symbols(table)
-    return _with_inner_tables(fsts, narrowed)
+    narrowed[0].fst.relabel_pairs(ipairs=reads).set_input_symbols(table)
+    narrowed[-1].fst.relabel_pairs(opairs=[(0, 0), *writes]).set_output_symbols(table)
+    return with_inner_tables(narrowed)

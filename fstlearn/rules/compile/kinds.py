@@ -1,0 +1,100 @@
+"""The kinds of segment that a block tells apart, among all those of a repertoire."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pynini
+
+from fstlearn.base.arrays import Flags
+from fstlearn.machines.explorer import explore
+from fstlearn.rules.compile.tape import Tape
+from fstlearn.rules.open_system import held_places
+from fstlearn.rules.rule import Block
+from fstlearn.rules.stage import Stage, Values
+from fstlearn.segments import BOUNDARY, FeatureTable, SegmentClass
+
+# A column that says whether a segment has any value at all, as [0back] asks.
+_HAS_FEATURES = ""
+
+
+class _Seen(NamedTuple):
+    """What a block can see of a segment so far.
+
+    `name` is its symbol if a rule names it, "" if a machine can remember it, and otherwise None.
+    """
+
+    name: str | None
+    values: tuple[str, ...]
+
+
+class Kinds:
+    """An automaton that follows the values that a block looks at, through a segment's marks."""
+
+    def __init__(self, block: Block, tape: Tape) -> None:
+        self._tape, repertoire, rules = tape, tape.repertoire, block.rules
+        classes = [segments for rule in rules for segments in rule.matched_classes]
+        changed = [feature for rule in rules for item in rule.change for feature, _ in item.values]
+        features = [*dict.fromkeys([*_features_in(classes), *changed]), _HAS_FEATURES]
+        named = {BOUNDARY, *(symbol for rule in rules for symbol in rule.symbols)}
+        holds = any(map(held_places, rules))
+
+        def relevant(values: dict[str, str]) -> tuple[str, ...]:
+            flag = {_HAS_FEATURES: "+"} if set(values.values()) - {"0"} else {}
+            return tuple((values | flag).get(feature, "") for feature in features)
+
+        marks: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        for mark, effect in repertoire.marks.items():
+            marks[relevant(effect)].append(tape.label[mark])
+
+        def moves(state: _Seen | None) -> Iterator[tuple[int, int, _Seen | None]]:
+            if state is None:
+                for head, label in tape.head_label.items():
+                    symbol, name = (
+                        repertoire.heads[head],
+                        "" if holds and repertoire.is_short(head) else None,
+                    )
+                    values = relevant(repertoire.head_table[symbol])
+                    yield label, label, _Seen(symbol if symbol in named else name, values)
+            elif state.name != BOUNDARY:
+                for effect, labels in marks.items():
+                    after = _Seen(None, tuple(map(_first, effect, state.values)))
+                    yield from ((label, label, after) for label in labels)
+
+        self._arcs, states = explore(None, moves)
+        self._seen = [state for state in states if state]
+        rows = {seen.name or f"\0{n}": seen.values for n, seen in enumerate(self._seen)}
+        self._stage = Stage(block, FeatureTable(features, rows))
+
+    def __iter__(self) -> Iterator[pynini.Fst]:
+        """Yield the acceptor of each kind: the segments that are in just the same classes."""
+        table, instances = self._stage.before, self._stage.instances
+        masks = [
+            table.mask(c, bindings) for rule, bindings in instances for c in rule.matched_classes
+        ]
+        numbers: dict[object, int] = {}
+        keys = zip((seen.name for seen in self._seen), *masks, strict=True)
+        kinds = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+        acceptors = (self._acceptor(kinds == number) for number in numbers.values())
+        return (acceptor for acceptor in acceptors if acceptor.num_states())
+
+    def having(self, values: Values) -> pynini.Fst:
+        """Return the acceptor of the segments that have some values."""
+        return self._acceptor(self._stage.before.mask(SegmentClass(values)))
+
+    def _acceptor(self, chosen: Flags) -> pynini.Fst:
+        final = np.where(np.append(False, chosen), 0, np.inf)
+        return self._tape.having(replace(self._arcs, final=final).to_fst().minimize())
+
+
+def _first(new: str, old: str) -> str:
+    return new or old
+
+
+def _features_in(parts: Iterable[SegmentClass | str]) -> Iterator[str]:
+    for part in parts:
+        if isinstance(part, SegmentClass):
+            yield from (feature for feature, _ in part.values)
+            yield from _features_in(part.among or ())
