@@ -120,7 +120,7 @@ class Distribution:
                 agenda.push(worth, (*prefix, label), reached)
         return found
 
-    def sample(self, size: int, random: np.random.Generator) -> list[Labels]:
+    def sample(self, size: int, random: "np.random.Generator") -> list[Labels]:
         """Draw outputs independently."""
         lattice = self.walk.lattices
         cumulative = np.append(0, np.cumsum(self.walk.chances))

@@ -7,7 +7,6 @@ open_system             rules that declare no segments, over any segments
 compiler                RuleSystem -> a machine for each block
 """
 
-from fstlearn.rules.compile.compiler import compile_blocks
 from fstlearn.rules.interpreter import all_outputs, derive
 from fstlearn.rules.pattern import Element, Pattern
 from fstlearn.rules.rule import Block, Context, Copy, Rule
@@ -24,7 +23,6 @@ __all__ = [
     "Rule",
     "RuleSystem",
     "all_outputs",
-    "compile_blocks",
     "derive",
     "parse_class",
     "parse_pattern",
