@@ -102,8 +102,10 @@ def command() -> None:
 @click.option("--predictions", is_flag=True, help="Print each form's probability too.")
 @_plot_option
 @_model_options
+@click.option("--longest", type=click.IntRange(1), help="For -o: take words up to this length.")
 @_print_options
 def fit(
+    longest: int | None,
     predictions: bool,
     plot: Path | None,
     output: Path | None,
@@ -118,7 +120,7 @@ def fit(
     data, settings = _read_job(**options)
     result = fl.maxent.fit(data, **settings)
     if output:
-        write_grammar(result.grammar.with_arc_type(arc_type), output)
+        write_grammar(data.grammar(result.weights, longest).with_arc_type(arc_type), output)
     if plot:
         result.plot(plot)
     if as_json:

@@ -17,7 +17,7 @@ from fstlearn.cli.common import (
     refuse_overwriting,
     write_grammar,
 )
-from fstlearn.cli.ot_tableaux import COMMANDS, tableau_facts
+from fstlearn.cli.ot_tableaux import COMMANDS, all_option, tableau_facts
 from fstlearn.cli.tables import (
     read_main,
     read_other,
@@ -47,6 +47,7 @@ def command() -> None:
 @_grammar_options
 @click.option("--include", multiple=True, metavar="OUTPUT", help="Show this output too.")
 @click.option("--hg", "harmonic", is_flag=True, help="Show all that win under some weights.")
+@all_option
 @click.option("--no-ties", is_flag=True, help="Show one of the candidates with the same marks.")
 @click.option("--format", "style", type=click.Choice(["text", "html", "latex"]), default="text")
 @json_option
@@ -57,6 +58,7 @@ def contenders(
     weights: str | None,
     include: tuple[str, ...],
     harmonic: bool,
+    bounded: bool,
     no_ties: bool,
     style: str,
     as_json: bool,
@@ -64,6 +66,7 @@ def contenders(
     """Print the tableau of every candidate that wins under some ranking."""
     system = fl.ot.load_system(system_file)
     options: dict[str, Any] = {"include": include, "harmonic": harmonic, "ties": not no_ties}
+    options["bounded"] = bounded
     texts, facts = [], []
     for word in words:
         if ranking or weights:
@@ -84,6 +87,7 @@ def contenders(
 @_system_argument
 @click.argument("words", nargs=-1)
 @_grammar_options
+@click.option("--parses", is_flag=True, help="Show the syllables and feet of the optima.")
 @click.option("--inputs", type=FILE, help="A file of more words, one on each line.")
 @table_options("--inputs", "word=2")
 @json_option
@@ -92,6 +96,7 @@ def evaluate(
     words: tuple[str, ...],
     ranking: str | None,
     weights: str | None,
+    parses: bool,
     inputs: Path | None,
     as_json: bool,
 ) -> None:
@@ -101,7 +106,10 @@ def evaluate(
     system = fl.ot.load_system(system_file)
     grammar = _grammar(system, ranking, weights)
     listed = [*words, *(read_main(fl.ot.read_forms, inputs, system) if inputs else ())]
-    results = [(word, system.evaluate(word, grammar)) for word in with_progress(listed, "words")]
+    results = [
+        (word, system.evaluate(word, grammar, parses=parses))
+        for word in with_progress(listed, "words")
+    ]
     if as_json:
         echo_json([{"input": word, "outputs": outputs} for word, outputs in results])
         return

@@ -29,6 +29,9 @@ _frequencies_option = click.option(
 _fix_option = click.option(
     "--fix", multiple=True, metavar="'A >> B'", help="Take a ranking as given. Can be repeated."
 )
+all_option = click.option(
+    "--all", "bounded", is_flag=True, help="Take all of a system's candidates, even hopeless ones."
+)
 _inputs_option = click.option(
     "--inputs", "inputs_file", type=FILE, help="A file of inputs for a system, one on each line."
 )
@@ -87,7 +90,7 @@ def rank(
 
         system, observed = fl.ot.load_system(source), read_main(read_observed_pairs, pairs)
         tableaux = system.tableaux_from_pairs(observed, harmonic=method == "hg")
-        allow_ties = True  # GEN, not the user, made the candidates that tie.
+        allow_ties |= system.gen.allows_ties
     else:
         tableaux = read_main(fl.read_tableaux, source, frequencies)
     tableaux = _with_fixed(tableaux, fix)
@@ -122,6 +125,7 @@ def rank(
 )
 @_fix_option
 @click.option("--limit", type=click.IntRange(1), help="Stop past this many languages.")
+@click.option("--overt", is_flag=True, help="Count languages that sound alike as one.")
 @click.option("--count", is_flag=True, help="Print only the number of languages.")
 @tableaux_options
 @json_option
@@ -133,6 +137,7 @@ def typology(
     ties: str | None,
     fix: tuple[str, ...],
     limit: int | None,
+    overt: bool,
     count: bool,
     as_json: bool,
 ) -> None:
@@ -141,8 +146,10 @@ def typology(
     SOURCE is a tableau file, or a system (.toml) with INPUTS: by default, all short words.
     """
     tableaux = _with_fixed(_load(source, inputs, inputs_file, harmonic), fix)
-    ties = ties or ("together" if _is_system(source) else "apart")
-    languages = fl.ot.typology(tableaux, "hg" if harmonic else "ot", ties=ties, limit=limit)
+    ties = ties or ("together" if _is_system(source) or overt else "apart")
+    languages = fl.ot.typology(
+        tableaux, "hg" if harmonic else "ot", ties=ties, limit=limit, overt=overt
+    )
     if count:
         click.echo(len(languages))
         return
@@ -197,6 +204,7 @@ def show(
     help="Default: csv if the output's name ends in .csv, else otsoft.",
 )
 @click.option("--hg", "harmonic", is_flag=True, help="Keep a system's HG contenders too.")
+@all_option
 @_frequencies_option
 @tableaux_options
 @json_option
@@ -207,6 +215,7 @@ def convert(
     output: Path | None,
     format: str | None,
     harmonic: bool,
+    bounded: bool,
     frequencies: Path | None,
     as_json: bool,
 ) -> None:
@@ -215,7 +224,7 @@ def convert(
     SOURCE is a tableau file, or a system (.toml) whose contenders for INPUTS are written.
     """
     refuse_overwriting(output, source, inputs_file, frequencies)
-    tableaux = _load(source, inputs, inputs_file, harmonic, frequencies)
+    tableaux = _load(source, inputs, inputs_file, harmonic, frequencies, bounded)
     if output:
         fl.ot.write_tableaux(tableaux, output, format)
         if as_json:
@@ -241,6 +250,7 @@ def _load(
     inputs_file: Path | None,
     harmonic: bool,
     frequencies: Path | None = None,
+    bounded: bool = False,
 ) -> "Tableaux":
     if not _is_system(source):
         if inputs or inputs_file:
@@ -248,7 +258,9 @@ def _load(
         return read_main(fl.read_tableaux, source, frequencies)
     system = fl.ot.load_system(source)
     words = [*inputs, *(read_main(fl.ot.read_forms, inputs_file, system) if inputs_file else ())]
-    return system.tableaux(words if inputs or inputs_file else None, harmonic=harmonic)
+    return system.tableaux(
+        words if inputs or inputs_file else None, harmonic=harmonic, bounded=bounded
+    )
 
 
 def _with_fixed(tableaux: "Tableaux", rankings: Sequence[str]) -> "Tableaux":
@@ -274,13 +286,13 @@ def tableau_facts(tableau: "Tableau") -> dict[str, object]:
         "input": tableau.input,
         "constraints": tableau.constraints,
         "candidates": tableau.candidates,
+        "hidden": tableau.hidden,
         "violations": (marks if (marks % 1).any() else marks.astype(int)).tolist(),
     }
 
 
 def _observed_facts(tableau: "Tableau") -> dict[str, object]:
-    observed = {"hidden": tableau.hidden, "frequencies": tableau.frequencies.tolist()}
-    return tableau_facts(tableau) | observed
+    return tableau_facts(tableau) | {"frequencies": tableau.frequencies.tolist()}
 
 
 def _solution_facts(result: "Ranking | Weighting") -> dict[str, object]:
@@ -299,4 +311,5 @@ def _language_facts(language: "Language") -> dict[str, object]:
         {"weights": language.weights} if language.theory == "hg" else {"strata": language.strata}
     )
     conditions = [vars(condition) for condition in language.conditions]
-    return {"winners": language.winners, **grammar, "conditions": conditions}
+    overt = {"overt": language.overt} if language.tableaux.hidden else {}
+    return {"winners": language.winners, **overt, **grammar, "conditions": conditions}

@@ -47,8 +47,8 @@ class Data(ABC):
         """The same forms, without these constraints."""
 
     @abstractmethod
-    def grammar(self, weights: WeightsLike) -> "MaxEntGrammar":
-        """The weighted transducer that generates the candidates."""
+    def grammar(self, weights: WeightsLike, longest: int | None = None) -> "MaxEntGrammar":
+        """The weighted transducer that generates the candidates, for inputs up to any `longest`."""
 
     def predictions(self, weights: Floats) -> Predictions:
         likelihood = self.likelihood
@@ -101,7 +101,7 @@ class TableauData(Data):
         kept = [name for name in self.constraints if name not in dropped]
         return TableauData(self.tableaux.keep_constraints(kept))
 
-    def grammar(self, weights: WeightsLike) -> "MaxEntGrammar":
+    def grammar(self, weights: WeightsLike, longest: int | None = None) -> "MaxEntGrammar":
         raise FstlearnError(
             "Tableaux have no GEN to make a machine from. Fit a system (.toml) to pairs "
             "instead, or compile one with maxent.grammar(system, fit.weights)."

@@ -28,7 +28,7 @@ from fstlearn.maxent.lexical import Index, MarkedSums, NumberedLexicon
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.pairs import CountedPairsLike, PairCounts, count_pairs, inputs_of
 from fstlearn.maxent.prior import Prior, non_negative
-from fstlearn.ot.candidates.moves import DOT
+from fstlearn.ot.candidates.prosody import DOT
 from fstlearn.ot.system.system import System
 from fstlearn.segments import Word
 
@@ -119,6 +119,8 @@ def learn_indexation(
         counts = count_pairs(system, pairs)
     if not faithfulness:
         system = system.without(compress(system.names, system.faithfulness))
+    if system.candidate_set.tallies:
+        raise system.candidate_set.refusal()
     if not any(system.has_focus):
         raise FstlearnError(
             "No constraint has a focus, so none can be indexed. Give one focus = 1."

@@ -20,7 +20,7 @@ from fstlearn.maxent.lexical import Index, NumberedLexicon
 from fstlearn.maxent.pairs import InputAlphabet
 from fstlearn.maxent.richness import RichnessOfTheBase, check_richness
 from fstlearn.maxent.weighted import MaxEntGrammar, harmony_cascade, harmony_fst
-from fstlearn.ot.candidates.moves import DOT
+from fstlearn.ot.candidates.prosody import DOT
 from fstlearn.ot.system.record import read_system, system_record
 from fstlearn.ot.system.system import System
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
@@ -59,7 +59,7 @@ class Indexation(Report, MaxEntGrammar):
             for number, index in enumerate(indices, 1)
         )
         weights = dict(zip((*system.names, *self.indexed_constraints), values, strict=True))
-        sides = InputAlphabet.of(system), system.alphabet
+        sides = InputAlphabet.of(system), system.moves.outputs
         cascade = Cascade(*sides, self._machines, sums=True, arc_type=arc_type)
         super().__init__(cascade, weights=weights, exceptions=exceptions)
 
@@ -166,7 +166,7 @@ class Indexation(Report, MaxEntGrammar):
         fst = harmony_fst(machine, *map(np.concatenate, (arcs, labels, harmonies)))
         inputs = Alphabet((*plain.symbols, *(self._symbol(*one) for one in marked)), plain.spaced)
         return MaxEntGrammar(
-            harmony_cascade(fst, inputs, plain, self.arc_type), weights=self.weights
+            harmony_cascade(fst, inputs, machine.moves.outputs, self.arc_type), weights=self.weights
         )
 
     def _machines(self) -> list[Transducer]:
@@ -188,7 +188,7 @@ class Indexation(Report, MaxEntGrammar):
     def _spelling(self, entry: Word) -> str:
         """Solid, unless that would be split into other segments."""
         segments = tuple(symbol for symbol in entry if symbol != DOT)
-        spaced = self.input_alphabet.split("".join(segments)) != segments
+        spaced = self.system.moves.outputs.split("".join(segments)) != segments
         return (" " if spaced else "").join("-" if s == BOUNDARY else s for s in entry)
 
     def rows(self) -> Rows:

@@ -111,15 +111,13 @@ class PairData(Data):
 
     def forms(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         inputs, outputs = zip(*self._counts, strict=True)
-        spaced = any(len(segment) > 1 for segment in self.system.segments)
-        join = (" " if spaced else "").join
-        return tuple(map(join, inputs)), tuple(map(join, outputs))
+        return tuple(map(self.system.join, inputs)), tuple(map(self.system.join, outputs))
 
     def without(self, names: Iterable[str]) -> "PairData":
         return PairData(self.system.without(names), self._source or self._counts)
 
-    def grammar(self, weights: WeightsLike) -> MaxEntGrammar:
-        return grammar(self.system, weights)
+    def grammar(self, weights: WeightsLike, longest: int | None = None) -> MaxEntGrammar:
+        return grammar(self.system, weights, longest=longest)
 
 
 def fit_pairs(system: System, pairs: CountedPairsLike, **options: Any) -> Fit:

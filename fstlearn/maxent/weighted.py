@@ -13,6 +13,7 @@ import numpy as np
 import pynini
 from numpy.typing import ArrayLike
 
+from fstlearn.base.options import whole_number
 from fstlearn.base.reports import format_text
 from fstlearn.grammar import Grammar
 from fstlearn.grammar.cascade import Cascade
@@ -69,13 +70,16 @@ def harmony_cascade(fst: pynini.Fst, inputs: Alphabet, outputs: Alphabet, arc_ty
     return Cascade.of(Transducer(fst, inputs, outputs), sums=True, arc_type=arc_type)
 
 
-def grammar(system: System, weights: WeightsLike, arc_type: str = "standard") -> MaxEntGrammar:
+def grammar(
+    system: System, weights: WeightsLike, arc_type: str = "standard", *, longest: int | None = None
+) -> MaxEntGrammar:
     """Compile a system under weights, as a weighted transducer.
 
     Args:
         system: the segments, GEN and constraints.
         weights: one for each constraint, as in {"Max": 2, "Dep": 1} or "Max=2, Dep=1".
         arc_type: "standard", "log" or "log64", for the machines that the grammar hands out.
+        longest: take only inputs of up to so many segments, as gradient alignment requires.
 
     Returns:
         A grammar whose arcs carry harmony, and which gives each output its probability.
@@ -83,14 +87,18 @@ def grammar(system: System, weights: WeightsLike, arc_type: str = "standard") ->
     Raises:
         FstlearnError: a weight is missing, the sum over candidates diverges, or an acceptor
             gives a candidate several paths.
+        NotFiniteStateError: the system has gradient alignment, and `longest` is not given.
     """
     require_unambiguous(system)
     vector = np.array(list(as_weights(weights, system.names).values()))
-    machine = system.machine
+    if longest is None:
+        machine = system.machine
+    else:
+        machine = system.candidate_set.up_to(whole_number("longest", longest))
     every_arc = np.arange(machine.num_arcs)
     fst = harmony_fst(machine, every_arc, machine.ilabel, machine.violations @ vector)
     return MaxEntGrammar(
-        harmony_cascade(fst, system.alphabet, system.alphabet, arc_type),
+        harmony_cascade(fst, system.alphabet, system.moves.outputs, arc_type),
         weights=dict(zip(system.names, vector.tolist(), strict=True)),
         features=system.features,
     )

@@ -1,7 +1,7 @@
 from .candidates.candidate import Candidate as Candidate
+from .candidates.candidate_set import NotFiniteStateError as NotFiniteStateError
 from .candidates.machine import CandidateMachine as CandidateMachine
-from .candidates.moves import Role as Role
-from .compile.compilation import NotFiniteStateError as NotFiniteStateError
+from .candidates.prosody import Role as Role
 from .formats import format_tableaux as format_tableaux
 from .formats import read_tableaux as read_tableaux
 from .formats import write_tableaux as write_tableaux
@@ -10,11 +10,14 @@ from .surface.learner import learn_from_surface as learn_from_surface
 from .surface.scores import LanguageScore as LanguageScore
 from .surface.scores import SurfaceResult as SurfaceResult
 from .system.acceptor import Acceptor as Acceptor
+from .system.constraints import Align as Align
 from .system.constraints import Ban as Ban
 from .system.constraints import Constraint as Constraint
 from .system.constraints import Dep as Dep
 from .system.constraints import Ident as Ident
+from .system.constraints import Linearity as Linearity
 from .system.constraints import Max as Max
+from .system.constraints import Uniformity as Uniformity
 from .system.file import load_system as load_system
 from .system.file import read_forms as read_forms
 from .system.gen import Gen as Gen

@@ -64,9 +64,10 @@ def test_random_systems_equal_brute_force(seed):
         assert oracle.rows(optima) == oracle.best(winners, oracle.under_order(order))
 
 
-@pytest.mark.parametrize("interpreted_cells", [0, 10**9])
-def test_bounding_equals_the_test_on_finite_tableaux(monkeypatch, interpreted_cells):
-    monkeypatch.setattr(bounding, "_MAX_INTERPRETED_CELLS", interpreted_cells)
+@pytest.mark.parametrize("pairwise_cells", [0, 10**12])
+def test_bounding_equals_the_test_on_finite_tableaux(monkeypatch, pairwise_cells):
+    monkeypatch.setattr(bounding, "_MAX_PAIRWISE_CELLS", pairwise_cells)
+    monkeypatch.setattr(bounding, "_pairwise_cells", 0)
     draw = np.random.default_rng(0)
     vectors = draw.multinomial(9, [1 / 7] * 7, 500) + (draw.random((500, 7)) < 0.1)
     vectors[:, 0] *= 1000

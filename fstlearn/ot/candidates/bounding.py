@@ -5,22 +5,23 @@ fewer marks than a given number on a given constraint are the bits of a few inte
 constraint, and dropping the rivals that it defeats, costs one operation for 62 of them.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from fstlearn.base.arrays import Integers
+from fstlearn.base.arrays import Integers, distinct_rows
 from fstlearn.base.jit import compiled
+from fstlearn.ot.tableaux.ercs import Ercs
 
 BOUNDED = -1
 
 _BITS = 62
 _MAX_DENSE_MARKS = 32
-# Small jobs are interpreted, until they add up to about the time it takes to load Numba.
-_MAX_SMALL_JOB_CELLS = 10_000
-_MAX_INTERPRETED_CELLS = 400_000
-_interpreted_cells = 0
+# Small jobs compare all pairs in NumPy, until they add up to about the time it takes to load Numba.
+_MAX_PAIRWISE_CELLS = 100_000_000
+_MAX_SMALL_JOB_CELLS = 2_000_000
+_CELLS_PER_JOB = 20_000
+_pairwise_cells = 0
 
 
 def survivors(groups: Integers, vectors: Integers, harmonic: bool) -> Integers:
@@ -31,7 +32,13 @@ def survivors(groups: Integers, vectors: Integers, harmonic: bool) -> Integers:
     """
     if not len(groups):
         return np.zeros(0, np.int64)
-    loop = _choose_loop(vectors.size)
+    global _pairwise_cells
+    if _pairwise_cells < _MAX_PAIRWISE_CELLS:
+        cells = vectors.size * int(np.unique(groups, return_counts=True)[1].max()) + _CELLS_PER_JOB
+        _pairwise_cells += cells if cells <= _MAX_SMALL_JOB_CELLS else _MAX_PAIRWISE_CELLS
+        if _pairwise_cells < _MAX_PAIRWISE_CELLS:
+            return _pairwise(groups, vectors, harmonic)
+    loop = compiled(_sift)
     # In order of total marks, a row comes after all that bound it single-handed.
     totals = vectors.sum(axis=1)
     order = np.argsort(groups * (totals.max(initial=0) + 1) + totals, kind="stable")
@@ -47,10 +54,16 @@ def survivors(groups: Integers, vectors: Integers, harmonic: bool) -> Integers:
     return np.where(result == BOUNDED, BOUNDED, result[result])
 
 
-def _choose_loop(cells: int) -> Callable[..., None]:
-    global _interpreted_cells
-    _interpreted_cells += cells if cells <= _MAX_SMALL_JOB_CELLS else _MAX_INTERPRETED_CELLS
-    return _sift if _interpreted_cells < _MAX_INTERPRETED_CELLS else compiled(_sift)
+def _pairwise(groups: Integers, vectors: Integers, harmonic: bool) -> Integers:
+    """Test each distinct row against its whole group, which is padded with its last row."""
+    first, place = distinct_rows(np.column_stack([groups, vectors]))
+    own = groups[first]
+    order = np.argsort(own, kind="stable")
+    begin, end = (own[order].searchsorted(own, side)[:, None] for side in ("left", "right"))
+    rivals = first[order[np.minimum(begin + np.arange((end - begin).max()), end - 1)]]
+    ercs = Ercs.of(vectors[rivals] - vectors[first, None])
+    is_beaten = ((ercs.wins == 0) & (ercs.losses != 0)).any(axis=1)
+    return np.where(~is_beaten if harmonic else ercs.consistent(), first, BOUNDED)[place]
 
 
 def _sift(

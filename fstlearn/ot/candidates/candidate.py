@@ -7,9 +7,20 @@ from typing import TypeVar
 
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError, FstlearnError
+from fstlearn.machines.graphs import cyclic_arcs
 from fstlearn.machines.pool import Pool
 from fstlearn.ot.candidates.machine import CandidateMachine
-from fstlearn.ot.candidates.moves import DOT, NOTHING, Role, opens_syllable
+from fstlearn.ot.candidates.moves import NOTHING, Move, Operation
+from fstlearn.ot.candidates.prosody import (
+    CLOSE_FOOT,
+    DOT,
+    OPEN_FOOT,
+    STRUCTURE,
+    FootPlace,
+    Prosody,
+    Role,
+    opens_syllable,
+)
 from fstlearn.segments import BOUNDARY, Word
 
 Node = TypeVar("Node", bound=Hashable)
@@ -19,51 +30,83 @@ _Trail = tuple["_Trail", int] | None
 
 @dataclass(frozen=True, repr=False)
 class Candidate:
-    """A candidate: for each step, the segments read and written ("" for none) and their role."""
+    """A candidate: its moves, and its violations. Where each segment is a syllable, no dots."""
 
-    steps: tuple[tuple[str, str, Role], ...]
+    steps: tuple[Move, ...]
     violations: tuple[int, ...]
+    has_dots: bool = True
 
     @property
     def input(self) -> Word:
         """The input's segments and boundaries."""
-        return tuple(read for read, _, _ in self.steps if read)
+        return tuple(step.read for step in self.steps if step.read)
 
     @cached_property
     def output(self) -> Word:
-        """The output's bare segments."""
-        return tuple(written for _, written, _ in self.steps if written)
+        """What is heard: the output's segments, with their stress."""
+        return tuple(step.written for step in self.steps if step.written)
 
     @cached_property
     def surface(self) -> Word:
-        """The output's segments, with a dot between syllables."""
-        return self._pieces(lambda _, written: written)
+        """The output, with a dot between syllables and brackets round feet."""
+        return self._pieces(lambda step: step.written)
 
     @property
     def correspondence(self) -> Word:
-        """The surface form with what happened marked: [inserted], ⟨deleted⟩ and (from→to)."""
+        """The surface form with what happened marked.
+
+        The marks are [inserted], ⟨deleted⟩, (from→to), (two fused→one), and ↷ on a segment that
+        has passed the one before it.
+        """
         return self._pieces(_annotate)
 
-    def _pieces(self, write: Callable[[str, str], str]) -> Word:
-        pieces, previous = [], Role.NONE
-        for read, written, role in self.steps:
-            pieces += [DOT * opens_syllable(previous, role), write(read, written)]
-            previous = role or previous
-        return tuple(filter(None, pieces))
+    def has_form(self, form: Word) -> bool:
+        """Say whether a form is the surface form, with or without its dots and its brackets."""
+        unshown = set(STRUCTURE).difference(form, self.output)
+        return form == tuple(symbol for symbol in self.surface if symbol not in unshown)
+
+    def _pieces(self, write: Callable[[Move], str]) -> Word:
+        syllables: list[list[Move]] = [[]]
+        previous = Role.NONE
+        for step in self.steps:
+            if step.written:
+                syllables += [[]] * opens_syllable(previous, step.prosody.role)
+                previous = step.prosody.role
+            syllables[-1].append(step)
+        pieces = []
+        for steps in syllables:
+            foot = next(
+                (s.prosody.foot for s in steps if s.written and s.prosody.foot), FootPlace()
+            )
+            pieces += [DOT * self.has_dots, OPEN_FOOT * foot.initial]
+            pieces += [*map(write, steps), CLOSE_FOOT * foot.final]
+        return tuple(filter(None, pieces[1:]))
 
     def __str__(self) -> str:
-        return "".join(self.surface) or NOTHING
+        return join_form(self.surface, self._separator)
 
     def __repr__(self) -> str:
-        return f"<Candidate {''.join(self.correspondence) or NOTHING} {self.violations}>"
+        return f"<Candidate {join_form(self.correspondence, self._separator)} {self.violations}>"
+
+    @property
+    def _separator(self) -> str:
+        return " " * (not self.has_dots and any(step.prosody.foot for step in self.steps))
 
 
-def _annotate(read: str, written: str) -> str:
-    if read in (written, BOUNDARY):
-        return read
-    if read and written:
-        return f"({read}→{written})"
-    return f"⟨{read}⟩" if read else f"[{written}]"
+def join_form(form: Word, separator: str) -> str:
+    """Write a form, with its brackets close to what they hold. An empty one is ∅."""
+    return separator.join(form).replace("( ", "(").replace(" )", ")") or NOTHING
+
+
+def _annotate(step: Move) -> str:
+    read, written = step.held + step.read, step.written
+    if step.operation in (Operation.POSTPONE, Operation.ABSORB):
+        return ""
+    if not read or not written:
+        return read if read == BOUNDARY else f"⟨{read}⟩" if read else f"[{written}]"
+    is_kept = read == step.result and step.operation != Operation.FUSE
+    moved = "↷" * (step.operation == Operation.RELEASE)
+    return moved + (written if is_kept else f"({read}→{written})")
 
 
 def candidates_into(
@@ -77,13 +120,13 @@ def candidates_into(
     `entering(node)` gives the nodes before it, each with the machine's arc between the two.
     """
     paths: dict[Node, dict[int, _Trail]] = {}
-    surfaces = Pool([(0, "", Role.NONE)])
+    surfaces = Pool([(0, "", Prosody())])
     for node, edges in _in_order(ends, entering, ties):
         paths[node] = {} if edges else {0: None}
         for before, arc in edges:
-            _, written, role = machine.moves.steps[machine.arcs.move.item(arc)]
+            _, written, prosody, *_ = machine.moves.steps[machine.arcs.move.item(arc)]
             for surface, path in paths[before].items():
-                longer = surfaces.add((surface, written, role)) if written else surface
+                longer = surfaces.add((surface, written, prosody)) if written else surface
                 paths[node].setdefault(longer, (path, arc))
         if len(paths[node]) > limits.TIED_CANDIDATES:
             raise BudgetError(
@@ -122,4 +165,31 @@ def _candidate(path: _Trail, machine: CandidateMachine) -> Candidate:
         path, arc = path
         arcs.append(arc)
     steps = tuple(machine.moves.steps[move] for move in map(machine.arcs.move.item, arcs[:0:-1]))
-    return Candidate(steps, tuple(machine.violations.take(arcs, 0).sum(axis=0).tolist()))
+    violations = machine.violations.take(arcs, 0).sum(axis=0).tolist()
+    return Candidate(steps, tuple(violations), machine.moves.has_dots)
+
+
+def all_candidates(machine: CandidateMachine) -> list[Candidate]:
+    """Return the candidate of each path, fewest violations first."""
+    arcs = machine.arcs
+    if cyclic_arcs(arcs).any():
+        raise FstlearnError(
+            "GEN inserts, so the candidates are infinitely many. List the contenders instead, or "
+            "the parses of one output."
+        )
+    found = []
+    waiting: list[tuple[int, _Trail]] = [(arcs.start, None)] if arcs.num_states else []
+    offsets, targets = arcs.offsets.tolist(), arcs.target.tolist()
+    while waiting:
+        state, path = waiting.pop()
+        leaving = range(offsets[state], offsets[state + 1])
+        waiting += [(targets[arc], (path, arc)) for arc in reversed(leaving)]
+        found += [] if leaving else [path]
+        if len(found) > limits.OUTPUTS:
+            raise BudgetError(f"There are over {limits.OUTPUTS:,} candidates. List the contenders.")
+    return in_order_of_marks(_candidate(path, machine) for path in found)
+
+
+def in_order_of_marks(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Sort candidates, fewest violations first."""
+    return sorted(candidates, key=lambda each: (sum(each.violations), each.violations))

@@ -16,7 +16,7 @@ from fstlearn.base import limits
 from fstlearn.base.arrays import Flags, Indices, Integers
 from fstlearn.base.errors import BudgetError
 from fstlearn.ot.candidates.bounding import BOUNDED, survivors
-from fstlearn.ot.candidates.candidate import Candidate, candidates_into
+from fstlearn.ot.candidates.candidate import Candidate, candidates_into, in_order_of_marks
 from fstlearn.ot.candidates.machine import CandidateMachine
 from fstlearn.ot.candidates.violations import ViolationArcs
 from fstlearn.ot.tableaux.harmonic import harmonic_contenders
@@ -74,9 +74,7 @@ class ContenderSearch:
             _check(len(layer.node), limits.CONTENDER_LINEAR_PROGRAMS, "linear programs")
             layer = layer.take(harmonic_contenders(layer.vectors))
         found = candidates_into(layer.node.tolist(), sweep.entering(), self.machine, ties)
-        return sorted(
-            found, key=lambda candidate: (sum(candidate.violations), candidate.violations)
-        )
+        return in_order_of_marks(found)
 
 
 def _check(needed: int, limit: int, what: str) -> None:

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from fstlearn.base import limits
 from fstlearn.base.arrays import Integers, distinct_rows
 from fstlearn.base.errors import BudgetError
-from fstlearn.machines.arcs import Arcs
-from fstlearn.ot.candidates.moves import DOT, Moves, Role, opens_syllable
+from fstlearn.ot.candidates.moves import Moves
+from fstlearn.ot.candidates.parses import parses_of
 from fstlearn.ot.candidates.violations import Marks, ViolationArcs
 from fstlearn.segments import Word
 from fstlearn.segments.packed import Labels
@@ -60,7 +60,7 @@ class CandidateMachine:
 
     @cached_property
     def olabel(self) -> Integers:
-        """The label of the output segment on each arc, or 0."""
+        """The label of the output segment on each arc, with its stress, or 0."""
         return self.moves.olabel[self.arcs.move]
 
     @cached_property
@@ -69,21 +69,45 @@ class CandidateMachine:
         return self.moves.input[self.arcs.move]
 
     def for_word(self, word: Labels, output: Word | None = None) -> "CandidateMachine":
-        """Return the candidates of one input, or those with this output and any dots in it."""
+        """Return the candidates of one input, or the parses of this output."""
         moves = self.moves
         if len(word) * self.num_arcs > limits.CANDIDATE_ARCS * len(moves.alphabet):
             raise BudgetError(
                 f"The candidates of a word of {len(word):,} segments need over"
                 f" {limits.CANDIDATE_ARCS:,} arcs."
             )
-        wanted = _spelling((*word, moves.end), moves.input)
+        wanted = ViolationArcs.spelling((*word, moves.end), moves.input)
         positions = np.where(moves.ilabel[wanted.move] > 0, wanted.source, -1)
         wanted = replace(wanted, violations=positions.astype(np.int32)[:, None])
         if output is not None:
-            wanted = wanted.intersect(_writing(output, moves))
+            wanted = wanted.intersect(parses_of(output, moves))
         found = wanted.intersect(self.arcs)
         bare = replace(found, violations=found.violations[:, 1:])
         return CandidateMachine(bare, moves, self.constraints, found.violations[:, 0])
+
+    def up_to(self, length: int) -> "CandidateMachine":
+        """Return the candidates of the inputs of up to so many segments."""
+        moves = self.moves
+        _check_size(length * self.num_arcs)
+        kinds = np.select([moves.input == moves.end, moves.input % moves.boundary > 0], [2, 1])
+
+        def step(count: int, kind: int) -> Iterator[tuple[int | None, int]]:
+            if kind == 2 or count + kind <= length:
+                yield None if kind == 2 else count + kind, 0
+
+        short = self.arcs.intersect(ViolationArcs.explore(0, 3, step).expanded(kinds))
+        return replace(self, arcs=replace(short, violations=short.violations[:, :-1]))
+
+    def with_marks(self, column: int, acceptor: ViolationArcs) -> "CandidateMachine":
+        """Return the candidates that an acceptor takes, with its marks in one column."""
+        numbers = np.arange(self.num_arcs, dtype=np.int32)[:, None]
+        found = replace(self.arcs, violations=numbers).intersect(acceptor)
+        _check_size(found.num_arcs)
+        old, marks = found.violations.T
+        violations = self.violations[old]
+        violations[:, column] = marks
+        position = None if self.position is None else self.position[old]
+        return replace(self, arcs=replace(found, violations=violations), position=position)
 
     def to_fst(
         self, weights: ArrayLike | None = None, arc_type: str = "standard", bare: bool = True
@@ -97,15 +121,14 @@ class CandidateMachine:
         fst = self.arcs.labelled(
             self.ilabel, self.olabel if bare else self.arcs.olabel, cost, arc_type
         )
-        segments = self.moves.alphabet.symbol_table()
-        fst.set_input_symbols(segments)
-        return fst.set_output_symbols(segments if bare else self.moves.symbol_table())
+        fst.set_input_symbols(self.moves.alphabet.symbol_table())
+        return fst.set_output_symbols((self.moves.outputs if bare else self.moves).symbol_table())
 
     def _repr_svg_(self) -> str | None:
         from fstlearn.grammar import Grammar
 
-        alphabet = self.moves.alphabet
-        return Grammar(self.to_fst([1] * len(self.constraints)), alphabet, alphabet)._repr_svg_()
+        fst = self.to_fst([1] * len(self.constraints))
+        return Grammar(fst, self.moves.alphabet, self.moves.outputs)._repr_svg_()
 
     def __repr__(self) -> str:
         return f"<CandidateMachine: {self.num_states} states, {self.num_arcs} arcs>"
@@ -141,34 +164,3 @@ def _check_size(num_arcs: int) -> None:
             f"GEN and the constraints together need over {limits.CANDIDATE_ARCS:,} arcs. Use fewer"
             " segments, a GEN that does less, or fewer constraints on long sequences and tiers."
         )
-
-
-def _writing(output: Word, moves: Moves) -> ViolationArcs:
-    """Return the acceptor of the strings of moves that write an output."""
-    segments = tuple(symbol for symbol in output if symbol in moves.alphabet)
-    written = np.where(moves.output == moves.boundary, 0, moves.output)
-    spelling = _spelling((*moves.alphabet.encode(segments), moves.end), written)
-    if len(segments) == len(output):
-        return spelling
-    kinds = [*Role, None]
-
-    def step(state: tuple[int, Role], kind: int) -> Iterator[tuple[tuple[int, Role] | None, int]]:
-        (index, previous), role = state, kinds[kind]
-        if not role:
-            yield None if role is None else state, 0
-        elif index < len(output) and opens_syllable(previous, role) == (output[index] == DOT):
-            yield (index + 1 + (output[index] == DOT), role), 0
-
-    dots = ViolationArcs.explore((0, Role.NONE), len(kinds), step)
-    dots = dots.expanded(np.where(moves.output == moves.end, len(Role), moves.role))
-    return spelling.intersect(replace(dots, violations=dots.violations[:, :0]))
-
-
-def _spelling(word: Labels, labels: Integers) -> ViolationArcs:
-    """Return the acceptor of the strings of moves whose labels, 0 left out, spell the word."""
-    source, move = np.nonzero((labels == np.array(word)[:, None]) | (labels == 0))
-    final = np.arange(len(word) + 1) == len(word)
-    arcs = Arcs.build(
-        source=source, ilabel=move, olabel=move, target=source + (labels[move] != 0), final=final
-    )
-    return ViolationArcs.of(arcs, arcs.ilabel, np.zeros((len(move), 0), np.int32))

@@ -19,7 +19,7 @@ from fstlearn.base.arrays import Integers, distinct_rows
 from fstlearn.machines.arcs import NO_STATE, Arcs
 from fstlearn.machines.bisimulation import merge_bisimilar_states
 from fstlearn.machines.explorer import explore
-from fstlearn.segments.packed import offsets_of, ranges
+from fstlearn.segments.packed import Labels, offsets_of, ranges
 
 State = TypeVar("State", bound=Hashable)
 
@@ -64,6 +64,14 @@ class ViolationArcs(Arcs):
         )
         final = np.array([0 if state is None else np.inf for state in states])
         return ViolationArcs.of(replace(arcs, final=final), arcs.ilabel, arcs.olabel[:, None])
+
+    @staticmethod
+    def spelling(word: Labels, labels: Integers) -> "ViolationArcs":
+        """Return the acceptor of the strings of moves whose labels, 0 left out, spell the word."""
+        source, move = np.nonzero((labels == np.array(word)[:, None]) | (labels == 0))
+        final, target = np.arange(len(word) + 1) == len(word), source + (labels[move] != 0)
+        arcs = Arcs.build(source=source, ilabel=move, olabel=move, target=target, final=final)
+        return ViolationArcs.of(arcs, arcs.ilabel, np.zeros((len(move), 0), np.int32))
 
     @cached_property
     def move(self) -> Integers:
@@ -136,6 +144,13 @@ class Marks(NamedTuple):
         if arcs.num_states > 2 or not np.array_equal(arcs.move, np.unique(self.kind)):
             return None
         return arcs.violations[:, 0].take(self.kind)
+
+    def within(self, other: "Marks") -> "Marks":
+        """Return the acceptor of the strings that both take, with this one's marks."""
+        first, kind = distinct_rows(np.column_stack([self.kind, other.kind]))
+        mine, theirs = (part.acceptor.expanded(part.kind[first]) for part in (self, other))
+        both = mine.intersect(theirs)
+        return Marks(kind, replace(both, violations=both.violations[:, :1]))
 
     def over_moves(self) -> ViolationArcs:
         """Return the acceptor of the moves themselves, with like states merged."""

@@ -13,6 +13,7 @@ import numpy as np
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError
 from fstlearn.grammar import Grammar
+from fstlearn.ot.candidates.candidate_set import NotFiniteStateError
 from fstlearn.ot.candidates.machine import CandidateMachine, intersect_all
 from fstlearn.ot.candidates.optima import levels_of
 from fstlearn.ot.candidates.violations import Marks, ViolationArcs
@@ -20,10 +21,6 @@ from fstlearn.ot.compile.filtering import keep_cheapest
 from fstlearn.ot.tableaux.display import format_number
 from fstlearn.ot.tableaux.strata import Strata, format_strata
 from fstlearn.segments import Alphabet, FeatureTable
-
-
-class NotFiniteStateError(BudgetError):
-    """No exact transducer was found for a ranking. Either none exists or it is past the budget."""
 
 
 def compile_grammar(
@@ -54,11 +51,10 @@ def compile_grammar(
                 "(system.evaluate, or fstlearn ot eval), which is exact, or raise the budget."
             ) from None
     fst = acceptor.labelled(moves.ilabel[acceptor.move], moves.olabel[acceptor.move])
-    segments = Alphabet(moves.alphabet.symbols[:-1])
     return Grammar(
         fst.optimize(),
-        moves.alphabet if boundaries else segments,
-        segments,
+        moves.alphabet if boundaries else Alphabet(moves.alphabet.symbols[:-1]),
+        Alphabet(moves.outputs.symbols[:-1]),
         description=_describe(grammar),
         features=features,
     )

@@ -6,8 +6,8 @@ from fstlearn.base import limits
 from fstlearn.grammar import Grammar
 from fstlearn.machines.paths import is_infinite, listed_strings
 from fstlearn.machines.text.tokens import at_least, linear_fst, without_symbols, words_fst
-from fstlearn.ot.candidates.optima import Evaluator, levels_of
-from fstlearn.ot.compile.compilation import NotFiniteStateError
+from fstlearn.ot.candidates.candidate_set import NotFiniteStateError
+from fstlearn.ot.candidates.optima import levels_of
 from fstlearn.ot.system.system import System
 from fstlearn.ot.tableaux.strata import as_strata
 from fstlearn.segments import Alphabet
@@ -24,22 +24,22 @@ class Inverse:
     """
 
     def __init__(self, system: System, ranking: list[str]) -> None:
-        self._alphabet = Alphabet(system.segments)
-        self._evaluator = Evaluator(
-            system.machine, levels_of(as_strata(ranking, system.names), system.names)
-        )
+        self._alphabet, self._candidates = Alphabet(system.segments), system.candidate_set
+        self._heard = system.moves.outputs
+        self._levels = levels_of(as_strata(ranking, system.names), system.names)
         self.grammar: Grammar | None
         try:
             self.grammar = system.grammar(ranking, budget=_BUDGET)
             fst, shortest = self.grammar.fst, 0
         except NotFiniteStateError:
             self.grammar = None
-            fst, shortest = system.machine.to_fst(), int(self._outputs(()) <= {()})
-        self._fst = pynini.compose(self._words(shortest), without_symbols(fst)).arcsort("olabel")
+            fst, shortest = self._candidates.uncounted.to_fst(), int(self._outputs(()) <= {()})
+        words = at_least(shortest, self._alphabet, "standard")
+        self._fst = pynini.compose(words, without_symbols(fst)).arcsort("olabel")
 
     def audible(self) -> pynini.Fst:
         """Return the inputs that can yield a form that is not empty."""
-        return pynini.compose(self._fst, self._words(1))
+        return pynini.compose(self._fst, at_least(1, self._heard, "standard"))
 
     def inputs(self, form: Labels) -> pynini.Fst:
         """Return the inputs of a form. With no grammar, too many raise NotFiniteStateError."""
@@ -50,13 +50,10 @@ class Inverse:
         if not is_infinite(lattice):
             words = listed_strings(lattice, limits.INPUTS_TRIED + 1, "The form has", "inputs")
             if len(words) <= limits.INPUTS_TRIED:
-                wanted, decode = self._alphabet.decode(form), self._alphabet.decode
+                wanted, decode = self._heard.decode(form), self._alphabet.decode
                 found = [decode(word) for word in words if wanted in self._outputs(word)]
                 return words_fst(self._alphabet.encode_all(found)).connect()
         raise NotFiniteStateError("The form has too many possible inputs to try one by one.")
 
     def _outputs(self, word: Labels) -> set[tuple[str, ...]]:
-        return {candidate.output for candidate in self._evaluator.optima(word)}
-
-    def _words(self, shortest: int) -> pynini.Fst:
-        return at_least(shortest, self._alphabet, "standard")
+        return {candidate.output for candidate in self._candidates.optima(word, self._levels)}

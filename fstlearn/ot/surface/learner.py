@@ -5,11 +5,15 @@ inputs that it must assume, and the winner is the grammar whose inputs are least
 leaves least to accidents of the lexicon. The counts are exact although the sets of inputs are
 infinite. There is no guarantee of convergence. Each new form costs one composition and one small
 linear system for each language still in the running.
+
+A GEN that only builds feet leaves no inputs to guess, so all the languages that can produce the
+sample score alike. Then the forms are ranked from their inputs, and no typology is listed.
 """
 
 import math
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import cast
 
 import numpy as np
 
@@ -17,15 +21,15 @@ from fstlearn.base import limits
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.tables import naming_lines
 from fstlearn.hierarchy.information import entropy
-from fstlearn.ot.candidates.moves import DOT
-from fstlearn.ot.compile.compilation import NotFiniteStateError
+from fstlearn.ot.candidates.candidate_set import NotFiniteStateError
 from fstlearn.ot.surface.input_counts import Expectation, InputPrior
 from fstlearn.ot.surface.inversion import Inverse
 from fstlearn.ot.surface.scores import CRITERIA, LanguageScore, SurfaceResult
 from fstlearn.ot.system.system import System
 from fstlearn.ot.tableaux.factorial import Language
+from fstlearn.ot.tableaux.solutions import Ranking
 from fstlearn.ot.tableaux.strata import is_list, one_of
-from fstlearn.segments import WordLike
+from fstlearn.segments import Word, WordLike
 from fstlearn.segments.packed import Labels
 
 _MAX_KNOWN_CELLS = 200_000
@@ -44,7 +48,7 @@ def learn_from_surface(
 
     Args:
         system: the segments, GEN and constraints.
-        forms: the surface forms, without syllable dots.
+        forms: the surface forms, without syllable dots. If GEN builds feet, they have stress.
         inputs: those that define the typology. By default, the words of up to three segments.
         order: the n of the n-grams.
         continuation: the prior probability that an input goes on after any segment.
@@ -90,10 +94,11 @@ class SurfaceLearner:
         if not isinstance(continuation, float) or not 0 < continuation < 1:
             raise FstlearnError(f"The continuation is {continuation!r}. Keep it between 0 and 1.")
         self._system, self._order, self._num_forms = system, order, 0
-        prior = InputPrior(len(system.segments), continuation)
-        languages = system.typology(inputs, limit=limits.SURFACE_LANGUAGES)
+        self._prior = InputPrior(len(system.segments), continuation)
+        self._parser = _Parser(system) if system.gen.feet and system.gen.changes_nothing else None
+        languages = () if self._parser else system.typology(inputs, limit=limits.SURFACE_LANGUAGES)
         self._hypotheses = [
-            _InvertedLanguage(system, language, prior, order) for language in languages
+            _InvertedLanguage(system, language, self._prior, order) for language in languages
         ]
 
     def observe(self, form: WordLike) -> None:
@@ -101,11 +106,13 @@ class SurfaceLearner:
 
         A form that no remaining language can produce is an error, and changes nothing.
         """
-        segments = self._system.split_output(form)
-        if DOT in segments:
-            raise FstlearnError(f"{form!r} has syllable dots. Give bare surface forms.").about(form)
-        labels = self._system.alphabet.encode(segments)
+        segments = self._system.split_bare(form)
+        labels = self._system.moves.outputs.encode(segments)
         if not labels:
+            return
+        if self._parser:
+            self._parser.observe(segments, form)
+            self._num_forms += 1
             return
         remaining = [each for each in self._hypotheses if each.is_running]
         expectations = {}
@@ -134,6 +141,7 @@ class SurfaceLearner:
     def reset(self) -> None:
         """Forget the forms, but keep the compiled languages, so that a new sample costs little."""
         self._num_forms = 0
+        self._parser = self._parser and _Parser(self._system)
         for hypothesis in self._hypotheses:
             hypothesis.reset()
 
@@ -143,6 +151,8 @@ class SurfaceLearner:
         if not self._num_forms:
             raise FstlearnError("There are no surface forms to learn from. Give at least one.")
         scores = [each.score() for each in self._hypotheses if each.is_running]
+        if self._parser:
+            scores = [self._parser.score(self._prior, self._order)]
         scores.sort(key=lambda score: score.merit(criterion, self._num_forms), reverse=True)
         return SurfaceResult(
             scores=tuple(scores),
@@ -154,6 +164,33 @@ class SurfaceLearner:
             order=self._order,
             num_forms=self._num_forms,
         )
+
+
+class _Parser:
+    """The forms of a GEN that changes nothing, and a ranking that is revised when one fails."""
+
+    def __init__(self, system: System) -> None:
+        self._system, self._pairs = system, list[tuple[Word, Word]]()
+        self._ranking: Ranking | None = None
+        self._bare = {step.written: step.result for step in system.moves.steps}
+
+    def observe(self, form: Word, written: WordLike) -> None:
+        word = tuple(self._bare[symbol] for symbol in form)
+        if not self._ranking or self._system.evaluate(word, self._ranking) != [form]:
+            try:
+                self._ranking = self._system.rank([*self._pairs, (word, form)])
+            except FstlearnError as error:
+                raise error.about(written) from None
+        self._pairs.append((word, form))
+
+    def score(self, prior: InputPrior, order: int) -> LanguageScore:
+        tableaux = self._system.tableaux(dict.fromkeys(word for word, _ in self._pairs))
+        language = Language.of(tableaux, cast(Ranking, self._ranking))
+        hypothesis = _InvertedLanguage(self._system, language, prior, order)
+        for _, form in self._pairs:
+            labels = self._system.moves.outputs.encode(form)
+            hypothesis.add(hypothesis.expectation(labels), " ".join(form))
+        return hypothesis.score()
 
 
 class _InvertedLanguage:

@@ -5,7 +5,7 @@ from math import sqrt
 
 from fstlearn.base.reports import format_html, format_text
 from fstlearn.grammar import Grammar
-from fstlearn.ot.compile.compilation import NotFiniteStateError
+from fstlearn.ot.candidates.candidate_set import NotFiniteStateError
 from fstlearn.ot.tableaux.factorial import Language
 
 CRITERIA = ("entropy", "likelihood")

@@ -51,7 +51,7 @@ class Acceptor(Constraint):
         arcs = Arcs.from_fst(ours.project("input").rmepsilon())
         unread = np.setdiff1d(setting.moves.olabel, [0, *(arcs.ilabel - 1)])
         if not arcs.num_states or (len(unread) and not reads_moves):
-            segment = setting.moves.alphabet.symbols[unread[0] - 1]
+            segment = setting.moves.outputs.symbols[unread[0] - 1]
             raise FstlearnError(
                 f"The acceptor takes no word with {segment!r}. Let it read every segment, and "
                 "attach its symbol table or give its token_type: byte or utf8."
@@ -66,8 +66,8 @@ def _kinds(moves: Moves, reads_moves: bool) -> tuple[Integers, list[str]]:
     """Return the kind of each move, and what the acceptor is shown of each kind."""
     if reads_moves:
         return np.arange(len(moves)), [name for _, name in moves.symbol_table()][1:]
-    kind = np.where(moves.output == moves.end, moves.boundary, moves.olabel)
-    return kind, ["", *moves.alphabet.symbols[:-1], ""]
+    kind = np.where(moves.output == moves.end, len(moves.outputs), moves.olabel)
+    return kind, ["", *moves.outputs.symbols[:-1], ""]
 
 
 def _check(fst: pynini.Fst) -> None:

@@ -1,4 +1,7 @@
-"""Constraints in the class notation of rules: Ban for markedness; Max, Dep and Ident."""
+"""Constraints in the class notation of rules.
+
+Ban and Align are markedness. Max, Dep, Ident, Linearity and Uniformity are faithfulness.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -7,14 +10,16 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from fstlearn.base.arrays import Integers
+from fstlearn.base.arrays import Flags, Integers
 from fstlearn.base.errors import FstlearnError
-from fstlearn.ot.candidates.moves import Moves
+from fstlearn.ot.candidates.moves import Moves, Operation
+from fstlearn.ot.candidates.tallies import Tally
 from fstlearn.ot.candidates.violations import Marks
 from fstlearn.ot.system.inventory import Inventory, names_in, texts_in
 from fstlearn.ot.system.marks import Site, marks_in_context
 from fstlearn.ot.tableaux.strata import one_of
 from fstlearn.rules import Pattern
+from fstlearn.rules.compile.matching import Step
 from fstlearn.rules.pattern import assignments
 from fstlearn.segments import normalize
 
@@ -28,12 +33,16 @@ class Setting(NamedTuple):
 
 
 class CompiledConstraint(NamedTuple):
-    """A constraint's machine, and what the rest of the system must know about it."""
+    """A constraint's machine, and what the rest of the system must know about it.
+
+    With a `tally`, the marks are counted word by word, and the machine gives none.
+    """
 
     marks: Marks
     has_focus: bool = False
     sees_boundary: bool = False
     is_unambiguous: bool = True
+    tally: Tally | None = None
 
 
 @dataclass(frozen=True)
@@ -107,6 +116,52 @@ class Ban(Constraint):
 
 
 @dataclass(frozen=True)
+class Align(Constraint):
+    """For each output segment of a class, a mark for each syllable between it and an `edge`.
+
+    `over` is the class that is counted. By default that is the nuclei or, if GEN makes no
+    syllables, all segments.
+    """
+
+    segments: str
+    _: KW_ONLY
+    edge: str | None = None
+    over: str | None = None
+
+    def compile(self, setting: Setting) -> CompiledConstraint:
+        moves, _, inventory = setting
+        if self.edge is None:
+            raise FstlearnError('Say which edge it is aligned with: edge = "left" or "right".')
+        from_right = one_of(self.edge, ("left", "right"), "edge") == "right"
+        over = self.over or ("[+nucleus]" if inventory.has_syllables else "[]")
+        members, counted = (
+            inventory.moves_in(c, moves, moves.output) for c in (self.segments, over)
+        )
+        if not _is_unique(members, moves):
+            no_marks = _in_context(np.zeros(len(moves), np.int32), "_", setting, on_output=True)
+            return CompiledConstraint(no_marks.marks, tally=Tally(members, counted, from_right))
+        labels = inventory.labels
+        member = Step(labels.of(inventory.parse_class(self.segments), {}) & ~labels.boundary & ~1)
+        site = (
+            Site((member, labels.anything), None, ())
+            if from_right
+            else Site((), None, (labels.anything, member))
+        )
+        shown = inventory.labels_of(moves, moves.output)
+        marks = marks_in_context([site], labels, shown, counted.astype(np.int32), (0, 0))
+        return CompiledConstraint(marks)
+
+
+def _is_unique(members: Flags, moves: Moves) -> bool:
+    """Say whether a word has at most one of these, since it has one head foot."""
+    feet = [moves.prosodies[place].foot for place in np.unique(moves.place[members])]
+    places = [
+        (f.initial, f.final, f.is_head) if f and f.in_head_foot else (False,) * 3 for f in feet
+    ]
+    return any(map(all, zip(*places, strict=True)))
+
+
+@dataclass(frozen=True)
 class Max(Constraint):
     """One mark for each deleted segment of a class, in a `context` of the input such as "# _"."""
 
@@ -118,7 +173,7 @@ class Max(Constraint):
 
     def compile(self, setting: Setting) -> CompiledConstraint:
         moves, inventory, _ = setting
-        deletes = (moves.output == 0) & inventory.moves_in(self.segments, moves, moves.input)
+        deletes = (moves.result == 0) & inventory.moves_in(self.segments, moves, moves.input)
         return _in_context(deletes.astype(np.int32), self.context, setting, on_output=False)
 
 
@@ -134,7 +189,7 @@ class Dep(Constraint):
 
     def compile(self, setting: Setting) -> CompiledConstraint:
         moves, _, inventory = setting
-        inserts = (moves.input == 0) & inventory.moves_in(self.segments, moves, moves.output)
+        inserts = moves.inserts & inventory.moves_in(self.segments, moves, moves.output)
         compiled = _in_context(inserts.astype(np.int32), self.context, setting, on_output=True)
         return compiled._replace(has_focus=False)
 
@@ -164,18 +219,53 @@ class Ident(Constraint):
             raise FstlearnError("Name at least one feature.")
         values = table.matrix[:, np.isin(table.features, names)]
         counted = setting.input.moves_in(self.input, moves, moves.input)
-        counted &= setting.output.moves_in(self.output, moves, moves.output)
-        counts = (values[moves.ilabel - 1] != values[moves.olabel - 1]).sum(axis=1) * counted
+        counted &= setting.output.moves_in(self.output, moves, moves.result)
+        before, after = (values[side * counted - 1] for side in (moves.input, moves.result))
+        counts = (before != after).sum(axis=1).clip(0, 1 if self.once else None)
         on_output = one_of(self.on, ("input", "output"), "side") == "output"
-        return _in_context(
-            counts.clip(0, 1) if self.once else counts, self.context, setting, on_output
-        )
+        if not on_output or not counts[moves.held[moves.held >= 0]].any():
+            return _in_context(counts, self.context, setting, on_output)
+        # A held segment has no place in the output until the move that completes it.
+        counts = counts * (moves.output > 0) + counts[moves.held] * (moves.held >= 0)
+        return _in_context(counts, self.context, setting, on_output)._replace(has_focus=False)
+
+
+@dataclass(frozen=True)
+class _OnNeighbours(Constraint):
+    """One mark for each input segment of a class that GEN holds for the next one."""
+
+    segments: str = "[]"
+    _: KW_ONLY
+    context: str = "_"
+
+    is_faithfulness: ClassVar[bool] = True
+    _operation: ClassVar[Operation]
+
+    def compile(self, setting: Setting) -> CompiledConstraint:
+        moves, inventory, _ = setting
+        holds = moves.operation == self._operation
+        holds &= inventory.moves_in(self.segments, moves, moves.input)
+        return _in_context(holds.astype(np.int32), self.context, setting, on_output=False)
+
+
+@dataclass(frozen=True)
+class Linearity(_OnNeighbours):
+    """One mark for each segment of a class that swaps with the next, in an input `context`."""
+
+    _operation = Operation.POSTPONE
+
+
+@dataclass(frozen=True)
+class Uniformity(_OnNeighbours):
+    """One mark for each segment of a class that fuses with the next, in an input `context`."""
+
+    _operation = Operation.ABSORB
 
 
 def check_constraints(constraints: Sequence[Constraint]) -> None:
     """Refuse an empty list, and two constraints with one name."""
     if not constraints or not all(isinstance(each, Constraint) for each in constraints):
-        raise FstlearnError("Give a list with one or more of Ban, Max, Dep, Ident and Acceptor.")
+        raise FstlearnError("Give a list with one or more constraints, such as Ban and Max.")
     names = [constraint.name for constraint in constraints]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise FstlearnError(f"Two constraints are named {repeated[0]!r}. Rename one.")

@@ -10,9 +10,17 @@ from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.base.files import PathLike, read_text
 from fstlearn.base.tables import ColumnsLike, Records, naming_lines
 from fstlearn.machines.text.fst_files import read_fst
-from fstlearn.ot.candidates.moves import DOT
 from fstlearn.ot.system.acceptor import Acceptor
-from fstlearn.ot.system.constraints import Ban, Constraint, Dep, Ident, Max
+from fstlearn.ot.system.constraints import (
+    Align,
+    Ban,
+    Constraint,
+    Dep,
+    Ident,
+    Linearity,
+    Max,
+    Uniformity,
+)
 from fstlearn.ot.system.gen import Gen
 from fstlearn.ot.system.inventory import names_in
 from fstlearn.ot.system.places import defining
@@ -45,13 +53,19 @@ _GEN: dict[str, _Types] = {
     "syllables": _TEXT,
     "nucleus": _TEXT,
     "margin": _TEXT,
+    "feet": _FLAG,
+    "reorder": (*_NAMES, bool),
+    "fuse": (*_NAMES, bool),
 }
 _IDENT_TEXTS = dict.fromkeys(["input", "output", "context", "on"], _TEXT)
 _CONSTRAINTS: dict[str, tuple[type[Constraint], dict[str, _Types]]] = {
     "ban": (Ban, {"ban": _NAMES, "tier": _TEXT, "focus": (int,)}),
+    "align": (Align, {"align": _TEXT, "edge": _TEXT, "over": _TEXT}),
     "max": (Max, {"max": _TEXT, "context": _TEXT}),
     "dep": (Dep, {"dep": _TEXT, "context": _TEXT}),
     "ident": (Ident, {"ident": _NAMES, **_IDENT_TEXTS, "once": _FLAG}),
+    "linearity": (Linearity, {"linearity": _TEXT, "context": _TEXT}),
+    "uniformity": (Uniformity, {"uniformity": _TEXT, "context": _TEXT}),
     "acceptor": (Acceptor, {"acceptor": _TEXT, "token_type": _TEXT, "faithfulness": _FLAG}),
 }
 
@@ -170,7 +184,7 @@ def read_forms(
 
     Args:
         path: a file with a word on each line, or a column of them. ∅ is the empty word.
-        system: the system whose segments they must be made of.
+        system: the system whose segments they must be made of. With feet, they may have stress.
         columns: the column of words, by heading or by number from 1.
         header: whether the file has a header, if its names do not tell.
 
@@ -183,15 +197,14 @@ def read_forms(
     """
 
     def is_word(cell: str) -> bool:
-        return bool(system.alphabet.encode_valid([cell]).valid[0])
+        try:
+            system.split_output(cell)
+        except FstlearnError:
+            return False
+        return True
 
     words = read_words(path, columns=columns, header=header, is_word=is_word)
     with naming_lines(words):
         for word in dict.fromkeys(words):
-            try:
-                if DOT in word:
-                    raise FstlearnError(f"{word!r} has syllable dots. Give bare segments.")
-                system.split(word)
-            except FstlearnError as error:
-                raise error.about(word) from None
+            system.split_bare(word)
     return words

@@ -1,10 +1,7 @@
 """GEN: what may be done to an input, as a set of moves and an acceptor of their orders."""
 
-import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +9,17 @@ from fstlearn.base.arrays import Flags, distinct_rows
 from fstlearn.base.errors import FstlearnError
 from fstlearn.machines.graphs import cycle_through, cyclic_arcs
 from fstlearn.ot.candidates.machine import CandidateMachine
-from fstlearn.ot.candidates.moves import Moves, Role
+from fstlearn.ot.candidates.moves import Moves
+from fstlearn.ot.candidates.prosody import FOOT_PLACES, Prosody, Role
 from fstlearn.ot.candidates.violations import Marks, ViolationArcs
+from fstlearn.ot.system.feet import foot_orders
 from fstlearn.ot.system.inventory import Inventory, names_in, texts_in
+from fstlearn.ot.system.neighbours import MoveRow, fusing_moves, neighbour_orders, swapping_moves
 from fstlearn.ot.system.places import defining
+from fstlearn.ot.system.syllables import InSyllable, Template
 from fstlearn.segments import Alphabet
 
-_MARGIN = r"((?:C\*?|\(C\))*)"
+_Parse = tuple[InSyllable, bool]
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,9 @@ class Gen:
     syllables   a template such as (C)V(C) or C*VC*, which every output must be parsed into
     nucleus     the class that V stands for; the default is [+syllabic]
     margin      the class that C stands for; the default is all that cannot be a nucleus
+    feet        True builds feet and gives stress. Without `syllables`, each segment is a syllable
+    reorder     True, or pairs of classes such as "C [+son]": two such neighbours may swap places
+    fuse        True, or such pairs: two neighbours may become one, with features from either
     """
 
     change: bool | str | Sequence[str] = False
@@ -41,6 +45,34 @@ class Gen:
     syllables: str | None = None
     nucleus: str | None = None
     margin: str | None = None
+    feet: bool = False
+    reorder: bool | str | Sequence[str] = False
+    fuse: bool | str | Sequence[str] = False
+
+    @property
+    def changes_nothing(self) -> bool:
+        """Whether GEN only adds structure, so that an output shows its input."""
+        edits = self.change, self.replace, self.delete, self.insert, self.reorder, self.fuse
+        return not any(edits)
+
+    @property
+    def allows_ties(self) -> bool:
+        """Whether ranking accepts, by default, an observed output that ties with another.
+
+        Rival repairs often tie for want of a constraint, but a pattern of stress must be exact.
+        """
+        return not self.feet
+
+    @property
+    def prosodies(self) -> tuple[Prosody, ...]:
+        """The places that an output segment can have."""
+        if self.syllables is None and not self.feet:
+            return (Prosody(),)
+        feet = FOOT_PLACES if self.feet else (None,)
+        nuclei = tuple(Prosody(Role.NUCLEUS, foot) for foot in feet)
+        if self.syllables is None:
+            return nuclei
+        return (*nuclei, Prosody(Role.ONSET), Prosody(Role.CODA))
 
     def moves(self, inventory: Inventory) -> Moves:
         """Return every move that is allowed, the faithful ones first."""
@@ -53,14 +85,29 @@ class Gen:
             allowed[1:, 0] = delete if isinstance(delete, bool) else inventory.segments_in(delete)
         with defining("gen", "insert"):
             allowed[0, 1:] = self._insertions(alphabet.symbols[:-1])
-        roles = self._roles(inventory)
-        rows = [
-            (read, written, role)
-            for read, written in sorted(np.argwhere(allowed).tolist(), key=lambda m: m[0] != m[1])
-            for role in roles[written]
+        prosodies = tuple(dict.fromkeys([Prosody(), *self.prosodies]))
+        places = [
+            [place for place, prosody in enumerate(prosodies) if prosody.role in roles]
+            for roles in self._roles(inventory)
         ]
-        rows += [(boundary, boundary, Role.NONE), (end, end, Role.NONE)]
-        return Moves(alphabet, *np.array(rows, np.int32).T)
+        rows = [
+            MoveRow(read, written, place)
+            for read, written in sorted(np.argwhere(allowed).tolist(), key=lambda m: m[0] != m[1])
+            for place in places[written]
+        ]
+        rows += list(swapping_moves(rows, self._swaps(inventory)))
+        with defining("gen", "fuse"):
+            rows += fusing_moves(_pairs(self.fuse, inventory), allowed, places, inventory.table)
+        rows += [MoveRow(boundary, boundary, 0), MoveRow(end, end, 0)]
+        reads, results, where, operations, back = np.array(rows, np.int32).T
+        held = np.where(back > 0, np.arange(len(rows)) - back, -1)
+        has_dots = self.syllables is not None
+        return Moves(alphabet, prosodies, has_dots, reads, results, where, operations, held)
+
+    def _swaps(self, inventory: Inventory) -> Flags:
+        with defining("gen", "reorder"):
+            pairs = _pairs(self.reorder, inventory)
+        return pairs & ~np.eye(len(pairs), dtype=np.bool_)
 
     def _changes(self, inventory: Inventory) -> Flags:
         table = inventory.table
@@ -99,7 +146,12 @@ class Gen:
             if self.nucleus or self.margin:
                 with defining("gen", "nucleus" if self.nucleus else "margin"):
                     raise FstlearnError('This needs a template too, such as syllables = "C*VC*".')
-            return [[Role.NONE]] * len(inventory.table)
+            table = inventory.table
+            syllabic = table.find_feature("syllabic")
+            if self.feet and syllabic and any(table.value(s, syllabic) == "-" for s in table):
+                with defining("gen", "feet"):
+                    raise FstlearnError('Feet need syllables. Add syllables = "C*VC*", or such.')
+            return [[Role.NONE]] + [[Role.NUCLEUS if self.feet else Role.NONE]] * (len(table) - 1)
         with defining("gen", "nucleus" if self.nucleus else "syllables"):
             nuclei = inventory.segments_in(self.nucleus or "[+syllabic]")
         with defining("gen", "margin"):
@@ -109,16 +161,27 @@ class Gen:
             for is_nucleus, is_margin in zip(nuclei.tolist(), margins.tolist(), strict=True)
         ]
 
-    def orders(self, moves: Moves, sees_boundary: bool) -> Marks:
-        """Return the acceptor of the strings of moves that are candidates.
+    def orders(self, moves: Moves, inventory: Inventory, sees_boundary: bool) -> Marks:
+        """Return the acceptor of the strings of moves that are candidates."""
+        orders = self._syllable_orders(moves, sees_boundary)
+        if self.feet:
+            orders = orders.within(foot_orders(moves))
+        if self.reorder or self.fuse:
+            with defining("gen", "reorder" if self.reorder else "fuse"):
+                orders = orders.within(neighbour_orders(moves, self._swaps(inventory)))
+        return orders
+
+    def _syllable_orders(self, moves: Moves, sees_boundary: bool) -> Marks:
+        """Return the acceptor of the strings of moves that fit the template.
 
         Each candidate has one spelling: deletions come before insertions in the same gap, and so
         does a boundary unless some constraint can tell the difference.
         """
         with defining("gen", "syllables"):
-            template = _Template.parse(self.syllables or "V")
-        passes = (moves.output == 0) | (moves.input == moves.boundary) & (not sees_boundary)
-        traits = np.column_stack([moves.role, moves.input == 0, passes, moves.input == moves.end])
+            template = Template.parse(self.syllables or "V")
+        passes = (moves.result == 0) | (moves.input == moves.boundary) & (not sees_boundary)
+        roles = np.array([prosody.role for prosody in moves.prosodies])[moves.written_place]
+        traits = np.column_stack([roles, moves.inserts, passes, moves.input == moves.end])
         first, kind = distinct_rows(traits)
         kinds = traits[first].tolist()
 
@@ -132,65 +195,16 @@ class Gen:
                 yield (to, bool(inserts)), 0
 
         return Marks(
-            kind, ViolationArcs.explore((_InSyllable(Role.NONE, 0), False), len(kinds), step)
+            kind, ViolationArcs.explore((InSyllable(Role.NONE, 0), False), len(kinds), step)
         )
 
 
-class _InSyllable(NamedTuple):
-    """The margin being read, and its length so far. After a nucleus comes a coda of length 0."""
-
-    margin: Role
-    length: int
-
-
-_Parse = tuple[_InSyllable, bool]
-
-
-class _Margin(NamedTuple):
-    least: int
-    most: float
-
-    @classmethod
-    def parse(cls, text: str) -> "_Margin":
-        most = math.inf if "*" in text else text.count("C")
-        return cls(text.count("C") - text.count("(") - text.count("*"), most)
-
-    def longer(self, margin: Role, length: int) -> _InSyllable | None:
-        if length >= self.most:
-            return None
-        return _InSyllable(
-            margin, min(length + 1, self.least) if self.most == math.inf else length + 1
-        )
-
-
-class _Template(NamedTuple):
-    onset: _Margin
-    coda: _Margin
-
-    @classmethod
-    def parse(cls, text: str) -> "_Template":
-        match = re.fullmatch(f"{_MARGIN}V{_MARGIN}", text.replace(" ", ""))
-        if not match:
-            raise FstlearnError(
-                f"Cannot read the template {text!r}. Write one V with C, (C) or C* on either "
-                "side, as in (C)V(C)."
-            )
-        return cls(_Margin.parse(match[1]), _Margin.parse(match[2]))
-
-    def is_complete(self, place: _InSyllable) -> bool:
-        return not place.margin or (place.margin == Role.CODA and place.length >= self.coda.least)
-
-    def after(self, place: _InSyllable, role: Role) -> _InSyllable | None:
-        if role == Role.NONE:
-            return place
-        if role == Role.CODA:
-            return self.coda.longer(role, place.length) if place.margin == role else None
-        if place.margin != Role.ONSET and not self.is_complete(place):
-            return None
-        length = place.length if place.margin == Role.ONSET else 0
-        if role == Role.ONSET:
-            return self.onset.longer(role, length)
-        return _InSyllable(Role.CODA, 0) if length >= self.onset.least else None
+def _pairs(setting: bool | str | Sequence[str], inventory: Inventory) -> Flags:
+    """Say of each two labels whether a setting such as "[+nasal] C" takes them in that order."""
+    size = len(inventory.table)
+    pairs = np.zeros((size, size), np.bool_)
+    pairs[1:, 1:] = setting if isinstance(setting, bool) else inventory.pairs_in(texts_in(setting))
+    return pairs
 
 
 def check_insertion(machine: CandidateMachine, faithfulness: Sequence[bool]) -> None:
@@ -198,8 +212,8 @@ def check_insertion(machine: CandidateMachine, faithfulness: Sequence[bool]) -> 
 
     Unless insertion has a price, a word could have endless optima.
     """
-    arcs = np.flatnonzero(machine.reads == 0)
-    segments, violations = machine.olabel[arcs], machine.violations[arcs]
+    arcs = np.flatnonzero(machine.moves.inserts[machine.arcs.move])
+    segments, violations = machine.moves.output[machine.arcs.move[arcs]], machine.violations[arcs]
     is_free = ~violations.any(axis=1)
     has_dep = violations[:, np.array(faithfulness)].any(axis=1)
     if unpenalized := np.setdiff1d(segments[is_free], segments[has_dep]).tolist():

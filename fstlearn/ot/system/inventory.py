@@ -7,13 +7,14 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from fstlearn.base.arrays import Integers
+from fstlearn.base.arrays import Flags, Integers
 from fstlearn.base.errors import FstlearnError
-from fstlearn.ot.candidates.moves import DOT, NOTHING, Moves, Role
+from fstlearn.ot.candidates.moves import NOTHING, Moves
+from fstlearn.ot.candidates.prosody import DOT, FootPlace, Prosody, Role
 from fstlearn.ot.tableaux.strata import is_list
 from fstlearn.rules import Pattern, parse_class, parse_pattern
 from fstlearn.rules.compile.matching import EDGE, LabelSets
-from fstlearn.rules.pattern import Bindings, symbols_in
+from fstlearn.rules.pattern import Bindings, assignments, symbols_in
 from fstlearn.rules.syntax.pattern_parser import PatternParser
 from fstlearn.rules.syntax.tokens import Line
 from fstlearn.rules.syntax.vocabulary import Vocabulary
@@ -21,7 +22,13 @@ from fstlearn.segments import BOUNDARY, FeatureTable, SegmentClass, features_for
 
 UNSEEN = -1
 
-_SYLLABLE_ROLES = (Role.ONSET, Role.NUCLEUS, Role.CODA)
+SYLLABLE = "σ"
+
+# The setting of GEN that gives outputs each feature of prosody.
+_SETTINGS = dict.fromkeys(Prosody(Role.NUCLEUS, FootPlace()).features, "feet = true")
+_SETTINGS |= dict.fromkeys(
+    Prosody(Role.NUCLEUS).features, 'a template such as syllables = "(C)V(C)"'
+)
 
 
 def names_in(names: str | Iterable[str]) -> tuple[str, ...]:
@@ -59,25 +66,30 @@ def feature_table(
 class Inventory:
     """Reads classes and patterns over one side of a candidate.
 
-    On the output side of a GEN that syllabifies, a symbol is a segment in a role, and has the
-    features onset, nucleus and coda as well.
+    On the output side of a GEN that syllabifies, a symbol is a segment with one of `prosodies`, and
+    has the features of that as well.
     """
 
     def __init__(
-        self, table: FeatureTable, classes: Mapping[str, SegmentClass], syllabified: bool = False
+        self,
+        table: FeatureTable,
+        classes: Mapping[str, SegmentClass],
+        prosodies: Sequence[Prosody] = (Prosody(),),
     ) -> None:
-        self.classes, self.syllabified = classes, syllabified
-        roles = _SYLLABLE_ROLES if syllabified else (Role.NONE,)
-        self._tables = [_in_role(table, role) for role in roles]
+        self.classes, self.has_syllables = classes, bool(prosodies[0].role)
+        added = list(dict.fromkeys(name for prosody in prosodies for name in prosody.features))
+        if clashes := sorted(set(added) & set(table.features)):
+            raise FstlearnError(f"GEN gives outputs its own feature {clashes[0]}. Rename yours.")
+        self._tables = [_with_prosody(table, added, prosody) for prosody in prosodies]
         self.table = self._tables[0]
-        symbols = [f"{s} {role}" for role in roles for s in table.segments if s != BOUNDARY]
+        segments = [segment for segment in table.segments if segment != BOUNDARY]
+        symbols = [f"{s} {place}" for place in range(len(prosodies)) for s in segments]
         self.labels = LabelSets([*symbols, BOUNDARY], self._members)
-        self._roles = roles
 
     def _members(self, segments: SegmentClass, bindings: Bindings) -> list[str]:
         return [
-            segment if segment == BOUNDARY else f"{segment} {role}"
-            for role, table in zip(self._roles, self._tables, strict=True)
+            segment if segment == BOUNDARY else f"{segment} {place}"
+            for place, table in enumerate(self._tables)
             for segment in table.members(segments, bindings)
         ]
 
@@ -109,12 +121,11 @@ class Inventory:
     def _readable(self, text: str) -> str:
         if not isinstance(text, str):
             raise FstlearnError(f"{text!r} is not a class or pattern. Give text such as '[+syl]'.")
-        for role in _SYLLABLE_ROLES:
-            name = role.name.lower()
+        for name, setting in _SETTINGS.items():
             if re.search(rf"[-+]{name}\b", text) and not self.table.find_feature(name):
                 raise FstlearnError(
-                    f"Unknown feature {name!r}. Only outputs have it, and only if GEN has a "
-                    'template such as syllables = "(C)V(C)".'
+                    f"Unknown feature {name!r}. Only outputs have it, and only if GEN has "
+                    f"{setting}."
                 )
         return normalize(text)
 
@@ -133,11 +144,23 @@ class Inventory:
         """Say of each segment, + left out, whether it is in a class."""
         return self.table.mask(self.parse_class(text))[:-1]
 
+    def pairs_in(self, texts: Sequence[str]) -> Flags:
+        """Say of each two segments, in order, whether one of some patterns matches them."""
+        pairs = np.zeros((len(self.table) - 1,) * 2, np.bool_)
+        for pattern in map(self.parse_pattern, texts):
+            is_plain = not any(each.repeat or each.segments.edge for each in pattern.elements)
+            if len(pattern) != 2 or not is_plain or pattern.names_boundary:
+                raise FstlearnError(f'{pattern} must be two classes of segments, as in "C V".')
+            for bindings in assignments(pattern.classes):
+                first, second = (self.table.mask(each, bindings)[:-1] for each in pattern.classes)
+                pairs |= first[:, None] & second
+        return pairs
+
     def labels_of(self, moves: Moves, side: Integers) -> Integers:
-        """Return what each move shows to a pattern, given `moves.input` or `moves.output`."""
-        in_role = (moves.role - 1) * (moves.boundary - 1) if self.syllabified else 0
+        """Return what each move shows to a pattern, given its `input`, `output` or `result`."""
+        shift = (moves.place - 1) * (moves.boundary - 1) if self.has_syllables else 0
         special = [side == 0, side == moves.boundary, side == moves.end]
-        return np.select(special, [UNSEEN, self.labels.label[BOUNDARY], EDGE], side + in_role)
+        return np.select(special, [UNSEEN, self.labels.label[BOUNDARY], EDGE], side + shift)
 
     def moves_in(self, text: str, moves: Moves, side: Integers) -> NDArray[np.bool_]:
         """Say of each move whether it has, on that side, a segment of the class."""
@@ -146,10 +169,8 @@ class Inventory:
         return np.array([label > EDGE and bool(members >> label & 1) for label in labels])
 
 
-def _in_role(table: FeatureTable, role: Role) -> FeatureTable:
-    """Return the table with a row for +, and with the features of a role in the syllable."""
-    added = {each.name.lower(): "+" if each == role else "-" for each in _SYLLABLE_ROLES if role}
-    if clashes := sorted(added.keys() & table.features):
-        raise FstlearnError(f"Syllables bring their own feature {clashes[0]}. Rename yours.")
-    rows = {segment: table[segment] | added for segment in table.segments}
+def _with_prosody(table: FeatureTable, added: list[str], prosody: Prosody) -> FeatureTable:
+    """Return the table with a row for +, and with the features of prosody."""
+    values = {name: "+" if value else "-" for name, value in prosody.features.items()}
+    rows = {segment: table[segment] | values for segment in table.segments}
     return FeatureTable([*table.features, *added], {**rows, BOUNDARY: {}})

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
-from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 import pynini
@@ -14,21 +12,23 @@ from fstlearn.base.errors import FstlearnError
 from fstlearn.base.reports import format_html, format_text
 from fstlearn.base.tables import naming_lines
 from fstlearn.learners.sample import frequency_of
-from fstlearn.ot.candidates.candidate import Candidate
+from fstlearn.ot.candidates.candidate import Candidate, all_candidates, join_form
+from fstlearn.ot.candidates.candidate_set import CandidateSet
 from fstlearn.ot.candidates.contenders import ContenderSearch
 from fstlearn.ot.candidates.machine import CandidateMachine, intersect_all
-from fstlearn.ot.candidates.moves import DOT, NOTHING
-from fstlearn.ot.candidates.optima import Evaluator, Levels, levels_of
+from fstlearn.ot.candidates.optima import levels_of
+from fstlearn.ot.candidates.prosody import DOT
 from fstlearn.ot.system.constraints import (
     CompiledConstraint,
     Constraint,
     Setting,
     check_constraints,
 )
+from fstlearn.ot.system.forms import FormReader
 from fstlearn.ot.system.gen import Gen, check_insertion
-from fstlearn.ot.system.inventory import Inventory, feature_table, names_in
+from fstlearn.ot.system.inventory import SYLLABLE, Inventory, feature_table, names_in
 from fstlearn.ot.system.places import defining
-from fstlearn.ot.system.tableaux import short_words, tableau_of
+from fstlearn.ot.system.tableaux import distinct_candidates, short_words, tableau_of
 from fstlearn.ot.tableaux.factorial import Language, Typology, typology
 from fstlearn.ot.tableaux.ranking import rank
 from fstlearn.ot.tableaux.solutions import Ranking, Weighting
@@ -53,7 +53,7 @@ class System:
 
     Args:
         segments: a list, or a string with spaces between them.
-        constraints: instances of Ban, Max, Dep, Ident and Acceptor, with distinct names.
+        constraints: instances of Ban, Max, Ident and the like, with distinct names.
         gen: what may be done to an input. By default it is only copied.
         features: the segments' feature table. By default they are read as IPA.
         classes: names for classes, as in {"N": "[+nasal]"}.
@@ -90,13 +90,16 @@ class System:
             with defining("constraints", constraint.name):
                 self._compiled.append(constraint.compile(setting))
         self.sees_boundary = any(compiled.sees_boundary for compiled in self._compiled)
-        self._orders = self.gen.orders(self.moves, self.sees_boundary)
+        self._orders = self.gen.orders(self.moves, setting.input, self.sees_boundary)
         self.marks = tuple(compiled.marks for compiled in self._compiled)
         product = intersect_all(self._orders, self.marks)
-        self.machine = CandidateMachine(product, self.moves, self.names)
+        machine = CandidateMachine(product, self.moves, self.names)
         with defining("gen", "insert"):
-            check_insertion(self.machine, self.faithfulness)
-        self._evaluators: dict[Levels, Evaluator] = {}
+            check_insertion(machine, self.faithfulness)
+        tallies = {column: each.tally for column, each in enumerate(self._compiled) if each.tally}
+        self.candidate_set = CandidateSet(machine, tallies)
+        with defining("gen", "feet"):
+            self._forms = FormReader(self.moves)
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in vars(self):
@@ -109,14 +112,21 @@ class System:
     def _setting(self) -> Setting:
         classes: dict[str, SegmentClass] = {}
         inputs = Inventory(self.features, classes)
-        with defining("gen", "syllables"):
-            outputs = Inventory(self.features, classes, self.gen.syllables is not None)
+        with defining("gen", "feet" if self.gen.feet else "syllables"):
+            outputs = Inventory(self.features, classes, self.gen.prosodies)
+        if outputs.has_syllables and SYLLABLE not in self.segments:
+            classes[SYLLABLE] = outputs.parse_class("[+nucleus]")
         for name, text in self.classes.items():
             with defining("classes", name):
                 if name in self.segments:
                     raise FstlearnError("A segment has this name. Give the class another.")
                 classes[name] = outputs.parse_class(text)
         return Setting(self.gen.moves(inputs), inputs, outputs)
+
+    @property
+    def machine(self) -> CandidateMachine:
+        """The candidates of all words. Gradient alignment raises a NotFiniteStateError."""
+        return self.candidate_set.machine
 
     @property
     def faithfulness(self) -> tuple[bool, ...]:
@@ -145,17 +155,20 @@ class System:
         return self.alphabet.split(word)
 
     def split_output(self, word: WordLike) -> Word:
-        """Return the segments of an output, and any dots between its syllables. ∅ is empty."""
-        symbols = [s for s in self._output_notation.split(word) if s not in (BOUNDARY, NOTHING)]
-        if symbols and (DOT, DOT) in pairwise([DOT, *symbols, DOT]):
-            raise FstlearnError(
-                f"{word!r} has a dot that is not between two syllables. Remove it."
-            ).about(word)
-        return tuple(symbols)
+        """Return the segments of an output, with their stress, and any dots and brackets."""
+        return self._forms.split(word)
 
-    @cached_property
-    def _output_notation(self) -> Alphabet:
-        return Alphabet((*self.alphabet, NOTHING, *[DOT] * (self.gen.syllables is not None)))
+    def split_bare(self, word: WordLike) -> Word:
+        """Return the segments of an output, with their stress. Dots and brackets are an error."""
+        form = self.split_output(word)
+        if shown := [symbol for symbol in form if symbol not in self.moves.outputs]:
+            marks = "syllable dots" if DOT in shown else "brackets"
+            raise FstlearnError(f"{word!r} has {marks}. Give bare segments.").about(word)
+        return form
+
+    def join(self, form: Word, like: WordLike = ()) -> str:
+        """Write an input or output as text: with spaces if `like` has them, or if they help."""
+        return join_form(form, self._separator(like)) if form else ""
 
     def gen_fst(self) -> pynini.Fst:
         """Return GEN: the transducer from inputs to candidates, which are strings of moves."""
@@ -163,33 +176,49 @@ class System:
 
     def constraint_fst(self, name: str) -> pynini.Fst:
         """Return the acceptor of strings of moves that weighs each by its violations."""
-        marks = self.marks[self.names.index(constraint_named(name, self.names))]
-        machine = CandidateMachine(marks.over_moves(), self.moves, (name,))
+        column = self.names.index(constraint_named(name, self.names))
+        if column in self.candidate_set.tallies:
+            raise self.candidate_set.refusal()
+        machine = CandidateMachine(self.marks[column].over_moves(), self.moves, (name,))
         return machine.to_fst([1], bare=False).project("output")
 
     def candidates(self, word: WordLike, output: WordLike | None = None) -> CandidateMachine:
         """Return the machine of all of a word's candidates, or of those with this output."""
         wanted = None if output is None else self.split_output(output)
-        return self.machine.for_word(self.alphabet.encode(word), wanted)
+        return self.candidate_set.for_word(self.alphabet.encode(word), wanted)
+
+    def all_candidates(self, word: WordLike, output: WordLike | None = None) -> list[Candidate]:
+        """Return every candidate of a word, even hopeless ones, or every parse of an output.
+
+        Raises FstlearnError if they are infinitely many, and BudgetError if they are too many.
+        """
+        return all_candidates(self.candidates(word, output))
 
     def optima(self, word: WordLike, ranking: AnyGrammar) -> list[Candidate]:
-        """Return every optimal candidate, with its syllables, correspondence and violations."""
+        """Return every optimal candidate, with its hidden structure and its violations."""
         levels = levels_of(self._checked(ranking), self.names)
-        if (evaluator := self._evaluators.get(levels)) is None:
-            self._evaluators.clear()
-            evaluator = self._evaluators[levels] = Evaluator(self.machine, levels)
-        return self._some(evaluator.optima(self.alphabet.encode(word)), word)
+        return self._some(self.candidate_set.optima(self.alphabet.encode(word), levels), word)
 
     @overload
-    def evaluate(self, word: str, ranking: AnyGrammar) -> list[str]: ...  # type: ignore[overload-overlap]
+    def evaluate(  # type: ignore[overload-overlap]
+        self, word: str, ranking: AnyGrammar, *, parses: bool = ...
+    ) -> list[str]: ...
     @overload
-    def evaluate(self, word: WordLike, ranking: AnyGrammar) -> list[Word]: ...
-    def evaluate(self, word: WordLike, ranking: AnyGrammar) -> list[str] | list[Word]:
-        """Return the output of every optimum: strings for a string, and tuples for a tuple."""
-        outputs = sorted({candidate.output for candidate in self.optima(word, ranking)})
+    def evaluate(
+        self, word: WordLike, ranking: AnyGrammar, *, parses: bool = ...
+    ) -> list[Word]: ...
+    def evaluate(
+        self, word: WordLike, ranking: AnyGrammar, *, parses: bool = False
+    ) -> list[str] | list[Word]:
+        """Return the output of every optimum: strings for a string, and tuples for a tuple.
+
+        With `parses`, they have their syllable dots and the brackets of their feet.
+        """
+        optima = self.optima(word, ranking)
+        outputs = sorted({each.surface if parses else each.output for each in optima})
         if not isinstance(word, str):
             return outputs
-        return [self.alphabet.join(output, self.alphabet.is_spaced(word)) for output in outputs]
+        return [self.join(form, like=word) for form in outputs]
 
     def contenders(
         self, word: WordLike, *, harmonic: bool = False, ties: bool = True
@@ -199,8 +228,8 @@ class System:
         Without `ties`, one candidate stands for all that have the same violations. Raises
         BudgetError if the word has too many to search.
         """
-        search = self._searches[bool(harmonic)]
-        return self._some(search.contenders(self.alphabet.encode(word), ties), word)
+        found = self.candidate_set.contenders(self.alphabet.encode(word), bool(harmonic), ties)
+        return self._some(found, word)
 
     def tableau(
         self,
@@ -209,13 +238,14 @@ class System:
         include: Iterable[WordLike] = (),
         harmonic: bool = False,
         ties: bool = True,
+        bounded: bool = False,
     ) -> Tableau:
         """Return the tableau of a word's contenders, and of the best parses of `include`.
 
-        Raises FstlearnError if GEN cannot make one of those outputs.
+        With `bounded` it has all the candidates, even those that cannot win. Raises FstlearnError
+        if they are infinitely many, or if GEN cannot make one of those outputs.
         """
-        rows = self.contenders(word, harmonic=harmonic, ties=ties)
-        return self._tableau(word, rows, include, harmonic)
+        return self._tableau(word, [], include, harmonic, ties, bounded)
 
     def explain(
         self,
@@ -225,25 +255,32 @@ class System:
         include: Iterable[WordLike] = (),
         harmonic: bool = False,
         ties: bool = True,
+        bounded: bool = False,
     ) -> EvaluatedTableau:
         """Return a word's tableau under a ranking, with ☞ and fatal marks.
 
         It has every optimum, even one that needs weights or a pooled stratum and is no contender.
         """
         grammar = self._checked(ranking)
-        rows = self.contenders(word, harmonic=harmonic, ties=ties) + self.optima(word, grammar)
-        return self._tableau(word, rows, include, harmonic).under(grammar)
+        optima = self.optima(word, grammar)
+        return self._tableau(word, optima, include, harmonic, ties, bounded).under(grammar)
 
     def tableaux(
-        self, inputs: Iterable[WordLike] | None = None, *, harmonic: bool = False
+        self,
+        inputs: Iterable[WordLike] | None = None,
+        *,
+        harmonic: bool = False,
+        bounded: bool = False,
     ) -> Tableaux:
         """Return the tableaux of these inputs. The default is the words of up to three segments."""
         symbols = self.alphabet.symbols if self.sees_boundary else self.segments
-        words = short_words(self.machine, symbols) if inputs is None else inputs
+        words = short_words(self.candidate_set, symbols) if inputs is None else inputs
         if not is_list(words) or not (listed := list(words)):
             raise FstlearnError("Give the inputs as a list of one or more words.")
         with naming_lines(inputs):
-            return Tableaux.of([self.tableau(word, harmonic=harmonic) for word in listed])
+            return Tableaux.of(
+                [self.tableau(word, harmonic=harmonic, bounded=bounded) for word in listed]
+            )
 
     def tableaux_from_pairs(self, pairs: ObservedPairs, *, harmonic: bool = False) -> Tableaux:
         """Return tableaux of contenders in which the parses of each pair's output are observed.
@@ -264,30 +301,50 @@ class System:
         method: Literal["rcd", "bcd", "lfcd"] = ...,
         *,
         most_frequent: bool = ...,
+        allow_ties: bool | None = ...,
     ) -> Ranking: ...
     @overload
     def rank(
-        self, pairs: ObservedPairs, method: Literal["hg"], *, most_frequent: bool = ...
+        self,
+        pairs: ObservedPairs,
+        method: Literal["hg"],
+        *,
+        most_frequent: bool = ...,
+        allow_ties: bool | None = ...,
     ) -> Weighting: ...
     @overload
     def rank(
-        self, pairs: ObservedPairs, method: str, *, most_frequent: bool = ...
+        self,
+        pairs: ObservedPairs,
+        method: str,
+        *,
+        most_frequent: bool = ...,
+        allow_ties: bool | None = ...,
     ) -> Ranking | Weighting: ...
     def rank(
-        self, pairs: ObservedPairs, method: str = "rcd", *, most_frequent: bool = False
+        self,
+        pairs: ObservedPairs,
+        method: str = "rcd",
+        *,
+        most_frequent: bool = False,
+        allow_ties: bool | None = None,
     ) -> Ranking | Weighting:
         """Return strata ("rcd", "bcd", "lfcd") or weights ("hg") that make each output optimal.
 
         Args:
-            pairs: inputs with their outputs, and perhaps frequencies. Syllable dots may be given.
+            pairs: inputs with their outputs, and perhaps frequencies. Syllable dots and the
+                brackets of feet may be given, and are otherwise searched for.
             method, most_frequent: as for `fstlearn.ot.rank`.
+            allow_ties: whether an output may tie with one that was not observed. By default it
+                may, unless GEN builds feet.
 
         Raises:
             ConflictError: no grammar gives these outputs.
             FstlearnError: GEN cannot make one of them.
         """
         tableaux = self.tableaux_from_pairs(pairs, harmonic=str(method).lower() == "hg")
-        return rank(tableaux, method, most_frequent=most_frequent, allow_ties=True)
+        may_tie = self.gen.allows_ties if allow_ties is None else allow_ties
+        return rank(tableaux, method, most_frequent=most_frequent, allow_ties=may_tie)
 
     def typology(
         self,
@@ -295,14 +352,15 @@ class System:
         theory: str = "ot",
         *,
         limit: int | None = None,
+        overt: bool = False,
     ) -> Typology:
         """Return the languages that rankings ("ot") or weights ("hg") make of these inputs.
 
         The inputs are by default the words of up to three segments. More than `limit` languages
-        raise a BudgetError.
+        raise a BudgetError. With `overt`, languages that differ only in their feet count as one.
         """
         tableaux = self.tableaux(inputs, harmonic=str(theory).lower() == "hg")
-        return typology(tableaux, theory, ties="together", limit=limit)
+        return typology(tableaux, theory, ties="together", limit=limit, overt=overt)
 
     def grammar(
         self,
@@ -339,8 +397,18 @@ class System:
         )
 
     def _tableau(
-        self, word: WordLike, rows: list[Candidate], include: Iterable[WordLike], harmonic: bool
+        self,
+        word: WordLike,
+        optima: list[Candidate],
+        include: Iterable[WordLike],
+        harmonic: bool,
+        ties: bool,
+        bounded: bool,
     ) -> Tableau:
+        if bounded:
+            rows = self._some(self.all_candidates(word), word)
+        else:
+            rows = distinct_candidates(self.contenders(word, harmonic=harmonic, ties=ties) + optima)
         for output in [include] if isinstance(include, str) else include:
             rows = self._with_parses(rows, word, output, harmonic)
         return tableau_of(self.split(word), rows, self.constraints, self._separator(word))
@@ -376,20 +444,23 @@ class System:
     ) -> list[Candidate]:
         """Add the best parses of an output that no row has, so that it can be seen to lose."""
         wanted = self.split_output(output)
-        if any(wanted in (row.output, row.surface) for row in rows):
+        if any(row.has_form(wanted) for row in rows):
             return rows
         search = ContenderSearch(self.candidates(word, output), harmonic)
         if parses := search.contenders(self.alphabet.encode(word)):
             return rows + parses
+        stress = " A word of feet has exactly one main stress." * self.gen.feet
         raise FstlearnError(
             f"GEN cannot turn {' '.join(self.split(word))!r} into {' '.join(wanted)!r}. Correct "
-            "the form, or let GEN change, delete, insert or syllabify more."
+            f"the form, or let GEN change, delete, insert or syllabify more.{stress}"
         ).about((word, output))
 
     def _separator(self, word: WordLike) -> str:
         """Write words as the input is written, or with spaces if segments could run together."""
         if isinstance(word, str):
             return " " * self.alphabet.is_spaced(word)
+        if self.gen.feet and not self.moves.has_dots:
+            return " "
         return " " * any(len(segment) > 1 for segment in self.segments)
 
     def _checked(self, ranking: AnyGrammar) -> Strata | dict[str, float]:
@@ -409,10 +480,6 @@ class System:
                 "an acceptor rejects them all. Let GEN delete or insert, or allow more syllables."
             ).about(word)
         return found
-
-    @cached_property
-    def _searches(self) -> tuple[ContenderSearch, ContenderSearch]:
-        return ContenderSearch(self.machine), ContenderSearch(self.machine, harmonic=True)
 
     def _table(self) -> list[list[str]]:
         rows = [["segments", " ".join(self.segments)], ["GEN", _settings(self.gen) or "copies"]]

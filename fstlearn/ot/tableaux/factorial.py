@@ -15,7 +15,7 @@ from typing import NamedTuple, overload
 import numpy as np
 
 from fstlearn.base import limits
-from fstlearn.base.arrays import Floats, Indices, equal_rows
+from fstlearn.base.arrays import Floats, Indices, distinct_rows, equal_rows
 from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.base.reports import format_html, format_text
 from fstlearn.ot.tableaux.comparisons import fixed_differences
@@ -46,10 +46,21 @@ class Language:
     rows: tuple[tuple[int, ...], ...]
     differences: Floats
 
+    @staticmethod
+    def of(tableaux: Tableaux, ranking: Ranking) -> "Language":
+        """Return the language that a ranking gives."""
+        rows = tuple(tableau.under(ranking.order).optimal_rows for tableau in tableaux)
+        winners = tableaux.offsets[:-1] + np.array([optima[0] for optima in rows], np.int64)
+        differences = tableaux.violations - tableaux.violations[winners[tableaux.row_tableau]]
+        return Language(tableaux, "ot", rows, differences)
+
     @property
     def winners(self) -> tuple[tuple[str, ...], ...]:
-        """For each tableau, the candidates that win."""
-        starts, labels = self.tableaux.offsets[:-1].tolist(), self.tableaux.labels
+        """For each tableau, the candidates that win, with any hidden structure."""
+        return self._named(self.tableaux.labels)
+
+    def _named(self, labels: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
+        starts = self.tableaux.offsets[:-1].tolist()
         return tuple(
             tuple(labels[start + row] for row in rows)
             for start, rows in zip(starts, self.rows, strict=True)
@@ -58,8 +69,16 @@ class Language:
     @property
     def outputs(self) -> dict[str, tuple[str, ...]]:
         """The winners by input. Tableaux with the same input share an entry."""
+        return self._by_input(self.winners)
+
+    @property
+    def overt(self) -> dict[str, tuple[str, ...]]:
+        """As `outputs`, but as they are heard, without hidden structure."""
+        return self._by_input(self._named(self.tableaux.candidates))
+
+    def _by_input(self, winners: tuple[tuple[str, ...], ...]) -> dict[str, tuple[str, ...]]:
         outputs: dict[str, tuple[str, ...]] = {}
-        for name, forms in zip(self.tableaux.inputs, self.winners, strict=True):
+        for name, forms in zip(self.tableaux.inputs, winners, strict=True):
             outputs[name] = tuple(dict.fromkeys(outputs.get(name, ()) + forms))
         return outputs
 
@@ -113,7 +132,11 @@ class Language:
 
     def _table(self) -> list[list[str]]:
         pairs = zip(self.tableaux.inputs, self.winners, strict=True)
-        return [[name, "→", " ~ ".join(forms)] for name, forms in pairs]
+        rows = [[name, "→", " ~ ".join(forms)] for name, forms in pairs]
+        for row, forms in zip(rows, self._named(self.tableaux.candidates), strict=True):
+            if self.tableaux.hidden:
+                row[2:] = " ~ ".join(dict.fromkeys(forms)), f"  {row[2]}"
+        return rows
 
     def _conditions_text(self) -> str:
         return "; ".join(map(str, self.conditions)) or "none"
@@ -205,7 +228,12 @@ class Typology(Sequence[Language]):
 
 
 def typology(
-    tableaux: TableauxLike, theory: str = "ot", *, ties: str = "apart", limit: int | None = None
+    tableaux: TableauxLike,
+    theory: str = "ot",
+    *,
+    ties: str = "apart",
+    limit: int | None = None,
+    overt: bool = False,
 ) -> Typology:
     """Return every language that some ranking ("ot") or some positive weights ("hg") give.
 
@@ -215,6 +243,7 @@ def typology(
         ties: candidates with the same violations make a language each if "apart", as in OTSoft, or
             win side by side if "together".
         limit: the most languages to find. The default depends on the theory.
+        overt: of the languages that differ only in hidden structure, keep the first.
 
     Returns:
         A sequence of languages, each with its winners, a grammar and its conditions.
@@ -229,9 +258,13 @@ def typology(
         one_of(ties, ("apart", "together"), "ties"),
     )
     limit = limits.LANGUAGES[theory] if limit is None else limit
+    if overt and ties == "apart":
+        raise FstlearnError("Tied parses may sound alike, so overt needs ties kept together.")
     competitions, competition_of = _distinct_competitions(tableaux, theory == "hg")
     vectors = [competition.vectors for competition in competitions]
     choices = find_languages(vectors, fixed_differences(tableaux), theory == "hg", limit)
+    if overt and tableaux.hidden:
+        choices = choices[_first_of_each_sound(tableaux, competitions, competition_of, choices)]
     result = Typology(tableaux, theory, ties, competitions, competition_of, choices)
     if result._starts[-1] > limit:
         raise BudgetError(
@@ -239,6 +272,17 @@ def typology(
             f"languages. Keep ties together, which gives {len(choices):,}, or raise the limit."
         )
     return result
+
+
+def _first_of_each_sound(
+    tableaux: Tableaux, competitions: Sequence[_Competition], which: Sequence[int], choices: Indices
+) -> Indices:
+    """Return the rows of choices whose overt winners no earlier row has."""
+    columns = []
+    for start, index in zip(tableaux.offsets.tolist(), which, strict=False):
+        sounds = [set(tableaux.row_overt[np.add(r, start)]) for r in competitions[index].rows]
+        columns.append(np.array(list(map(sounds.index, sounds)), np.int32)[choices[:, index]])
+    return distinct_rows(np.column_stack(columns))[0]
 
 
 def _distinct_competitions(

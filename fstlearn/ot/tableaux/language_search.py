@@ -142,28 +142,46 @@ def search_winners(
 
 def find_language(
     competitions: Sequence[Floats], allowed: Sequence[Flags], fixed: Floats, harmonic: bool
-) -> Indices | None:
-    """Return the winners of one language in which only `allowed` rows win, if there is one.
+) -> Indices | int:
+    """Return the winners of one language in which only `allowed` rows win.
 
+    If there is none, return the first competition that cannot be added to those before it.
     Following a few partial languages is usually enough, and more are followed only if it is not.
     """
     for width in _BEAM_WIDTHS:
         languages, complete = _PartialLanguages(fixed, harmonic), True
-        for vectors, may_win in zip(competitions, allowed, strict=True):
+        for index, (vectors, may_win) in enumerate(zip(competitions, allowed, strict=True)):
             possible = languages.possible_winners(vectors)
             parent, winner = np.nonzero(possible & may_win)
             if not len(parent):
+                if complete:
+                    return index
                 break
             complete &= len(parent) <= width
             languages.extend(possible, parent[:width], winner[:width])
         else:
             return np.asarray(languages.choices()[0])
-        if complete:
-            return None
     raise BudgetError(
         f"More than {_BEAM_WIDTHS[-1]:,} choices of parses would have to be tried. "
         "Remove parses that you know to be wrong, or fit with maxent."
     )
+
+
+def conflicting_competitions(
+    competitions: Sequence[Floats], allowed: Sequence[Flags], fixed: Floats, harmonic: bool
+) -> list[int]:
+    """Given competitions that have no language, return some that have none, with none to spare.
+
+    The one at which the search fails is needed. It moves to the front, and those after it go.
+    """
+    needed, others = list[int](), list(range(len(competitions)))
+    while True:
+        order = needed + others
+        chosen = [competitions[index] for index in order], [allowed[index] for index in order]
+        place = int(find_language(*chosen, fixed, harmonic)) - len(needed)
+        if place < 0:
+            return sorted(needed)
+        needed, others = [*needed, others[place]], others[:place]
 
 
 class _PartialLanguages:

@@ -5,17 +5,19 @@ several parses, a consistent choice of parses is searched for first (Tesar 2004)
 a grammar whenever one exists, and otherwise raises a ConflictError with the pairs at fault.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, overload
 
 import numpy as np
 
 from fstlearn.base.arrays import Flags, Indices, equal_rows
+from fstlearn.base.errors import BudgetError
 from fstlearn.ot.tableaux.comparisons import WinnerLoserPairs, fixed_differences
 from fstlearn.ot.tableaux.conflict import ConflictError, conflict_error
 from fstlearn.ot.tableaux.demotion import POLICIES, Bias
 from fstlearn.ot.tableaux.ercs import Ercs
-from fstlearn.ot.tableaux.language_search import find_language
+from fstlearn.ot.tableaux.language_search import conflicting_competitions, find_language
 from fstlearn.ot.tableaux.solutions import Ranking, Weighting
 from fstlearn.ot.tableaux.strata import one_of
 from fstlearn.ot.tableaux.tableau import Tableaux, TableauxLike
@@ -106,30 +108,51 @@ def _choose_parses(tableaux: Tableaux, observed: Flags, may_tie: Flags, harmonic
     first_parses = np.asarray(observed & (tableaux.row_overt == np.arange(len(observed))))
     if (first_parses == observed).all():
         return first_parses
-    groups = [_tied_rows(tableaux, index) for index in np.unique(tableaux.row_tableau[observed])]
-    allowed = [_may_win(tableaux, tied, observed, may_tie) for tied in groups]
+    decided = np.unique(tableaux.row_tableau[observed])
+    groups = [_tied_rows(tableaux, index) for index in decided]
+    untied, allowed = (
+        [_may_win(tableaux, tied, observed, flags) for tied in groups]
+        for flags in (tableaux.frequencies > 0, may_tie)
+    )
     # The least ambiguous forms go first, since they prune the most.
     order = np.argsort([flags.sum() for flags in allowed], kind="stable")
-    choices = find_language(
-        [tableaux.violations[[rows[0] for rows in groups[index]]] for index in order],
-        [allowed[index] for index in order],
-        fixed_differences(tableaux),
-        harmonic,
-    )
-    if choices is None:
+    groups = [groups[index] for index in order]
+    untied, allowed = ([each[index] for index in order] for each in (untied, allowed))
+    vectors = [tableaux.violations[[rows[0] for rows in tied]] for tied in groups]
+    setting = fixed_differences(tableaux), harmonic
+    choices: Indices | int = 0
+    if all(map(np.any, untied)) and not all(map(np.array_equal, untied, allowed)):
+        with suppress(BudgetError):  # Parses that tie with no other form are only preferred.
+            choices = find_language(vectors, untied, *setting)
+    if isinstance(choices, int):
+        choices = find_language(vectors, allowed, *setting)
+    if isinstance(choices, int):
         # A conflict among forms that have one parse each holds whatever the other parses are.
         ambiguous = tableaux.row_tableau[_has_rival_parse(tableaux) & observed]
         certain = first_parses & ~np.isin(tableaux.row_tableau, ambiguous)
         _solve(WinnerLoserPairs.of(tableaux, certain, may_tie), "hg" if harmonic else "rcd")
-        example = conflict_error(WinnerLoserPairs.of(tableaux, first_parses, may_tie), harmonic)
-        raise ConflictError(
-            f"{example} That is for the first parse of each form; every other choice fails too.",
-            example.constraints,
-            example.pairs,
-            example.smallest,
-        )
-    rows = [groups[index][choice] for index, choice in zip(order, choices, strict=True)]
+        at_fault = decided[order[conflicting_competitions(vectors, allowed, *setting)]]
+        forms = first_parses & np.isin(tableaux.row_tableau, at_fault)
+        raise _conflict_of_forms(tableaux, forms, may_tie, harmonic)
+    rows = [tied[choice] for tied, choice in zip(groups, choices, strict=True)]
     return np.isin(np.arange(len(observed)), np.concatenate(rows)) & observed
+
+
+def _conflict_of_forms(
+    tableaux: Tableaux, first_parses: Flags, may_tie: Flags, harmonic: bool
+) -> ConflictError:
+    example = conflict_error(WinnerLoserPairs.of(tableaux, first_parses, may_tie), harmonic)
+    forms = "; ".join(
+        f"{tableaux.inputs[tableaux.row_tableau[row]]} → {tableaux.candidates[row]}"
+        for row in np.flatnonzero(first_parses)
+    )
+    return ConflictError(
+        f"{example} That is for the first parse of each form. Every other choice of parses "
+        f"fails too, even for these forms alone: {forms}.",
+        example.constraints,
+        example.pairs,
+        example.smallest,
+    )
 
 
 def _has_rival_parse(tableaux: Tableaux) -> Flags:
