@@ -24,7 +24,7 @@ SIGMA = 100
 
 def read_rows(data, name):
     """Return a file's rows, without the square brackets round its forms."""
-    with open(data / "stress" / name, encoding="utf-8", newline="") as file:
+    with (data / "stress" / name).open(encoding="utf-8", newline="") as file:
         rows = csv.DictReader(file, delimiter="\t")
         return [{column: cell.strip("[]") for column, cell in row.items()} for row in rows]
 

@@ -185,8 +185,10 @@ def all_candidates(machine: CandidateMachine) -> list[Candidate]:
         leaving = range(offsets[state], offsets[state + 1])
         waiting += [(targets[arc], (path, arc)) for arc in reversed(leaving)]
         found += [] if leaving else [path]
-        if len(found) > limits.OUTPUTS:
-            raise BudgetError(f"There are over {limits.OUTPUTS:,} candidates. List the contenders.")
+        if len(found) > limits.LISTED_CANDIDATES:
+            raise BudgetError(
+                f"There are over {limits.LISTED_CANDIDATES:,} candidates. List the contenders."
+            )
     return in_order_of_marks(_candidate(path, machine) for path in found)
 
 

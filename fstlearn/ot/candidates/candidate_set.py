@@ -11,6 +11,8 @@ from functools import cached_property, lru_cache
 from itertools import compress
 from math import prod
 
+import numpy as np
+
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError
 from fstlearn.ot.candidates.candidate import Candidate
@@ -22,7 +24,7 @@ from fstlearn.segments import Word
 from fstlearn.segments.packed import Labels
 
 # A machine of up to so many arcs serves all words with the same totals, and the last few are kept.
-_SHARED_ARCS = 300_000
+_SHARED_ARCS = 100_000
 _MACHINES_KEPT = 16
 _GRAMMARS_KEPT = 16
 # Counters are not begun if their worst case is this many times over the budget.
@@ -79,7 +81,11 @@ class CandidateSet:
         """Return the machine of all inputs of up to so many segments."""
         totals = tuple(Totals(0, length, each.is_open) for each in self._totals(()))
         self._require_closed(totals)
-        return self._counted(self.uncounted.up_to(length), totals)
+        self._check_size(self.uncounted.num_arcs * length, totals)
+        # A tally with no members gives no marks, and only limits the total.
+        reads = (self._moves.input > 0) & (self._moves.input < self._moves.boundary)
+        lengths = Tally(np.zeros_like(reads), reads, False).counter(Totals(0, length), self._moves)
+        return self._counted(self.uncounted.with_marks(0, lengths), totals)
 
     def optima(self, word: Labels, levels: Levels) -> list[Candidate]:
         """Return every optimal candidate."""
@@ -123,15 +129,17 @@ class CandidateSet:
         return tuple(tally.totals(word, self._moves) for tally in self.tallies.values())
 
     def _counted(self, machine: CandidateMachine, totals: tuple[Totals, ...]) -> CandidateMachine:
-        worst_case = machine.num_arcs * prod(each.spread for each in totals)
-        if totals and worst_case > limits.CANDIDATE_ARCS * _WORST_CASE_SLACK:
-            raise BudgetError(
-                f"Counting {self._names} needs over {limits.CANDIDATE_ARCS:,} arcs. Use shorter "
-                "words, or let GEN delete and insert less."
-            )
+        self._check_size(machine.num_arcs, totals)
         for (column, tally), each in zip(self.tallies.items(), totals, strict=True):
             machine = machine.with_marks(column, tally.counter(each, self._moves))
         return machine
+
+    def _check_size(self, num_arcs: int, totals: tuple[Totals, ...]) -> None:
+        if num_arcs * prod(t.spread for t in totals) > limits.CANDIDATE_ARCS * _WORST_CASE_SLACK:
+            raise BudgetError(
+                f"Counting {self._names or 'segments'} needs over {limits.CANDIDATE_ARCS:,} arcs. "
+                "Use shorter words, or let GEN delete and insert less."
+            )
 
     def _require_closed(self, totals: tuple[Totals, ...]) -> None:
         if any(each.is_open for each in totals):

@@ -1,6 +1,6 @@
 """Candidate sets as machines: GEN intersected with every constraint (Riggle 2004)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -85,27 +85,14 @@ class CandidateMachine:
         bare = replace(found, violations=found.violations[:, 1:])
         return CandidateMachine(bare, moves, self.constraints, found.violations[:, 0])
 
-    def up_to(self, length: int) -> "CandidateMachine":
-        """Return the candidates of the inputs of up to so many segments."""
-        moves = self.moves
-        _check_size(length * self.num_arcs)
-        kinds = np.select([moves.input == moves.end, moves.input % moves.boundary > 0], [2, 1])
-
-        def step(count: int, kind: int) -> Iterator[tuple[int | None, int]]:
-            if kind == 2 or count + kind <= length:
-                yield None if kind == 2 else count + kind, 0
-
-        short = self.arcs.intersect(ViolationArcs.explore(0, 3, step).expanded(kinds))
-        return replace(self, arcs=replace(short, violations=short.violations[:, :-1]))
-
     def with_marks(self, column: int, acceptor: ViolationArcs) -> "CandidateMachine":
-        """Return the candidates that an acceptor takes, with its marks in one column."""
+        """Return the candidates that an acceptor takes, with its marks added to a column."""
         numbers = np.arange(self.num_arcs, dtype=np.int32)[:, None]
         found = replace(self.arcs, violations=numbers).intersect(acceptor)
         _check_size(found.num_arcs)
         old, marks = found.violations.T
         violations = self.violations[old]
-        violations[:, column] = marks
+        violations[:, column] += marks
         position = None if self.position is None else self.position[old]
         return replace(self, arcs=replace(found, violations=violations), position=position)
 

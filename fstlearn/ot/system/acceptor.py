@@ -10,7 +10,6 @@ from fstlearn.base.arrays import Integers
 from fstlearn.base.errors import FstlearnError
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.machines.text.acceptors import read_acceptor
 from fstlearn.ot.candidates.moves import Moves
 from fstlearn.ot.candidates.violations import Marks, ViolationArcs
 from fstlearn.ot.system.constraints import CompiledConstraint, Constraint, Setting
@@ -39,6 +38,8 @@ class Acceptor(Constraint):
         vars(self).update(fst=self.fst.copy(), is_faithfulness=self.faithfulness)
 
     def compile(self, setting: Setting) -> CompiledConstraint:
+        from fstlearn.machines.text.acceptors import read_acceptor
+
         _check(self.fst)
         table = self.fst.input_symbols()
         reads_moves = table is not None and table.name() == "moves"

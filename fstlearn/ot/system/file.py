@@ -9,7 +9,6 @@ from typing import Any
 from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.base.files import PathLike, read_text
 from fstlearn.base.tables import ColumnsLike, Records, naming_lines
-from fstlearn.machines.text.fst_files import read_fst
 from fstlearn.ot.system.acceptor import Acceptor
 from fstlearn.ot.system.constraints import (
     Align,
@@ -158,6 +157,8 @@ def _constraint(name: str, settings: Any, folder: Path) -> Constraint:
         options = dict(settings)
         subject = options.pop(kinds[0])
         if make is Acceptor:
+            from fstlearn.machines.text.fst_files import read_fst
+
             subject = read_fst(folder / subject)
         return make(name, *[subject], **options)
 

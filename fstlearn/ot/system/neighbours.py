@@ -52,7 +52,7 @@ def fusing_moves(
                 yield MoveRow(first, result, place, Operation.ABSORB)
                 for back, second in enumerate(partners, 1):
                     yield MoveRow(second, result, place, Operation.FUSE, back)
-                _check(count := count + len(partners), limits.OUTPUTS, "ways to fuse segments")
+                _check(count := count + len(partners), limits.FUSIONS, "ways to fuse segments")
 
 
 def neighbour_orders(moves: Moves, swaps: Flags) -> Marks:

@@ -11,7 +11,6 @@ from fstlearn.base import limits
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.reports import format_html, format_text
 from fstlearn.base.tables import naming_lines
-from fstlearn.learners.sample import frequency_of
 from fstlearn.ot.candidates.candidate import Candidate, all_candidates, join_form
 from fstlearn.ot.candidates.candidate_set import CandidateSet
 from fstlearn.ot.candidates.contenders import ContenderSearch
@@ -423,6 +422,8 @@ class System:
 
     def _count(self, pairs: ObservedPairs) -> tuple[dict[Word, dict[Word, float]], dict[Word, str]]:
         """Return how often each input has each output, and how each input is written."""
+        from fstlearn.learners.sample import frequency_of
+
         observed: defaultdict[Word, dict[Word, float]] = defaultdict(dict)
         separators = {}
         if not is_list(pairs):
