@@ -25,7 +25,8 @@ from fstlearn.maxent.lattices import candidates_of, path_sums
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.result import Fit
 from fstlearn.maxent.weighted import MaxEntGrammar, grammar
-from fstlearn.ot.system.system import ObservedPairs, System
+from fstlearn.ot.system.forms import ObservedPairs
+from fstlearn.ot.system.system import System
 from fstlearn.ot.tableaux.strata import WeightsLike
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
 from fstlearn.segments.packed import offsets_of
@@ -111,7 +112,9 @@ class PairData(Data):
 
     def forms(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         inputs, outputs = zip(*self._counts, strict=True)
-        return tuple(map(self.system.join, inputs)), tuple(map(self.system.join, outputs))
+        return tuple(map(self.system.forms.join, inputs)), tuple(
+            map(self.system.forms.join, outputs)
+        )
 
     def without(self, names: Iterable[str]) -> "PairData":
         return PairData(self.system.without(names), self._source or self._counts)

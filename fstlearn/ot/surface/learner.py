@@ -106,7 +106,7 @@ class SurfaceLearner:
 
         A form that no remaining language can produce is an error, and changes nothing.
         """
-        segments = self._system.split_bare(form)
+        segments = self._system.forms.split_bare(form)
         labels = self._system.moves.outputs.encode(segments)
         if not labels:
             return

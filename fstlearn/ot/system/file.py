@@ -207,5 +207,5 @@ def read_forms(
     words = read_words(path, columns=columns, header=header, is_word=is_word)
     with naming_lines(words):
         for word in dict.fromkeys(words):
-            system.split_bare(word)
+            system.forms.split_bare(word)
     return words

@@ -1,6 +1,5 @@
 """An OT system: segments, GEN and constraints, and all that can be asked of them."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, Literal, overload
@@ -11,19 +10,18 @@ from fstlearn.base import limits
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.reports import format_html, format_text
 from fstlearn.base.tables import naming_lines
-from fstlearn.ot.candidates.candidate import Candidate, all_candidates, join_form
+from fstlearn.ot.candidates.candidate import Candidate, all_candidates
 from fstlearn.ot.candidates.candidate_set import CandidateSet
 from fstlearn.ot.candidates.contenders import ContenderSearch
 from fstlearn.ot.candidates.machine import CandidateMachine, intersect_all
 from fstlearn.ot.candidates.optima import levels_of
-from fstlearn.ot.candidates.prosody import DOT
 from fstlearn.ot.system.constraints import (
     CompiledConstraint,
     Constraint,
     Setting,
     check_constraints,
 )
-from fstlearn.ot.system.forms import FormReader
+from fstlearn.ot.system.forms import Forms, ObservedPairs
 from fstlearn.ot.system.gen import Gen, check_insertion
 from fstlearn.ot.system.inventory import SYLLABLE, Inventory, feature_table, names_in
 from fstlearn.ot.system.places import defining
@@ -39,7 +37,6 @@ if TYPE_CHECKING:
     from fstlearn.grammar import Grammar
 
 AnyGrammar = GrammarLike | Ranking | Weighting | Language
-ObservedPairs = Iterable[tuple[WordLike, WordLike] | tuple[WordLike, WordLike, float]]
 
 
 class System:
@@ -98,7 +95,7 @@ class System:
         tallies = {column: each.tally for column, each in enumerate(self._compiled) if each.tally}
         self.candidate_set = CandidateSet(machine, tallies)
         with defining("gen", "feet"):
-            self._forms = FormReader(self.moves)
+            self.forms = Forms(self.moves)
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in vars(self):
@@ -155,19 +152,7 @@ class System:
 
     def split_output(self, word: WordLike) -> Word:
         """Return the segments of an output, with their stress, and any dots and brackets."""
-        return self._forms.split(word)
-
-    def split_bare(self, word: WordLike) -> Word:
-        """Return the segments of an output, with their stress. Dots and brackets are an error."""
-        form = self.split_output(word)
-        if shown := [symbol for symbol in form if symbol not in self.moves.outputs]:
-            marks = "syllable dots" if DOT in shown else "brackets"
-            raise FstlearnError(f"{word!r} has {marks}. Give bare segments.").about(word)
-        return form
-
-    def join(self, form: Word, like: WordLike = ()) -> str:
-        """Write an input or output as text: with spaces if `like` has them, or if they help."""
-        return join_form(form, self._separator(like)) if form else ""
+        return self.forms.split(word)
 
     def gen_fst(self) -> pynini.Fst:
         """Return GEN: the transducer from inputs to candidates, which are strings of moves."""
@@ -217,7 +202,7 @@ class System:
         outputs = sorted({each.surface if parses else each.output for each in optima})
         if not isinstance(word, str):
             return outputs
-        return [self.join(form, like=word) for form in outputs]
+        return [self.forms.join(form, like=word) for form in outputs]
 
     def contenders(
         self, word: WordLike, *, harmonic: bool = False, ties: bool = True
@@ -287,7 +272,7 @@ class System:
         A third item is a pair's frequency. One of 0 is not an observation.
         """
         with naming_lines(pairs):
-            observed, separators = self._count(pairs)
+            observed, separators = self.forms.count(pairs)
             return Tableaux.of(
                 self._observed_tableau(word, outputs, separators[word], harmonic)
                 for word, outputs in observed.items()
@@ -410,7 +395,7 @@ class System:
             rows = distinct_candidates(self.contenders(word, harmonic=harmonic, ties=ties) + optima)
         for output in [include] if isinstance(include, str) else include:
             rows = self._with_parses(rows, word, output, harmonic)
-        return tableau_of(self.split(word), rows, self.constraints, self._separator(word))
+        return tableau_of(self.split(word), rows, self.constraints, self.forms.separator(word))
 
     def _observed_tableau(
         self, word: Word, outputs: dict[Word, float], separator: str, harmonic: bool
@@ -419,26 +404,6 @@ class System:
         for output in outputs:
             rows = self._with_parses(rows, word, output, harmonic)
         return tableau_of(word, rows, self.constraints, separator, outputs)
-
-    def _count(self, pairs: ObservedPairs) -> tuple[dict[Word, dict[Word, float]], dict[Word, str]]:
-        """Return how often each input has each output, and how each input is written."""
-        from fstlearn.learners.sample import frequency_of
-
-        observed: defaultdict[Word, dict[Word, float]] = defaultdict(dict)
-        separators = {}
-        if not is_list(pairs):
-            raise FstlearnError("Give the pairs as a list of (input, output).")
-        for pair in pairs:
-            if not isinstance(pair, tuple | list) or len(pair) not in (2, 3):
-                raise FstlearnError(f"{pair!r} is not a pair. Give (input, output).")
-            if not (count := frequency_of(pair)):
-                continue
-            word, output = self.split(pair[0]), self.split_output(pair[1])
-            observed[word][output] = observed[word].get(output, 0) + count
-            separators[word] = self._separator(pair[0])
-        if not observed:
-            raise FstlearnError("There are no pairs to rank from. Give one that was observed.")
-        return observed, separators
 
     def _with_parses(
         self, rows: list[Candidate], word: WordLike, output: WordLike, harmonic: bool
@@ -455,14 +420,6 @@ class System:
             f"GEN cannot turn {' '.join(self.split(word))!r} into {' '.join(wanted)!r}. Correct "
             f"the form, or let GEN change, delete, insert or syllabify more.{stress}"
         ).about((word, output))
-
-    def _separator(self, word: WordLike) -> str:
-        """Write words as the input is written, or with spaces if segments could run together."""
-        if isinstance(word, str):
-            return " " * self.alphabet.is_spaced(word)
-        if self.gen.feet and not self.moves.has_dots:
-            return " "
-        return " " * any(len(segment) > 1 for segment in self.segments)
 
     def _checked(self, ranking: AnyGrammar) -> Strata | dict[str, float]:
         if isinstance(ranking, Language):
