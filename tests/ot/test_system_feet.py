@@ -5,6 +5,7 @@ import random
 from dataclasses import replace
 
 import numpy as np
+import pynini
 import pytest
 
 import fstlearn as fl
@@ -136,6 +137,28 @@ def test_categorical_rankings_compile_to_what_eval_gives(categorical):
             word = " ".join(draw.choices("LH", k=length))
             assert sorted(grammar.outputs(word)) == categorical.evaluate(word, ranking)
     assert compiled >= 12
+
+
+def test_feet_over_segments_compile_to_what_eval_gives(grammars):
+    system, draw = ot.load_system(grammars / "segmental_feet" / "system.toml"), random.Random(0)
+    ranking = system.rank(fl.read_pairs(grammars / "segmental_feet" / "pairs.tsv"))
+    grammar = system.grammar(ranking)
+    for size in range(3, 15):
+        syllables = draw.choices(["ta", "kiː", "mun", "li", "saːt"], k=size)
+        stressed = size - (2 if len(syllables[-2]) > 2 else 3)
+        word, before = "".join(syllables), "".join(syllables[:stressed])
+        vowel = len(before) + 2 + ("ː" in syllables[stressed])
+        expected = f"{word[:vowel]}1{word[vowel:]}"
+        assert [grammar(word)] == system.evaluate(word, ranking) == [expected]
+
+
+def test_an_acceptor_hears_stress(metrical):
+    table = metrical.candidates("L").to_fst().output_symbols()
+    arcs = [pynini.accep(s, token_type=table, weight=int(s == "H2")) for _, s in list(table)[1:]]
+    fst = pynini.union(*arcs).closure().optimize()
+    fst.set_input_symbols(table).set_output_symbols(table)
+    system = ot.System("L H", [ot.Acceptor("*H2", fst)], metrical.gen, metrical.features)
+    assert all(c.violations == (c.output.count("H2"),) for c in system.all_candidates("H L H"))
 
 
 def test_a_form_may_show_any_of_its_structure(metrical):

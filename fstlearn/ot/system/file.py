@@ -57,7 +57,7 @@ _GEN: dict[str, _Types] = {
     "fuse": (*_NAMES, bool),
 }
 _IDENT_TEXTS = dict.fromkeys(["input", "output", "context", "on"], _TEXT)
-_CONSTRAINTS: dict[str, tuple[type[Constraint], dict[str, _Types]]] = {
+CONSTRAINTS: dict[str, tuple[type[Constraint], dict[str, _Types]]] = {
     "ban": (Ban, {"ban": _NAMES, "tier": _TEXT, "focus": (int,)}),
     "align": (Align, {"align": _TEXT, "edge": _TEXT, "over": _TEXT}),
     "max": (Max, {"max": _TEXT, "context": _TEXT}),
@@ -146,13 +146,13 @@ def _feature_table(features: dict[str, Any], segments: tuple[str, ...]) -> Featu
 def _constraint(name: str, settings: Any, folder: Path) -> Constraint:
     with defining("constraints", name):
         given = list(settings) if isinstance(settings, dict) else []
-        kinds = [key for key in given if key in _CONSTRAINTS]
+        kinds = [key for key in given if key in CONSTRAINTS]
         if len(kinds) != 1:
-            hint = "" if kinds or not given else suggest(given[0], _CONSTRAINTS)
+            hint = "" if kinds or not given else suggest(given[0], CONSTRAINTS)
             raise FstlearnError(
-                f'Give exactly one of {", ".join(_CONSTRAINTS)}, as in {{ ban = "[+coda]" }}.{hint}'
+                f'Give exactly one of {", ".join(CONSTRAINTS)}, as in {{ ban = "[+coda]" }}.{hint}'
             )
-        make, known = _CONSTRAINTS[kinds[0]]
+        make, known = CONSTRAINTS[kinds[0]]
         _check_settings(settings, known, "constraints", name)
         options = dict(settings)
         subject = options.pop(kinds[0])

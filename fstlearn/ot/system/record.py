@@ -9,23 +9,13 @@ from fstlearn.base.errors import FstlearnError
 from fstlearn.grammar.model_file import Record, read_feature_rows
 from fstlearn.machines.arcs import Arcs
 from fstlearn.ot.system.acceptor import Acceptor
-from fstlearn.ot.system.constraints import (
-    Align,
-    Ban,
-    Constraint,
-    Dep,
-    Ident,
-    Linearity,
-    Max,
-    Uniformity,
-)
+from fstlearn.ot.system.constraints import Constraint
+from fstlearn.ot.system.file import CONSTRAINTS
 from fstlearn.ot.system.gen import Gen
 from fstlearn.ot.system.system import System
 
 # A file chooses only among these, so loading one never runs code that it names.
-_KINDS = {
-    kind.__name__: kind for kind in (Ban, Align, Max, Dep, Ident, Linearity, Uniformity, Acceptor)
-}
+_KINDS = {kind.__name__: kind for kind, _ in CONSTRAINTS.values()}
 _ARC_COLUMNS = ("source", "ilabel", "olabel", "target", "weight")
 
 
