@@ -53,12 +53,21 @@ def evaluate(grammar: Grammar, pairs: Iterable[PairLike]) -> Evaluation:
     inputs, outputs = unzip_pairs(pairs)
     with naming_lines(pairs):
         split = _split(inputs, grammar.input_alphabet), _split(outputs, grammar.output_alphabet)
-    distinct = dict.fromkeys(zip(*split, strict=True))
+    are_solid = (isinstance(o, str) and not grammar.output_alphabet.is_spaced(o) for o in outputs)
+    distinct = dict(zip(zip(*split, strict=True), are_solid, strict=True))
     words, expected = [word for word, _ in distinct], [output for _, output in distinct]
     length = max(sum(map(len, expected)), 1)
 
-    errors = find_mismatches(words, expected, grammar.apply_all(words))
-    changed = find_mismatches(words, expected, words)
+    def wrong(actual: Iterable[Word | None]) -> list[Mismatch]:
+        """A solid output does not show whether its ts is one segment or two."""
+        return [
+            row
+            for row in find_mismatches(words, expected, actual)
+            if row.actual is None
+            or not (distinct[row[:2]] and "".join(row.actual) == "".join(row.expected))
+        ]
+
+    errors, changed = wrong(grammar.apply_all(words)), wrong(words)
     return Evaluation(
         pairs=len(words),
         accuracy=1 - len(errors) / len(words),

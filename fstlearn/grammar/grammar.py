@@ -32,6 +32,7 @@ from fstlearn.rules.rule import PlacedRule
 from fstlearn.rules.syntax.parser import TableLike, parse_rule_file
 from fstlearn.rules.syntax.printer import rule_file_text
 from fstlearn.segments import Alphabet, FeatureTable, Word, WordLike
+from fstlearn.segments.chart import ipa_chart
 from fstlearn.segments.words import segmentations
 
 LexiconLike: TypeAlias = "Iterable[WordLike] | Mapping[Any, WordLike] | MachineLike"
@@ -476,8 +477,9 @@ def _written(text: str, features: TableLike | None, path: Path | None) -> Gramma
     system, declared = file.system, file.declarations
     symbols = tuple(s for s in system.features if s not in declared.output_only)
     alphabets = Alphabet(symbols, declared.spacing[0]), Alphabet((), declared.spacing[1])
-    if declared.segments is None:
-        cascade: Cascade = OpenRuleCascade(system, *alphabets, is_ipa=file.table is None)
+    if declared.is_open:
+        chart = ipa_chart() if file.table is None else None
+        cascade: Cascade = OpenRuleCascade(system, *alphabets, chart=chart)
     else:
         cascade = RuleCascade(system, *alphabets)
     description = text.rstrip().lstrip("\ufeff\r\n")

@@ -5,7 +5,8 @@ from contextlib import suppress
 from fstlearn.base.errors import FstlearnError
 from fstlearn.grammar.model_file import Record, read_feature_rows, rules_record
 from fstlearn.rules import RuleSystem
-from fstlearn.rules.syntax.parser import parse_rule_file
+from fstlearn.rules.syntax.declarations import Declarations
+from fstlearn.rules.syntax.parser import parse_rule_file, read_declarations
 
 
 def migrated(version: int, record_type: str, record: Record) -> Record:
@@ -43,12 +44,19 @@ def _one_machine(record: Record) -> Record:
 
 
 def _written_rules(record: Record) -> Record:
-    table = read_feature_rows(record["table"])
-    file = parse_rule_file(record["description"], table)
-    beyond = "ipa" if table is None else "table"
-    return rules_record(file.system) | {
-        "open": beyond if file.declarations.segments is None else None
-    }
+    """The saved features and segments stand in for the defaults, which have changed since."""
+    is_ipa, inputs = record["table"] is None, record["input_alphabet"]["symbols"]
+    text, features = record["description"], read_feature_rows(record["features"])
+    declared = read_declarations(text)
+    if features is None:
+        raise ValueError("rules have features")
+    listed = features.restrict(s for s in features if s in {*inputs, *declared.output_only})
+    blocks = parse_rule_file(
+        f"{text}\n{Declarations(segments=listed.segments)}", listed
+    ).system.blocks
+    nearest = is_ipa if declared.nearest is None else declared.nearest
+    beyond = ("panphon" if is_ipa else "table") if declared.is_open else None
+    return rules_record(RuleSystem(blocks, listed, nearest)) | {"open": beyond}
 
 
 def _learned_rules(record: Record) -> Record | None:

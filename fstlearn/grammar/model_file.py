@@ -21,6 +21,7 @@ from fstlearn.machines.transducer import Transducer
 from fstlearn.rules import RuleSystem, parse_rules
 from fstlearn.rules.syntax.declarations import Declarations
 from fstlearn.segments import Alphabet, FeatureTable
+from fstlearn.segments.chart import ipa_chart
 
 Record = dict[str, Any]
 
@@ -93,7 +94,8 @@ def cascade_record(cascade: Cascade) -> Record:
     """Return a cascade as JSON values. Machine i reads alphabet i, and writes the next."""
     rules = None if cascade.rules is None else rules_record(cascade.rules)
     if rules and isinstance(cascade, OpenRuleCascade):
-        rules["open"] = "ipa" if cascade.open_rules.repertoire.is_ipa else "table"
+        chart = cascade.open_rules.repertoire.chart
+        rules["open"] = "table" if chart is None else "ipa" if chart.is_corrected else "panphon"
     inner = [machine.inputs for machine in cascade.machines[1:]]
     return {
         "alphabets": list(map(alphabet_record, [cascade.inputs, *inner, cascade.outputs])),
@@ -113,7 +115,8 @@ def read_cascade(record: Record) -> Cascade:
     parts = _read_rules(rules), machines[0].inputs, machines[-1].outputs, machines
     if rules["open"] is None:
         return RuleCascade(*parts)
-    return OpenRuleCascade(*parts, is_ipa=rules["open"] == "ipa")
+    chart = None if rules["open"] == "table" else ipa_chart(corrected=rules["open"] == "ipa")
+    return OpenRuleCascade(*parts, chart=chart)
 
 
 def rules_record(rules: RuleSystem) -> Record:

@@ -18,6 +18,7 @@ from fstlearn.rules.compile.compiler import compile_blocks, compose_bimachines
 from fstlearn.rules.interpreter import rules_applied
 from fstlearn.rules.open_system import OpenRules
 from fstlearn.segments import Alphabet, Word, WordLike
+from fstlearn.segments.chart import Chart
 from fstlearn.segments.words import is_mark, lookalike
 
 
@@ -76,10 +77,10 @@ class OpenRuleCascade(RuleCascade):
         outputs: Alphabet,
         machines: Sequence[Transducer] = (),
         *,
-        is_ipa: bool,
+        chart: Chart | None,
     ) -> None:
         super().__init__(rules, inputs, outputs, machines)
-        self.open_rules = OpenRules(rules, is_ipa)
+        self.open_rules = OpenRules(rules, chart)
 
     def split(self, word: WordLike) -> Word:
         return self.open_rules.repertoire.split(word, self.inputs)

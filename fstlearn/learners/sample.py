@@ -120,16 +120,17 @@ def _alphabets(
         segments, spaced = sides[1 - side]
         if spaced and sides[side][1] is False and all(w in segments or not w for w in words):
             sides[side] = discover_segments(words, segments)[0], True
+    for (found, _), words in zip(sides, (inputs, outputs), strict=True):
+        _refuse_lookalikes(found, known, words)
     used = sides[0][0] | sides[1][0]
-    _refuse_lookalikes(used, known, [*inputs, *outputs] if used & set("ɡǝ") else [])
     if table is not None:
         known = tuple(s for s in table.covering(used) if s in known or lookalike(s) in known)
     first, second = (Alphabet(tuple(sorted({*found, *known})), spaced) for found, spaced in sides)
     return first, second
 
 
-def _refuse_lookalikes(used: set[str], known: Sequence[str], words: list[WordLike]) -> None:
-    """Two spellings of one letter would be learned as two segments, with a rule between them."""
+def _refuse_lookalikes(used: set[str], known: Sequence[str], words: Sequence[WordLike]) -> None:
+    """On one side, two spellings of a letter would be learned as two segments."""
     for symbol in sorted(used & LOOKALIKES.keys() - set(":ː")):
         other = lookalike(symbol)
         if other in used and not (symbol in known and other in known):

@@ -5,14 +5,24 @@ from collections.abc import Mapping
 import numpy as np
 
 from fstlearn.segments import FeatureTable
+from fstlearn.segments.chart import ADDED_FEATURES
 from fstlearn.segments.marks import add_mark, peel
+from fstlearn.segments.words import spelt_like
 
 # How many other features may change: before a mark is tried, and after.
 _NEAR, _FAR = 1, 3.5
 
 
 def nearest_change(table: FeatureTable, segment: str, values: Mapping[str, str]) -> str | None:
-    """Return the segment with these values that is most like `segment`, if any is close."""
+    """Return the segment with these values that is most like `segment`, if any is close.
+
+    An affricate that stays one keeps its tie bar, or stays a ligature.
+    """
+    nearest = _nearest(table, segment, values)
+    return nearest and spelt_like(nearest, segment)
+
+
+def _nearest(table: FeatureTable, segment: str, values: Mapping[str, str]) -> str | None:
     exact = table.change(segment, values)
     if exact is not None and (exact == segment or not peel(exact)):
         return exact
@@ -32,6 +42,13 @@ def _is_vowel_with_offglide(table: FeatureTable, segment: str, marked: str) -> b
     return marked[-1] in "ʲʷ" and syllabic is not None and table.value(segment, syllabic) == "+"
 
 
+def _is_voicing_a_glottal(table: FeatureTable, segment: str, values: Mapping[str, str]) -> bool:
+    """ʔ is an obstruent with no voiced partner, and must not be given one such as ɢ or ɦ."""
+    major = [table.find_feature(name) for name in ("sonorant", "consonantal")]
+    is_glottal = all(feature and table.value(segment, feature) == "-" for feature in major)
+    return is_glottal and table.find_feature("voice") in [*map(table.feature_named, values)]
+
+
 def _has(table: FeatureTable, symbol: str, values: Mapping[str, str]) -> bool:
     wider = table.covering([*table, symbol])
     return all(wider.value(symbol, feature) == value for feature, value in values.items())
@@ -39,13 +56,17 @@ def _has(table: FeatureTable, symbol: str, values: Mapping[str, str]) -> bool:
 
 def _closest(table: FeatureTable, segment: str, values: Mapping[str, str]) -> tuple[str, float]:
     """Find the nearest unmarked segment with the values, which is as syllabic and as nasal."""
-    kept = filter(None, map(table.find_feature, ("syllabic", "nasal")))
+    names = ["syllabic", "nasal"] + ["consonantal", "cg"] * _is_voicing_a_glottal(
+        table, segment, values
+    )
+    kept = filter(None, map(table.find_feature, names))
     required = {feature: table.value(segment, feature) for feature in kept}
     required |= {table.feature_named(feature): value for feature, value in values.items()}
     wanted = np.array(list((table[segment] | required).values()))
     differs = table.matrix != wanted
-    # A feature that one of the two lacks altogether makes little difference.
-    distances = np.where((table.matrix == "0") | (wanted == "0"), differs / 4, differs).sum(axis=1)
+    # A feature that one of the two lacks, or that only tells letters apart, counts for little.
+    is_slight = (table.matrix == "0") | (wanted == "0") | np.isin(table.features, ADDED_FEATURES)
+    distances = np.where(is_slight, differs / 4, differs).sum(axis=1)
     distances[differs[:, np.isin(table.features, list(required))].any(axis=1)] = np.inf
     distances[[bool(peel(symbol)) or not table.has_features(symbol) for symbol in table]] = np.inf
     best = int(distances.argmin())

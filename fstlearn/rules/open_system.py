@@ -17,8 +17,9 @@ from fstlearn.rules.rule import Copy, Rule
 from fstlearn.rules.stage import Stage, Values, bound, layout
 from fstlearn.rules.system import RuleSystem
 from fstlearn.segments import FeatureTable, SegmentClass, Word, normalize
-from fstlearn.segments.repertoire import Repertoire, decomposed, mark_order
-from fstlearn.segments.words import TIE_BARS, is_mark, lookalike
+from fstlearn.segments.chart import Chart
+from fstlearn.segments.repertoire import Repertoire, mark_order
+from fstlearn.segments.words import PRENASALS, TIE_BARS, decomposed, is_mark, lookalike
 
 # Written where no finite machine could write the right segment. No alphabet has it.
 UNCOVERED = "\0"
@@ -80,8 +81,8 @@ class Refeaturing(NamedTuple):
 class OpenRules:
     """A system, and the repertoire in which the segments that it lists or makes are heads."""
 
-    def __init__(self, system: RuleSystem, is_ipa: bool) -> None:
-        self.system, self.repertoire = system, Repertoire(system.output_features, is_ipa)
+    def __init__(self, system: RuleSystem, chart: Chart | None) -> None:
+        self.system, self.repertoire = system, Repertoire(system.output_features, chart)
         self.changed_head = cache(self._changed_head)
         self._kin = cache(self._kin_of)
 
@@ -124,8 +125,9 @@ class OpenRules:
 
 
 def _joints(symbol: str) -> str:
-    """Return the tie bar of t͡s, the first mark of ˀb, or the end of s^y."""
-    return "".join(re.findall(f"^ˀ|[{TIE_BARS}]|(?<=.)\\^.", symbol))
+    """Return the tie bar of t͡s, the start of ˀb, ⁿd or mb, the mark in t̠ʃ, or the end of s^y."""
+    start = f"^[ˀ{''.join(PRENASALS)}]|^[mɱnɳɲŋ](?=[{PRENASALS['ⁿ']}])"
+    return "".join(re.findall(f"{start}|[\u032a\u0320](?=.)|[{TIE_BARS}]|(?<=.)\\^.", symbol))
 
 
 class OpenStage(Stage):

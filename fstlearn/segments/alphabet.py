@@ -19,6 +19,7 @@ from fstlearn.segments.splitter import Splitter
 from fstlearn.segments.words import (
     Word,
     WordLike,
+    is_run_of,
     longest_first,
     lookalike,
     normalize,
@@ -99,6 +100,16 @@ class Alphabet:
     def extended(self, symbols: Iterable[str]) -> "Alphabet":
         """Return the alphabet with more symbols. Those that it has keep their labels."""
         return replace(self, symbols=tuple(dict.fromkeys([*self.symbols, *symbols])))
+
+    def admitting(self, symbols: Iterable[str]) -> "Alphabet":
+        """Return the sorted alphabet with those of some symbols that change how no word is split.
+
+        Solid ts would cease to be t and s if ts were a symbol.
+        """
+        wanted = sorted({*self.symbols, *symbols})
+        is_solid = self.spaced is False
+        kept = (s for s in wanted if s in self or not (is_solid and is_run_of(s, wanted)))
+        return replace(self, symbols=tuple(kept))
 
     def characters(self, text: str) -> list[str]:
         """Split text for a text machine, which may write a letter and its accent as two."""
@@ -186,7 +197,7 @@ class Alphabet:
     def join_all(self, words: PackedWords, spaced: bool = False) -> list[str]:
         """Write many words as strings, as `join` does."""
         separator = self.join(("", ""), spaced)
-        if self._has_blank_symbol or len(words) < _BULK_WORDS:
+        if len(words) < _BULK_WORDS or any("\n" in symbol for symbol in self.symbols):
             return [separator.join(word) for word in self.decode_all(words)]
         labels, empty = words.labels.astype(np.int64), words.lengths == 0
         labels[words.offsets[1:][~empty] - 1] += len(self)
@@ -219,12 +230,15 @@ class Alphabet:
         spelling = "".join(self.symbols)
         composes = any(normalize(f"a{symbol[0]}") != f"a{symbol[0]}" for symbol in self.symbols)
         too_big = len(spelling) * len(set(spelling)) > _MAX_TRIE_CELLS
-        return None if self._has_blank_symbol or composes or too_big else Splitter(self.symbols)
+        if composes or too_big or self.is_open or any(c.isspace() and c != " " for c in spelling):
+            return None
+        return Splitter(self.symbols, may_be_spaced=not self._has_blank_symbol)
 
     @cached_property
     def _has_blank_symbol(self) -> bool:
-        """Where a space is itself a symbol, it separates nothing."""
-        return self.is_open or any(symbol.split() != [symbol] for symbol in self.symbols)
+        """Where a space is itself a symbol, it separates nothing, unless words are spaced."""
+        has_blank = any(symbol.split() != [symbol] for symbol in self.symbols)
+        return self.is_open or (has_blank and (self.is_text or not self.spaced))
 
     @cached_property
     def _marks(self) -> set[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-VARIABLES = "αβγδεζηθικλμνξπρ"
+VARIABLES = "αβγδεζηθικλμνξπρστυφχψω"
 
 FeatureValues = tuple[tuple[str, str], ...]
 

@@ -1,11 +1,11 @@
 """Finding the segments of a corpus, and whether it is written spaced or solid."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from fstlearn.base.errors import FstlearnError
 from fstlearn.segments.words import (
     WordLike,
     longest_first,
@@ -14,6 +14,11 @@ from fstlearn.segments.words import (
     normalize_word,
     segment_pattern,
 )
+
+# The largest inventory in PHOIBLE has 161.
+_MOST_SEGMENTS = 200
+# In spaced data, a line with no spaces is one segment, and hardly ever a new one.
+_SHARE_OF_NEW_WORDS = 0.1
 
 
 def discover_segments(
@@ -39,25 +44,33 @@ def discover_segments(
 
     lines = normalize(text).split("\n")
     spaced = [line for line in lines if len(line.split(None, 1)) > 1]
-    tokens = set(" ".join(spaced).split())
+    counts = Counter(" ".join(spaced).split())
+    tokens = set(counts)
     unspaced = {line for line in set(lines).difference(spaced, tokens, expected) if len(line) > 1}
     pattern = segment_pattern(_characters(text), expected)
     solid = [line for line in unspaced if not pattern.fullmatch(line)]
-    if len(solid) <= len(spaced):
-        # A word with no spaces is one segment, unless it is a run of the segments seen elsewhere.
-        run = re.compile(f"(?>{longest_first(tokens | expected)})+")
-        runs = [line for line in unspaced if run.fullmatch(line)]
-        alone = set(lines).difference(spaced, [""], runs)
-        used = re.findall(longest_first(tokens | expected), "\n".join(unspaced - alone))
-        return found | tokens | alone | set(used), True
+    longer = [token for token in tokens if not pattern.fullmatch(token)]
+    if len(solid) > len(spaced) or _are_phrases(longer, counts, len(solid) / len(lines)):
+        # Beside whole words a space is a segment. Between all the segments, it only parts them.
+        inner = {c for c in _characters(text) if longer and c.isspace() and c != "\n"}
+        return found | inner | _solid_segments("\n".join(lines), expected), False
 
-    for line in spaced:
-        if not all(map(pattern.fullmatch, line.split())):
-            raise FstlearnError(
-                f"{line!r} has a space, but most words are written solid, as {min(solid)!r} is."
-                " Remove the space, or put one between all segments."
-            ).about(line)
-    return found | _solid_segments("\n".join(lines), expected), False
+    # A word with no spaces is one segment, unless it is a run of the segments seen elsewhere.
+    run = re.compile(f"(?>{longest_first(tokens | expected)})+")
+    runs = [line for line in unspaced if run.fullmatch(line)]
+    alone = set(lines).difference(spaced, [""], runs)
+    used = re.findall(longest_first(tokens | expected), "\n".join(unspaced - alone))
+    return found | tokens | alone | set(used), True
+
+
+def _are_phrases(longer: list[str], counts: Counter[str], share_solid: float) -> bool:
+    """Say whether spaces part words or syllables, as in Vietnamese, rather than segments.
+
+    Most tokens then have several letters, and they are not a closed set, as segments are.
+    """
+    words = [token for token in longer if not token.isupper()]
+    is_open_set = len(words) > _MOST_SEGMENTS or share_solid >= _SHARE_OF_NEW_WORDS
+    return is_open_set and 2 * sum(counts[word] for word in words) > counts.total()
 
 
 def _characters(text: str) -> set[str]:

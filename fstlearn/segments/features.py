@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.segments.classes import VARIABLES, SegmentClass
 from fstlearn.segments.marks import add_mark, canonical_name, mark_values, peel
-from fstlearn.segments.words import BOUNDARY, lookalike, normalize, spell_out
+from fstlearn.segments.words import BOUNDARY, lookalike, normalize, spell_out, untied
 
 Values = tuple[str, ...]
 
+_PLACE = ("labial", "coronal", "dorsal", "anterior", "high", "back", "distributed")
 _OPPOSITE = {"+": "-", "-": "+"}
 _SPELLINGS = {"+": "+", "-": "-", "−": "-", "–": "-"} | dict.fromkeys(
     ["0", "?", "", "N", "n", ".", "NA"], "0"
@@ -152,6 +153,12 @@ class FeatureTable(Mapping[str, dict[str, str]]):
             raise FstlearnError(f"Unknown feature {name!r}.{hint}")
         return feature
 
+    def features_named(self, name: str) -> list[str]:
+        """Return the feature with a name or, if that is place and is lacking, its parts."""
+        is_group = canonical_name(name) == "place" and not self.find_feature(name)
+        group = [*filter(None, map(self.find_feature, _PLACE))] if is_group else []
+        return group or [self.feature_named(name)]
+
     def restrict(self, symbols: Iterable[str]) -> "FeatureTable":
         """Return the table of just these segments, in this order."""
         return FeatureTable(self.features, {symbol: self.row(symbol) for symbol in symbols})
@@ -160,7 +167,7 @@ class FeatureTable(Mapping[str, dict[str, str]]):
         """Return the table with a row for each of `symbols` too.
 
         A marked letter gets its base's features, adjusted by the mark; any other new symbol gets
-        none. A row for g serves ɡ, and the reverse.
+        none. A row for g serves ɡ, one for tʃ serves t͡ʃ and ʧ, and the reverse.
         """
         wanted = set(symbols)
         missing = sorted(wanted - self._rows.keys())
@@ -237,7 +244,7 @@ class FeatureTable(Mapping[str, dict[str, str]]):
         return {self.find_feature(main) or main: value} | {f: v for f, v in named.items() if f}
 
     def _derived(self, symbol: str) -> dict[str, str] | None:
-        for spelling in (symbol, lookalike(symbol)):
+        for spelling in (symbol, lookalike(symbol), self._by_untied.get(untied(symbol), "")):
             if spelling in self._rows:
                 return self[spelling] if self.has_features(spelling) else None
         ways = sorted(peel(symbol), key=lambda way: way[0] not in self._rows)
@@ -249,6 +256,10 @@ class FeatureTable(Mapping[str, dict[str, str]]):
     @cached_property
     def _synonyms(self) -> dict[str, str]:
         return {canonical_name(feature): feature for feature in reversed(self.features)}
+
+    @cached_property
+    def _by_untied(self) -> dict[str, str]:
+        return {untied(segment): segment for segment in reversed(self._rows)}
 
     @cached_property
     def _by_values(self) -> dict[Values, str]:

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from fstlearn.segments.words import is_mark, normalize
+from fstlearn.segments.words import PRENASALS, decomposed, is_mark, normalize
 
 _SYNONYMS = [
     "syllabic syl syll",
@@ -31,6 +31,9 @@ _SYNONYMS = [
 ]
 _CANONICAL = {name: names.split()[0] for names in _SYNONYMS for name in names.split()}
 
+# A mark that comes before its letter is written with this for the letter, as on the chart.
+_LETTER = "◌"
+
 # Each mark's effect, after the IPA chart. The first feature is the one that the mark stands for.
 MARK_VALUES: dict[str, dict[str, str]] = {
     "\u0303": {"nasal": "+"},
@@ -46,16 +49,18 @@ MARK_VALUES: dict[str, dict[str, str]] = {
     "\u030a": {"voice": "-"},
     "\u032c": {"voice": "+"},
     "\u0329": {"syl": "+"},
+    "\u030d": {"syl": "+"},
     "\u032f": {"syl": "-"},
+    "\u0311": {"syl": "-"},
     "ʷ": {"round": "+"},
     "ʲ": {"high": "+", "back": "-"},
     "ˠ": {"back": "+", "high": "+"},
-    "ˤ": {"low": "+", "back": "+"},
+    "ˤ": {"low": "+", "back": "+", "pharyngeal": "+"},
     "\u0318": {"tense": "+"},
     "\u0319": {"tense": "-"},
     "\u032a": {"distr": "+"},
     "\u0301": {"hitone": "+"},
-}
+} | {nasal + _LETTER: {"nasal": "+"} for nasal in PRENASALS}
 
 
 def canonical_name(feature: str) -> str:
@@ -66,23 +71,29 @@ def canonical_name(feature: str) -> str:
 
 def mark_values(mark: str) -> dict[str, str]:
     """Return the values that a mark gives. One with no set meaning is a feature of its own."""
+    if mark in MARK_VALUES:
+        return MARK_VALUES[mark]
     name = unicodedata.name(mark, f"u{ord(mark):04x}").removeprefix("COMBINING ")
     name = name.removeprefix("MODIFIER LETTER ").removesuffix(" ACCENT")
-    return MARK_VALUES.get(mark) or {"".join(filter(str.isalnum, name.lower())): "+"}
+    return {"".join(filter(str.isalnum, name.lower())): "+"}
 
 
 def peel(symbol: str) -> list[tuple[str, str]]:
     """Return the ways to take one mark off a symbol, as (the rest, the mark), outermost first."""
-    parts = unicodedata.normalize("NFD", symbol)
-    return [
+    parts = decomposed(symbol)
+    ways = [
         (normalize(parts[:index] + parts[index + 1 :]), parts[index])
         for index in range(len(parts) - 1, 0, -1)
-        if all(map(is_mark, parts[index:]))
+        if all(map(is_mark, parts[index:])) and normalize(parts[index - 1 : index + 1]) != "ç"
     ]
+    is_prenasalized = len(symbol) > 1 and symbol[1] in PRENASALS.get(symbol[0], "")
+    return ways + [(symbol[1:], symbol[:1] + _LETTER)] * is_prenasalized
 
 
 def add_mark(symbol: str, mark: str) -> str:
     """Return a symbol with a mark: a combining one on the letter, and length last of all."""
+    if mark.endswith(_LETTER):
+        return (mark[0] if symbol[0] in PRENASALS[mark[0]] else "ⁿ") + symbol
     end = len(symbol)
     while end > 1 and is_mark(last := symbol[end - 1]) and not unicodedata.combining(last):
         if not unicodedata.combining(mark) and last not in "ː:":

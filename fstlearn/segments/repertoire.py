@@ -7,7 +7,6 @@ second vowel of a diphthong counts as a mark of length.
 
 import re
 import string
-import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -15,15 +14,19 @@ from unicodedata import combining
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.segments.alphabet import Alphabet
+from fstlearn.segments.chart import Chart
 from fstlearn.segments.features import FeatureTable, Values
-from fstlearn.segments.ipa import ipa_features, ipa_letters
+from fstlearn.segments.ipa import chart_features, ipa_letters
 from fstlearn.segments.marks import mark_values, peel
+from fstlearn.segments.phases import mark_effect
 from fstlearn.segments.words import (
     BOUNDARY,
     LOOKALIKES,
+    PRENASALS,
     TIE_BARS,
     Word,
     WordLike,
+    decomposed,
     is_mark,
     longest_first,
     lookalike,
@@ -45,14 +48,9 @@ _ABOVE = 230
 _OFFGLIDES = "iɪyʏɨɯuʊeɛəoɔaɐ"
 _SECOND_HALF = _OFFGLIDES + TIE_BARS
 _PUNCTUATION = string.punctuation + "ˈˌ‖‿↗↘↑↓˥˦˧˨˩·–—…‘’“”„«»¡¿⟨⟩"
-# What a mark does to these is what it does to any IPA letter.
-_PROBES = "tds"
+# Spaced words may spell a prenasalized stop with a full letter.
+_NASAL_CLUSTERS = "mp mb ɱv nt nd nts ndz ntʃ ndʒ n̠t̠ʃ n̠d̠ʒ ɳʈ ɳɖ ɲc ɲɟ ŋk ŋɡ ŋg ŋmɡb".split()  # noqa: SIM905
 _JOINERS = (*TIE_BARS, "^")
-
-
-def decomposed(text: str) -> str:
-    """Return text in Unicode NFD, in which every mark is a character."""
-    return unicodedata.normalize("NFD", text)
 
 
 def mark_order(mark: str) -> tuple[int, int]:
@@ -63,13 +61,13 @@ def mark_order(mark: str) -> tuple[int, int]:
 
 
 class Repertoire:
-    """The segments of a table, with marks and punctuation, and with `is_ipa` all IPA's letters.
+    """The segments of a table, with marks and punctuation, and with a `chart` all its letters.
 
     Heads and marks are in NFD.
     """
 
-    def __init__(self, listed: FeatureTable, is_ipa: bool) -> None:
-        self.listed, self.is_ipa = listed, is_ipa
+    def __init__(self, listed: FeatureTable, chart: Chart | None) -> None:
+        self.listed, self.chart = listed, chart
 
     @cached_property
     def heads(self) -> dict[str, str]:
@@ -81,11 +79,15 @@ class Repertoire:
     @cached_property
     def head_table(self) -> FeatureTable:
         """The table, followed by the other heads."""
-        others = [*(ipa_letters() if self.is_ipa else ()), *_PUNCTUATION]
-        known = ipa_features(others) if self.is_ipa else FeatureTable((), {})
         rows = {symbol: self.listed[symbol] for symbol in self.listed}
-        for symbol in others:
-            rows.setdefault(symbol, known.get(symbol, {}))
+        if self.chart:
+            letters = chart_features([*ipa_letters(self.chart), *_NASAL_CLUSTERS], self.chart)
+            rows |= {symbol: letters[symbol] for symbol in letters if symbol not in rows}
+        nasal = {self.listed.find_feature("nasal") or "": "+"}
+        for symbol in [symbol for symbol in rows if "^" not in symbol and not peel(symbol)]:
+            for prenasalized in self._prenasalized(symbol):
+                rows.setdefault(prenasalized, rows[symbol] | nasal)
+        rows |= {symbol: {} for symbol in _PUNCTUATION if symbol not in rows}
         return FeatureTable(self.listed.features, rows)
 
     @cached_property
@@ -99,14 +101,14 @@ class Repertoire:
         ]
         effects = {mark: self._effect(mark) for mark in dict.fromkeys([*_MARKS, *own])}
         effects |= {mark: {} for mark in _PUNCTUATION if mark not in effects}
-        return effects | dict.fromkeys(_SECOND_HALF if self.is_ipa else (), effects["ː"])
+        return effects | dict.fromkeys(_SECOND_HALF if self.chart else (), effects["ː"])
 
     def marks_after(self, head: str) -> frozenset[str]:
         """Return the marks that a head may have in a word. Punctuation has only more of itself."""
         symbol, table = self.heads[head], self.head_table
         if symbol in _PUNCTUATION:
             return frozenset(_PUNCTUATION if symbol != BOUNDARY else ()) - {BOUNDARY}
-        if self.is_ipa and table.value(symbol, "syllabic") == "+":
+        if self.chart and table.value(symbol, "syllabic") == "+":
             return self._diacritics.union(_SECOND_HALF)
         return self._diacritics if table.has_features(symbol) else frozenset()
 
@@ -141,7 +143,7 @@ class Repertoire:
         def marks(least: int, most: int) -> str:
             return "".join(m for m in sorted(self._diacritics) if least <= combining(m) <= most)
 
-        glide = [(TIE_BARS, "?"), (_OFFGLIDES, "?"), ("\u032f", "?")] if self.is_ipa else []
+        glide = [(TIE_BARS, "?"), (_OFFGLIDES, "?"), ("\u032f", "?")] if self.chart else []
         first, last = marks(1, _ABOVE), marks(_ABOVE + 1, 255)
         return [(first, "?"), (_TONES, "?"), (marks(0, 0), "*"), (_TONES, "?"), (last, "?"), *glide]
 
@@ -202,7 +204,18 @@ class Repertoire:
 
     def pieces(self, alphabet: Alphabet) -> list[str]:
         """Return what solid text is first cut into, by longest match, besides single characters."""
-        return list(dict.fromkeys([*alphabet, *map(self.respelt, alphabet)]))
+        symbols = [*alphabet, *map(self.respelt, alphabet)]
+        obstruents = [*PRENASALS["ⁿ"], *(symbol for symbol in symbols if not peel(symbol))]
+        prenasalized = (piece for symbol in obstruents for piece in self._prenasalized(symbol))
+        known = (piece for piece in prenasalized if decomposed(piece) in self.heads)
+        return list(dict.fromkeys([*symbols, *known]))
+
+    def _prenasalized(self, symbol: str) -> list[str]:
+        """Return a symbol after each raised nasal that goes with it. Version 1 had none."""
+        if self.chart and not self.chart.is_corrected:
+            return []
+        nasals = (nasal for nasal, letters in PRENASALS.items() if symbol[0] in letters)
+        return [nasal + symbol for nasal in nasals if nasal not in self.listed]
 
     @staticmethod
     def take_piece(
@@ -241,11 +254,9 @@ class Repertoire:
         """Return a mark's usual values, unless IPA or the table shows that it has others."""
         listed = self.listed
         usual = {listed.find_feature(f): value for f, value in mark_values(mark).items()}
-        if self.is_ipa:
-            marked = {normalize(letter + mark): letter for letter in _PROBES}
-            table = ipa_features([*marked, *_PROBES])
-            seen = {i for s, base in marked.items() for i in table.difference(base, s).items()}
-        elif next(iter(usual)) is None:
+        if self.chart:
+            return {f: v for f, v in mark_effect(mark, self.chart).items() if f in listed.features}
+        if next(iter(usual)) is None:
             # An acute accent may be stress in one table, and tone in another.
             pairs = [(base, s) for s in listed for base, m in peel(s) if m == mark]
             changes = [{*listed.difference(*pair).items()} for pair in pairs if pair[0] in listed]

@@ -18,7 +18,8 @@ class Splitter:
     It vouches only for clean words, solid or singly spaced, and leaves the rest to the caller.
     """
 
-    def __init__(self, symbols: Sequence[str]) -> None:
+    def __init__(self, symbols: Sequence[str], may_be_spaced: bool) -> None:
+        self._may_be_spaced = may_be_spaced
         characters = sorted(set("".join(symbols)) - {"\n", " "})
         column = {character: index for index, character in enumerate(characters, _SPACE + 1)}
         column |= {"\n": _END, " ": _SPACE}
@@ -30,7 +31,7 @@ class Splitter:
         children: dict[int, int] = {}
         labels = {}
         for label, symbol in enumerate(symbols, 1):
-            if "\n" not in symbol and " " not in symbol:
+            if " " not in symbol or not may_be_spaced:
                 node = _ROOT
                 for character in symbol:
                     edge = node * self._width + column[character]
@@ -47,7 +48,7 @@ class Splitter:
         points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.int32)
         columns = self._column.take(points, mode="clip")
         ends = np.flatnonzero(columns == _END)
-        if " " not in text:
+        if " " not in text or not self._may_be_spaced:
             return self._split_solid(columns, ends)
         return self._split_spaced(columns, ends)
 

@@ -11,10 +11,25 @@ WordLike = str | Sequence[str]
 
 BOUNDARY = "+"
 TIE_BARS = "\u0361\u035c"
+LIGATURES = {"ʦ": "ts", "ʣ": "dz", "ʧ": "tʃ", "ʤ": "dʒ", "ʨ": "tɕ", "ʥ": "dʑ"}
+# Before an obstruent, a raised nasal belongs to it, as in ⁿd. Elsewhere it is a nasal release.
+PRENASALS = {
+    "ⁿ": "tdɗθðszʃʒɕʑɬɮʦʣʧʤʨʥpbɓɸβfvʈɖʂʐcɟʄçʝkgɡɠxɣqɢχʁ",
+    "ᵐ": "pbɓɸβfv",
+    "ᶬ": "pbfv",
+    "ᶯ": "ʈɖʂʐ",
+    "ᶮ": "cɟʄçʝ",
+    "ᵑ": "kgɡɠxɣqɢ",
+    "ᶰ": "qɢχʁ",
+}
 
 # Modifier letters that stand alone: stress and tone steps belong to the syllable, and the okina
 # is a consonant.
 _FREE_MODIFIERS = "ˈˌꜛꜜʻ"
+# In the scripts from Hebrew to Tai Tham, Unicode's marks are vowels and the like, and so segments.
+_SCRIPTS_WITH_SIGNS = range(0x590, 0x1AB0)
+# The combining class of the one true diacritic among them.
+_NUKTA = 7
 # Letters that look the same, and that people type for one another.
 LOOKALIKES = {"g": "ɡ", "ɡ": "g", ":": "ː", "ː": ":", "ǝ": "ə", "ə": "ǝ"}
 
@@ -40,12 +55,30 @@ def is_mark(character: str) -> bool:
     """Say whether a character modifies the letter before it, as in ə̃, tʰ, aː and a:."""
     if character in _FREE_MODIFIERS:
         return False
+    if ord(character) in _SCRIPTS_WITH_SIGNS:
+        return unicodedata.combining(character) == _NUKTA
     return character in ":˞" or unicodedata.category(character) in ("Mn", "Mc", "Me", "Lm")
 
 
 def lookalike(symbol: str) -> str:
     """Return the other way to type a symbol: with ɡ for g, ː for a colon, and the reverse."""
     return "".join(LOOKALIKES.get(character, character) for character in symbol)
+
+
+def untied(symbol: str) -> str:
+    """Return a symbol without tie bars or ligatures: tʃ for t͡ʃ and for ʧ."""
+    return "".join(LIGATURES.get(c, c) for c in symbol if c not in TIE_BARS)
+
+
+def spelt_like(symbol: str, model: str) -> str:
+    """Return an affricate with the tie bar of another, or as a ligature if that one is."""
+    tie = next((c for c in model if c in TIE_BARS or c in LIGATURES), None)
+    if tie is None or len(letters := split_letters(untied(symbol))) != 2:
+        return symbol
+    joined = next((one for one, two in LIGATURES.items() if "".join(letters).startswith(two)), None)
+    if tie in LIGATURES and joined:
+        return joined + letters[1][1:]
+    return (tie if tie in TIE_BARS else TIE_BARS[0]).join(letters)
 
 
 def longest_first(symbols: Iterable[str]) -> str:
@@ -57,14 +90,22 @@ def segment_pattern(characters: Iterable[str], known: Collection[str] = ()) -> r
     """Return a pattern for one segment of solid text made of `characters`.
 
     A segment is the longest known symbol, or else one letter, with the marks that follow it. A tie
-    bar takes in the next letter too, as does the caret of s^y.
+    bar takes in the next letter too, as does the caret of s^y, and the ⁿ of ⁿd goes with the d.
     """
     present = set(characters)
     marks = [c for c in present if is_mark(c) and (c not in known or unicodedata.combining(c))]
     ties = [c for c in present if c in TIE_BARS + "^" and c not in known]
     base = longest_first(symbol for symbol in known if len(symbol) > 1)
     tail = f"(?:{longest_first(ties)})\\S|{longest_first(marks)}"
+    if prenasals := sorted(present.intersection(PRENASALS).difference(known)):
+        prefix = f"(?:{'|'.join(f'{nasal}(?=[{PRENASALS[nasal]}])' for nasal in prenasals)})"
+        base, tail = f"{base}|{prefix}(?:{base}|.)", f"(?!{prefix})(?:{tail})"
     return re.compile(f"{re.escape(BOUNDARY)}|(?:{base}|\\S)(?:{tail})*")
+
+
+def decomposed(text: str) -> str:
+    """Return text in Unicode NFD, in which every mark is a character."""
+    return unicodedata.normalize("NFD", text)
 
 
 def split_letters(text: str) -> list[str]:
@@ -80,6 +121,12 @@ def segmentations(text: str, symbols: Iterable[str]) -> list[Word]:
         last = (symbol for symbol in used if text.endswith(symbol, 0, end))
         ending_at.append([(*before, s) for s in last for before in ending_at[end - len(s)]])
     return ending_at[-1]
+
+
+def is_run_of(symbol: str, symbols: Iterable[str]) -> bool:
+    """Say whether several of some symbols could spell another, as t and s do ts."""
+    shorter = longest_first(other for other in symbols if other != symbol and other in symbol)
+    return re.fullmatch(f"(?:{shorter})+", symbol) is not None
 
 
 def spell_out(symbol: str) -> str:

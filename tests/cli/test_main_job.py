@@ -65,7 +65,7 @@ def test_evaluate(cli, model, tmp_path):
     assert report["errors"] == [{"input": "fʊt+z", "expected": "fit", "actual": "fʊts"}]
 
 
-@pytest.mark.parametrize("content", ["", "kat\ndog\n", "ga\tɡa\n"])
+@pytest.mark.parametrize("content", ["", "kat\ndog\n", "ga\tka\nɡi\tki\n"])
 def test_a_failed_run_is_one_line_and_leaves_the_model(cli, model, tmp_path, content):
     before = model.read_bytes()
     (tmp_path / "bad.tsv").write_text(content, encoding="utf-8")

@@ -11,7 +11,8 @@ from fstlearn.base import limits
 from fstlearn.grammar.cascade import AlphabetWarning
 
 LETTERS = [*"ptkbdgɡsʃnmhlaaeeiuoɛɔəɓ" * 2, "tʃ", "t͡ʃ", "ts", "ai", "a͡ɪ", "č", "ü", "s^y", "ˀb"]
-MARKS = "\u0303\u0303\u0301\u0325\u032f\u0329\u0330\u032a\u0323\u031a\u0302ːːː:ʰʷʲ"
+LETTERS += ["ⁿd", "ᵐb", "ʤ", "mb", "t̠ʃ"]
+MARKS = "\u0303\u0303\u0301\u0325\u032f\u0329\u0330\u032a\u0323\u031a\u0302ːːː:ʰʷʲⁿ"
 OTHERS = ["+", "+", "+", ".", "ˈ", "##", "Q", ":", "˥˩"]
 
 
@@ -53,6 +54,7 @@ def assert_alike(grammar, words):
         "g -> k / _ #\n[-son] -> [+voice] / V _\n{ɡ, d} -> {x, θ} / _ a",
         "V -> [+nasal] / _ [+nasal] (output)\n[+long] -> [-long] / _ #\nã -> o",
         "[+nasal -syl] V -> <2> <1>\nspacing: spaced",
+        "ts -> tʃ / _ V\n[-son] -> [-voice] / _ #\nsegments: (IPA) dʒ",
         "∅ -> i[αback] / [αback] C _ C\nh -> ∅\nV V -> <2>",
     ],
 )

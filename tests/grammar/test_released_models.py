@@ -77,3 +77,14 @@ def test_nothing_is_lost_by_saving_a_model_again(path, tmp_path):
     assert facts[0] == facts[1]
     assert old.fst == new.fst
     assert old.sums_paths == (path.stem in ("maxent", "indexation"))
+
+
+def test_rules_keep_the_features_and_the_segments_that_they_were_saved_with(tmp_path):
+    old = fl.load(VERSION_1 / "panphon_features.fstl")
+    old.save(tmp_path / "new.fstl")
+    # What the release answered. The same text, read today, gives other answers or is refused.
+    answers = {"aha": "aha", "atʃa": "adʒa", "ats$": "as$", "kɝ": "kʷɝ", "aNa": "ama"}
+    answers |= {"qi": "qɨ", "qĩ": "qɨ̃", "paⁿda": "paⁿda", "ẽha": "ẽha", "ɐkɐ": "ɐɡɐ"}
+    for grammar in (old, fl.load(tmp_path / "new.fstl")):
+        assert {word: grammar(word) for word in answers} == answers
+        assert {word: grammar.derivation(word)[-1][1] for word in answers} == answers

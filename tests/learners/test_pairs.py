@@ -1,8 +1,10 @@
 import pickle
 
+import pynini
 import pytest
 
 import fstlearn as fl
+from fstlearn.learners.sample import Sample
 
 PAIRS = [("kæt+z", "kæts"), ("dɔg+z", "dɔgz"), ("NA", "0")]
 
@@ -55,12 +57,37 @@ def test_frequencies(tmp_path):
 
 
 def test_two_spellings_of_g():
-    with pytest.raises(fl.FstlearnError, match=r"'ga' has 'g' \(U\+0067\), but 'ɡa' has"):
-        fl.learn([("ga", "ɡa")])
+    with pytest.raises(fl.FstlearnError, match=r"'ga' has 'g' \(U\+0067\), but 'ɡi' has"):
+        fl.learn([("ga", "ka"), ("ɡi", "ki")])
     table = fl.ipa_features("gka")
     grammar = fl.learn([("aɡ", "ak"), ("aɡa", "aɡa"), ("ɡaɡ", "ɡak")], features=table)
     assert grammar.input_alphabet.symbols == ("a", "k", "ɡ")
     assert fl.parse_rules(str(grammar), table)("kaɡaɡ") == grammar("kaɡaɡ") == "kaɡak"
+
+
+def test_each_side_has_its_own_alphabet():
+    words = ["gwyn", "ysgol gynradd", "tagu", "glan y môr", "gitsa", "saga", "tag"]
+    pairs = [
+        (w, " ".join(w.replace(" ", "").replace("g", "ɡ")).replace("t s", "ts")) for w in words
+    ]
+    grammar = fl.learn(pairs[:4] + pairs[5:])
+    assert grammar("gan gwag") == "ɡ a n ɡ w a ɡ"
+    assert fl.evaluate(grammar, pairs[:4]).accuracy == 1
+    assert (pynini.accep("gan y") @ grammar.to_fst()).string() == "ɡ a n y"
+    assert fl.parse_rules(str(grammar))("gan y") == "ɡ a n y"
+    assert fl.learn(pairs).input_alphabet.split("tsa") == ("t", "s", "a")
+
+
+def test_a_solid_output_is_right_however_it_is_split():
+    grammar = fl.parse_rules("k -> tʃ / _ i")
+    assert fl.evaluate(grammar, [("kitʃa", "tʃitʃa"), ("ki", "ki")]).accuracy == 0.5
+
+
+def test_spelling_in_fifteen_languages_is_split_into_letters(shared_data):
+    for path in sorted((shared_data / "g2p").glob("*_dev.tsv")):
+        sample = Sample.from_pairs(fl.read_pairs(path))
+        assert (sample.input_alphabet.spaced, sample.output_alphabet.spaced) == (False, True)
+        assert max(map(len, sample.input_alphabet)) <= 2, path.name
 
 
 @pytest.mark.parametrize("pairs", [[], ["ab"], [("a",)], [("a", None)], [(1, 2)], "pairs.tsv"])

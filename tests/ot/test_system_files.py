@@ -118,3 +118,16 @@ def test_learn_command(cli, grammars, cv_file, tmp_path):
     assert result.exit_code == 1 and "line 3" in result.stderr
     (tmp_path / "forms.txt").write_text("pa.ta\n")
     assert "syllable dots" in cli("ot", "learn", cv_file, tmp_path / "forms.txt").stderr
+
+
+@pytest.mark.parametrize("word", ["anka", "amta", "aŋpa"])
+def test_place_works_as_one_feature(word):
+    constraints = [
+        ot.Ban("Agree", "[+nasal αplace] [-son -αplace]"),
+        ot.Ident("IdentStop", "place", input="[-son]"),
+        ot.Ident("Ident", "place"),
+    ]
+    system = ot.System("p t k m n ŋ a", constraints, ot.Gen(change="place"))
+    nasal = {"k": "ŋ", "t": "n", "p": "m"}[word[2]]
+    (best,) = system.optima(word, "Agree >> IdentStop >> Ident")
+    assert (best.output, best.violations) == (("a", nasal, *word[2:]), (0, 0, 1))

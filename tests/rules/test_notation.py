@@ -16,7 +16,7 @@ from tests.rules.random_rules import TABLE, random_block, some_words
     ("text", "word", "expected"),
     [
         ("[-son] -> [-voice] / _ #", "bad", "bat"),
-        ("[−son] → [− voi] /___#  % devoicing", "badʒ", "batʃ"),
+        ("[−son] → [− voi] /___#  % devoicing", "bad͡ʒ", "bat͡ʃ"),
         ("# a comment\n0 -> ə / [+sib] _ [+sib]", "bʌs+z", "bʌs+əz"),
         ("t -> ɾ / V (ɹ) _ V", "pɑɹtitnə", "pɑɹɾitnə"),
         ("s > z / V_V", "asa", "aza"),
@@ -40,6 +40,15 @@ from tests.rules.random_rules import TABLE, random_block, some_words
         ("a -> e / _ + i", "ai+a++i", "ai+e+i"),
         ("a -> e / {#, !t} {#, []} _", "atia", "etia"),
         ("in parallel:\n  a -> [] / _ #\n  a -> e\n  e -> a\nt -> d", "tatea", "dedaa"),
+        ("[-son] -> [-voice] / _ #\nsegments: (IPA) dʒ", "bẽdʒ", "bẽtʃ"),
+        ("[-son] -> [+voice] / V _ V", "aʦat͜ʃaʔaha", "aʣad͜ʒaʔaɦa"),
+        ("[-son] -> [+voice] / V _ V\nsegments: a t͡s dz", "at͡sa", "ad͡za"),
+        ("[-son -cont] -> [-voice] / _ #", "aᵐbaᵑɡ", "aᵐbaᵑk"),
+        ("a -> o / _ [+nasal -son]", "taⁿdatan", "toⁿdatan"),
+        ("[+nasal] -> ∅ / [-son βplace] _ [-son -βplace]", "pmpatnka", "pmpatka"),
+        ("C[-son] -> [-place] / _ #", "sas", "sah"),
+        ("[+nasal αplace] -> ∅ / _ C[-αplace]", "anpampa", "apampa"),
+        ('"N" -> m / _ p\nk -> Q\nQ -> q / _ a', "aNpka", "ampqa"),
         ("T -> DX / AH1 _\nsegments: B", "B AH1 T", "B AH1 DX"),
     ],
 )
@@ -68,6 +77,10 @@ def test_rules_do_what_a_phonologist_expects(text, word, expected):
         ("a -> b / _ #, _ C", "a rule for each context"),
         ("a -> b / _ # final", "Start a comment with %"),
         ("Obs -> b", "'Obs' is neither a segment nor a class"),
+        ("d -> t / _ ~", "'~' is neither a segment nor a class. The edge of a word is #"),
+        ("t -> d / N _\nsegments: t n", "column 10: 'N' is neither"),
+        ("{tʃ, s} -> h", "Declare it, as in 'segments: (IPA) tʃ'"),
+        ("n -> [δplace] / _ [δplace]", "Give place one of α, β, γ"),
         ("in parallel:\na -> b", "indent the rules"),
         ("changes: exact\nd -> [+cont]", "line 2, column 3: no segment is like d"),
         ("spacing: wide", "expected spaced or solid"),
@@ -78,6 +91,20 @@ def test_rules_do_what_a_phonologist_expects(text, word, expected):
 def test_errors_name_the_place_and_the_remedy(text, message):
     with pytest.raises(fl.FstlearnError, match=re.escape(message)):
         fl.parse_rules(text)
+
+
+@pytest.mark.parametrize("declared", ["", "segments: a i t d s z ʃ k"])
+@pytest.mark.parametrize("idle", ["k -> ts / _ i", "ts -> s / _ i", 'k -> "tʃ"', "i -> a / dz _"])
+def test_a_rule_that_does_not_apply_changes_nothing(idle, declared):
+    rules, words = f"t -> d / V _\nʃ -> s\n{declared}", ["atsa", "atʃa", "tʃadza"]
+    expected = ["adsa", "adsa", "tsadza"]
+    assert fl.parse_rules(f"{idle}\n{rules}").apply_all(words) == expected
+
+
+def test_an_undeclared_affricate_is_found_however_a_word_holds_it():
+    grammar = fl.parse_rules("t -> d / _ z\ndz -> ts / _ #\ntʃ V -> <1>[+voice] <2>[+long]")
+    words = ["atz", "a dz", "ad͡z", "aʣ", "tʃa", "t͡ʃa", "tʃ a"]
+    assert grammar.apply_all(words) == ["ats", "a ts", "at͡s", "aʦ", "dʒaː", "d͡ʒaː", "dʒ aː"]
 
 
 def test_damaged_text_is_read_or_refused_but_never_crashes():

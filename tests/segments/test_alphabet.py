@@ -12,6 +12,9 @@ from fstlearn.segments import Alphabet, PackedWords
         (["ə̃ni\u0303", "t͡ʃaː", "s^ya:"], [], "a: aː n s^y t͡ʃ ĩ ə̃", False),
         (["ˈtʃa.+z"], ["tʃ"], "+ . a tʃ z ˈ", False),
         (["K AE1 T", "NG", "AE1"], [], "AE1 K NG T", True),
+        (["ka ta", "ta ta ka", "ka"], [], "ka ta", True),
+        (["kat", "tak", "k a t"], [], "a k t", False),
+        (["aⁿdaᵐba", "ᵑɡʷadⁿ", "aⁿd͡za"], [], "a dⁿ ᵐb ᵑɡʷ ⁿd ⁿd͡z", False),
         ([("tʃ", "a"), ("[",)], [], "[ a tʃ", None),
     ],
 )
@@ -19,9 +22,14 @@ def test_discovers_segments_and_spacing(words, known, symbols, spaced):
     assert Alphabet.discover(words, known) == Alphabet(tuple(symbols.split()), spaced)
 
 
-def test_a_phrase_among_solid_words_is_refused():
-    with pytest.raises(fl.FstlearnError, match="'ais krim' has a space"):
-        Alphabet.discover(["kat", "dog", "ais krim"])
+@pytest.mark.parametrize(
+    "words",
+    [["kat", "dog", "ais krim"], ["cà phê", "bánh mì", "y a", "phở"], ["किताब", "नई किताब", "घर"]],
+)
+def test_a_space_in_a_solid_word_is_a_segment(words):
+    alphabet = Alphabet.discover(words)
+    assert alphabet == Alphabet(tuple(sorted(set("".join(words)))), False)
+    assert alphabet.decode_all(alphabet.encode_all(words * 30)) == list(map(tuple, words * 30))
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 import random
 from itertools import combinations
 
-import panphon
 import pytest
 
 import fstlearn as fl
@@ -40,16 +39,6 @@ def test_a_bad_table_names_the_place(tmp_path, text, message):
     (tmp_path / "features.tsv").write_text(text)
     with pytest.raises(fl.FstlearnError, match=message):
         fl.read_features(tmp_path / "features.tsv")
-
-
-def test_ipa_features_are_panphons():
-    peer = panphon.FeatureTable()
-    symbols = [*"yøæuoaɡʃŋ", "t͡ʃ", "pʰ", "ə̃", "aː", "ĩ"]
-    table = fl.ipa_features([*symbols, "g", "tʃ", "a:", "."])
-    for symbol in symbols:
-        assert list(table.row(symbol)) == peer.word_fts(symbol)[0].strings()
-    assert [table[s] for s in ("g", "tʃ", "a:")] == [table[s] for s in ("ɡ", "t͡ʃ", "aː")]
-    assert not table.has_features(".")
 
 
 def test_a_mark_adjusts_its_base_and_makes_new_segments():

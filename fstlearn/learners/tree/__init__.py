@@ -40,7 +40,7 @@ def learn_tree(sample: Sample, right_to_left: bool | None = None) -> Grammar:
         BudgetError: Even the rules that archiphonemes need make too large a machine.
     """
     symbols = tuple(sorted({*sample.input_alphabet, *sample.output_alphabet}))
-    inputs = Alphabet(symbols, sample.input_alphabet.spaced)
+    inputs = sample.input_alphabet.admitting(symbols)
     outputs = Alphabet(symbols, sample.output_alphabet.spaced)
     texts = (sample.input_alphabet, sample.inputs), (sample.output_alphabet, sample.outputs)
     code = RuleCode(SegmentInventory(sample.features.restrict(symbols), *texts))

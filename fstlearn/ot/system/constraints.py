@@ -214,14 +214,14 @@ class Ident(Constraint):
 
     def compile(self, setting: Setting) -> CompiledConstraint:
         moves, table = setting.moves, setting.input.table
-        names = [table.feature_named(name) for name in names_in(self.features)]
-        if not names:
+        groups = dict.fromkeys((*table.features_named(name),) for name in names_in(self.features))
+        if not groups:
             raise FstlearnError("Name at least one feature.")
-        values = table.matrix[:, np.isin(table.features, names)]
         counted = setting.input.moves_in(self.input, moves, moves.input)
         counted &= setting.output.moves_in(self.output, moves, moves.result)
-        before, after = (values[side * counted - 1] for side in (moves.input, moves.result))
-        counts = (before != after).sum(axis=1).clip(0, 1 if self.once else None)
+        before, after = (table.matrix[side * counted - 1] for side in (moves.input, moves.result))
+        changed = [(before != after)[:, np.isin(table.features, g)].any(axis=1) for g in groups]
+        counts = np.sum(changed, axis=0).clip(0, 1 if self.once else None)
         on_output = one_of(self.on, ("input", "output"), "side") == "output"
         if not on_output or not counts[moves.held[moves.held >= 0]].any():
             return _in_context(counts, self.context, setting, on_output)

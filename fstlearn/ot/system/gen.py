@@ -117,11 +117,13 @@ class Gen:
             allowed |= self.change
         else:
             with defining("gen", "change"):
-                free = np.isin(table.features, [*map(table.feature_named, names_in(self.change))])
-                for feature in np.flatnonzero(free):
-                    if not (differs[..., feature] & ~differs[..., ~free].any(axis=-1)).any():
+                names = names_in(self.change)
+                groups = [np.isin(table.features, table.features_named(name)) for name in names]
+                free = np.any([np.zeros(len(table.features), np.bool_), *groups], axis=0)
+                for name, group in zip(names, groups, strict=True):
+                    if not differs[~differs[..., ~free].any(axis=-1)][:, group].any():
                         raise FstlearnError(
-                            f"No segment can change {table.features[feature]} and keep the "
+                            f"No segment can change {name} and keep the "
                             "features not listed here. List those that change with it, add the "
                             "segments that it would make, or use `replace`."
                         )

@@ -18,7 +18,8 @@ from fstlearn.machines.subsequential import Subsequential
 from fstlearn.machines.text.tokens import feed, linear_fst, splitter
 from fstlearn.segments import BOUNDARY, Alphabet, normalize
 from fstlearn.segments.packed import Labels
-from fstlearn.segments.repertoire import Repertoire, decomposed
+from fstlearn.segments.repertoire import Repertoire
+from fstlearn.segments.words import decomposed
 
 State = TypeVar("State", bound=Hashable)
 _Moves = Iterator[tuple[int, int, State]]

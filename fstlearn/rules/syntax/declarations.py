@@ -8,7 +8,7 @@ from fstlearn.segments import quote
 
 KEYS = ("features:", "segments:", "output-only:", "spacing:", "changes:")
 
-_FROM_TABLE = "(feature table)"
+_FROM_TABLE, _FROM_IPA = "(feature table)", "(IPA)"
 _SPACINGS = {"spaced": True, "solid": False, "any": None}
 _CHANGES = {"exact": False, "nearest": True}
 _LINE_WIDTH = 100
@@ -19,16 +19,23 @@ class Declarations:
     """What a file says besides its rules.
 
     `segments` is None if none are declared. With `from_table` they are in addition to those of
-    the user's table. `spacing` is that of inputs and of outputs, as in `Alphabet.spaced`.
+    the user's table, and with `from_ipa` to all that a file takes if it declares none.
+    `spacing` is that of inputs and of outputs, as in `Alphabet.spaced`.
     `nearest` is as in RuleSystem; if None, it is on for IPA's features and off for a table.
     """
 
     features_path: str | None = None
     segments: tuple[str, ...] | None = None
     from_table: bool = False
+    from_ipa: bool = False
     output_only: tuple[str, ...] = ()
     spacing: tuple[bool | None, bool | None] = (None, None)
     nearest: bool | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the rules take segments that nothing lists."""
+        return self.segments is None or self.from_ipa
 
     def including(self, line: Line) -> "Declarations":
         """Return the declarations with one more line of them."""
@@ -46,15 +53,18 @@ class Declarations:
             return replace(self, nearest=nearest)
         if key == "output-only:":
             return replace(self, output_only=self.output_only + _symbols(line))
-        from_table = line.accept("(")
-        if from_table and " ".join(line.take().text for _ in range(3)) != "feature table )":
-            raise line.error(f"expected {_FROM_TABLE} or a segment.", line.tokens[1])
-        segments = (*(self.segments or ()), *_symbols(line))
-        return replace(self, segments=segments, from_table=self.from_table or from_table)
+        source = _source(line) if line.peek().kind == "(" else None
+        return replace(
+            self,
+            segments=(*(self.segments or ()), *_symbols(line)),
+            from_table=self.from_table or source == _FROM_TABLE,
+            from_ipa=self.from_ipa or source == _FROM_IPA,
+        )
 
     def __str__(self) -> str:
         names = {spaced: name for name, spaced in _SPACINGS.items()}
-        segments = [_FROM_TABLE] * self.from_table + list(map(quote, self.segments or ()))
+        segments = [_FROM_TABLE] * self.from_table + [_FROM_IPA] * self.from_ipa
+        segments += list(map(quote, self.segments or ()))
         lines = _wrapped("segments:", segments)
         lines += _wrapped("output-only:", map(quote, self.output_only))
         if self.spacing != (None, None):
@@ -65,6 +75,15 @@ class Declarations:
 
 def is_declaration(line: Line) -> bool:
     return line.peek().kind == "word" and line.peek().text in KEYS
+
+
+def _source(line: Line) -> str:
+    opening, words = line.take(), []
+    while line.peek().kind == "word":
+        words.append(line.take().text)
+    if (source := f"({' '.join(words)})") not in (_FROM_TABLE, _FROM_IPA) or not line.accept(")"):
+        raise line.error(f"expected {_FROM_TABLE}, {_FROM_IPA} or a segment.", opening)
+    return source
 
 
 def _path(line: Line) -> str:

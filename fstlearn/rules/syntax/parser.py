@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.files import as_seen
 from fstlearn.rules.rule import DIRECTIONS, PARALLEL, Block, Rule, spreads_leftward
+from fstlearn.rules.syntax.affricates import readings
 from fstlearn.rules.syntax.declarations import Declarations, is_declaration
 from fstlearn.rules.syntax.mistakes import check_changes, check_edges
 from fstlearn.rules.syntax.rule_parser import RuleParser, direction_in
 from fstlearn.rules.syntax.tokens import ARROW, Line
-from fstlearn.rules.syntax.vocabulary import Vocabulary
+from fstlearn.rules.syntax.vocabulary import Vocabulary, is_admissible
 from fstlearn.rules.system import RuleSystem
 from fstlearn.segments import FeatureTable, features_for, normalize, read_features
+from fstlearn.segments.arpabet import is_arpabet
 from fstlearn.segments.ipa import as_feature_table
-from fstlearn.segments.words import lookalike
+from fstlearn.segments.words import lookalike, split_letters
 
 TableLike = Mapping[str, Mapping[str, str]]
 
@@ -51,23 +54,31 @@ def parse_rule_file(
 ) -> RuleFile:
     """Read the text of a rule file. `features` takes the place of any table that it names."""
     lines = _lines(text, path)
-    declarations = Declarations()
-    for line in filter(is_declaration, lines):
-        declarations = declarations.including(line)
+    declarations = _declarations(lines)
     lines = [line for line in lines if line.position == 0]
     table = _users_table(features, declarations, path)
     starting = table_of(_starting_segments(lines, declarations, table), table)
-    reader = _Reader(Vocabulary(starting, table))
+    reader = _Reader(Vocabulary(starting, table, phones=_phones(lines, table)), declarations, table)
     blocks = reader.blocks(lines)
     nearest = table is None if declarations.nearest is None else declarations.nearest
     system = RuleSystem(blocks, table_of(reader.vocabulary.symbols, table), nearest)
     # What a learner prints has a declaration, and must read back whatever it holds.
-    if declarations.segments is None:
+    if declarations.is_open:
         for stage in system.stages:
             for rule in stage.block.rules:
                 check_edges(rule, reader.line_of[rule])
                 check_changes(rule, reader.line_of[rule], stage)
-    return RuleFile(system, declarations, table)
+    output_only = (*declarations.output_only, *reader.undeclared_runs(system.features))
+    return RuleFile(system, replace(declarations, output_only=output_only), table)
+
+
+def read_declarations(text: str) -> Declarations:
+    """Return what the text of a rule file says besides its rules."""
+    return _declarations(_lines(text, None))
+
+
+def _declarations(lines: list[Line]) -> Declarations:
+    return reduce(Declarations.including, filter(is_declaration, lines), Declarations())
 
 
 def table_of(symbols: Iterable[str], source: FeatureTable | None) -> FeatureTable:
@@ -107,12 +118,8 @@ def _starting_segments(
 ) -> list[str]:
     listed = [*(declarations.segments or ()), *declarations.output_only]
     if table is not None:
-        return (
-            [*table, *listed]
-            if declarations.from_table or declarations.segments is None
-            else listed
-        )
-    if declarations.segments is not None:
+        return [*table, *listed] if declarations.from_table or declarations.is_open else listed
+    if not declarations.is_open:
         return listed
     # ɡ and ː are spelt g and : if that is how the rules spell them.
     words = {token.text for line in lines for token in line.tokens if token.kind == "word"}
@@ -121,10 +128,34 @@ def _starting_segments(
     return [*(symbol.translate(respelt) for symbol in _COMMON_IPA), *listed]
 
 
+def _phones(lines: list[Line], table: FeatureTable | None) -> set[str]:
+    """Return the words that are ARPAbet. One letter alone, such as N, may be meant as a class."""
+    words = (token.text for line in lines for token in line.tokens if token.kind == "word")
+    phones = set(filter(is_arpabet, words))
+    return phones if table is None and any(len(phone) > 1 for phone in phones) else set()
+
+
 class _Reader:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+    def __init__(
+        self, vocabulary: Vocabulary, declarations: Declarations, table: FeatureTable | None
+    ) -> None:
+        self.vocabulary, self._declarations, self._table = vocabulary, declarations, table
+        self._declared = {*(declarations.segments or ()), *declarations.output_only, *(table or ())}
         self.line_of: dict[Rule, Line] = {}
+
+    def undeclared_runs(self, symbols: Iterable[str]) -> list[str]:
+        """Return the symbols, such as tʃ, that are several segments in a solid word."""
+        if self._declarations.spacing[0]:
+            return []
+        runs = {s: split_letters(s) for s in symbols if s not in self._declared}
+        return [
+            symbol
+            for symbol, letters in runs.items()
+            if len(letters) > 1 and all(map(self._is_letter, letters))
+        ]
+
+    def _is_letter(self, symbol: str) -> bool:
+        return symbol in self._declared or is_admissible(symbol, self._table)
 
     def blocks(self, lines: list[Line]) -> tuple[Block, ...]:
         blocks = []
@@ -136,8 +167,7 @@ class _Reader:
                 continue
             name = self._name(line)
             if line.has(ARROW):
-                rule, direction = self._rule(line)
-                rules: tuple[Rule, ...] = (rule,)
+                rules, direction = self._rules(line)
             else:
                 direction = self._heading(line)
                 rules = self._indented_rules(line, waiting)
@@ -163,10 +193,19 @@ class _Reader:
             line.take()
         return match.group(1)
 
-    def _rule(self, line: Line) -> tuple[Rule, bool | None]:
-        rule, direction = RuleParser(line, self.vocabulary).rule()
-        self.line_of[rule] = line
-        return rule, direction
+    def _rules(self, line: Line) -> tuple[tuple[Rule, ...], bool | None]:
+        """Return the rules that a line stands for, and any direction that it gives."""
+        parser, first = RuleParser(line, self.vocabulary), line.peek()
+        stated, direction = parser.rule()
+        with parser.placed_at(first):
+            rules = readings(stated, self.undeclared_runs(stated.symbols), self._may_occur)
+        for rule in rules:
+            self.line_of[rule] = line
+            self.vocabulary.symbols |= dict.fromkeys(rule.symbols)
+        return tuple(rules), direction
+
+    def _may_occur(self, symbol: str) -> bool:
+        return symbol in self._declared or (self._declarations.is_open and self._table is None)
 
     def _heading(self, line: Line) -> bool | None:
         first = line.peek()
@@ -183,14 +222,14 @@ class _Reader:
         return direction_in(marks)
 
     def _indented_rules(self, heading: Line, waiting: list[Line]) -> tuple[Rule, ...]:
-        rules = []
+        rules: list[Rule] = []
         while waiting and waiting[-1].peek().start > heading.tokens[0].start:
             line = waiting.pop()
             self._name(line)
-            rule, direction = self._rule(line)
+            found, direction = self._rules(line)
             if direction is not None:
                 raise line.error("put the direction after 'in parallel', for the whole block.")
-            rules.append(rule)
+            rules += found
         if not rules:
             raise heading.error("indent the rules of the block on the lines below this one.")
         return tuple(rules)

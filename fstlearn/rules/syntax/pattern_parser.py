@@ -111,7 +111,7 @@ class PatternParser:
         takes_values = is_written or last.segments in self.vocabulary.classes.values()
         if takes_values and not last.repeat and self.line.touches("["):
             self.line.take()
-            last = Element(_narrowed(last.segments, self.bracket().values))
+            last = Element(_narrowed(last.segments, self.bracket()))
         return [*elements, last]
 
     def _listed(self) -> list[SegmentClass]:
@@ -130,16 +130,20 @@ class PatternParser:
     def bracket(self) -> SegmentClass:
         """Read the rest of a class whose [ has been taken."""
         values: list[tuple[str, str]] = []
-        among = None
+        among, choices = None, []
         while not self.line.accept("]"):
             if self.line.accept("{"):
                 among = _parts(self._listed())
+            elif len(ways := self._feature_values()) == 1:
+                values += ways[0]
             else:
-                values += self._feature_values()
+                choices.append(ways)
             self.line.accept(",")
+        for ways in choices:
+            among = tuple(SegmentClass(way, among) for way in ways)
         return SegmentClass(tuple(values), among)
 
-    def _feature_values(self) -> Values:
+    def _feature_values(self) -> list[Values]:
         first = self.line.expect("word", "a feature value such as +syl, or ]")
         text = first.text.translate(_MINUS_SIGNS)
         while text[-1] in "+-0" and _VALUE.fullmatch(text) and self.line.accept(","):
@@ -182,7 +186,11 @@ def _complement(segments: SegmentClass) -> SegmentClass:
     return replace(segments, negated=not segments.negated, edge=False)
 
 
-def _narrowed(segments: SegmentClass, values: Values) -> SegmentClass:
-    if segments.negated:
-        return SegmentClass(values, _parts([segments]))
-    return SegmentClass(segments.values + values, segments.among)
+def _narrowed(segments: SegmentClass, bracket: SegmentClass) -> SegmentClass:
+    if bracket.among is None and segments.negated:
+        return SegmentClass(bracket.values, _parts([segments]))
+    if bracket.among is None:
+        return SegmentClass(segments.values + bracket.values, segments.among)
+    if segments.among is None and not segments.negated:
+        return SegmentClass(segments.values + bracket.values, bracket.among)
+    return SegmentClass(among=(_complement(segments), _complement(bracket)), negated=True)

@@ -52,8 +52,10 @@ class RuleParser(PatternParser):
             if token.kind == "copy" or (target and self._is_position(token.kind, token.text)):
                 self.line.take()
                 has_values = self.line.touches("[") and self.line.accept("[")
-                values = self.bracket().values if has_values else ()
-                items.append(Copy(int(token.text.strip("<>")), values))
+                changes = self.bracket() if has_values else SegmentClass()
+                if changes.among is not None:
+                    raise self.line.error("give a copy one value of each feature.", token)
+                items.append(Copy(int(token.text.strip("<>")), changes.values))
                 continue
             elements = self.elements(is_written=True)
             if any(element.repeat for element in elements):

@@ -1,6 +1,6 @@
 """What the bare words in a rule stand for: segments, named classes, or runs of them such as VC."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.rules.pattern import Element
@@ -9,30 +9,35 @@ from fstlearn.segments import (
     FeatureTable,
     SegmentClass,
     features_for,
-    ipa_features,
     quote,
 )
+from fstlearn.segments.chart import ipa_chart
+from fstlearn.segments.classes import FeatureValues
+from fstlearn.segments.phases import phases_of
 from fstlearn.segments.words import lookalike, segment_pattern, spell_out
 
 _PREDEFINED = {"V": "+", "C": "-"}
 _ANY_NUMBER = ("0", "₀")
-_STRESS_MARKS = ("ˈ", "ˌ")
+# The IPA's symbols that are not sounds, and the morpheme boundary.
+_SIGNS = frozenset("+.ˈˌ‖‿ꜛꜜ↗↘˥˦˧˨˩")
 _SIBILANT = ("strident", "coronal")
-_PLACE = ("labial", "coronal", "dorsal", "anterior", "high", "back")
+# Each of these variables can stand for a place, by way of a variable for each of its features.
+_PLACE_VARIABLES = "αβγ"
 _NOTHING = ("0", "Ø")
 
 
 def is_admissible(symbol: str, source: FeatureTable | None) -> bool:
-    """Say whether a symbol has features in a table (or else in IPA), or is punctuation."""
-    if not any(map(str.isalnum, symbol)) or symbol in _STRESS_MARKS:
+    """Say whether a symbol has features in a table (or else in IPA), or is a sign of the IPA."""
+    if symbol in _SIGNS or symbol in (source or ()):
         return True
-    return symbol in (source or ()) or features_for([symbol], source).has_features(symbol)
+    return features_for([symbol], source).has_features(symbol)
 
 
 class Vocabulary:
     """The segments and named classes known so far.
 
-    Other segments may be mentioned if they have features in `source`, or in IPA if that is None.
+    Other segments may be mentioned if they have features in `source`, or in IPA if that is None,
+    or if they are among `phones`.
     """
 
     def __init__(
@@ -40,8 +45,9 @@ class Vocabulary:
         table: FeatureTable,
         source: FeatureTable | None,
         classes: Mapping[str, SegmentClass] | None = None,
+        phones: Collection[str] = (),
     ) -> None:
-        self.table, self._source = table, source
+        self.table, self._source, self._phones = table, source, phones
         self.classes = dict(classes or {})
         self.symbols = dict.fromkeys(table.segments)
         if syllabic := table.find_feature("syllabic"):
@@ -52,28 +58,38 @@ class Vocabulary:
     def means_nothing(self, word: str) -> bool:
         return word in _NOTHING and word not in self.symbols
 
-    def values(self, name: str, value: str) -> tuple[tuple[str, str], ...]:
-        """Return a feature value under the table's name. [+sib] and [αplace] stand for several."""
-        table = self.table
-        if not table.find_feature(name):
-            if (
-                value == "+"
-                and name in ("sib", "sibilant")
-                and all(map(table.find_feature, _SIBILANT))
-            ):
-                return tuple((table.feature_named(feature), value) for feature in _SIBILANT)
-            if value == "α" and name == "place" and (features := self._place_features()):
-                return tuple(zip(features, VARIABLES[::-1], strict=False))
-        return ((table.feature_named(name), value),)
+    def values(self, name: str, value: str) -> list[FeatureValues]:
+        """Return the ways to have a value, under the table's names.
 
-    def _place_features(self) -> list[str]:
-        """Return the features of place that most consonants have a value for."""
+        [+sib] and [αplace] are several values at once, and [-αplace] is any one of several.
+        """
+        table = self.table
+        is_sibilant = value == "+" and name in ("sib", "sibilant") and not table.find_feature(name)
+        if is_sibilant and all(map(table.find_feature, _SIBILANT)):
+            return [tuple((table.feature_named(feature), value) for feature in _SIBILANT)]
+        features = table.features_named(name)
+        if table.find_feature(name):
+            return [((features[0], value),)]
+        features = list(filter(self._is_usual, features))
+        if not features:
+            raise FstlearnError("Too few consonants have values for place. Name the features.")
+        if value in ("-", "0"):
+            return [tuple((feature, "-") for feature in features)]
+        if value == "+":
+            return [((feature, value),) for feature in features]
+        if value[-1] not in _PLACE_VARIABLES:
+            raise FstlearnError(f"Give place one of {', '.join(_PLACE_VARIABLES)}, + or -.")
+        unused = VARIABLES[::-1][_PLACE_VARIABLES.index(value[-1]) * len(features) :]
+        same = tuple(zip(features, unused, strict=False))
+        return [((f, f"-{variable}"),) for f, variable in same] if value[0] == "-" else [same]
+
+    def _is_usual(self, feature: str) -> bool:
+        """Say whether most consonants, and not coronals alone, have a value for a feature."""
         table = self.table
         syllabic = table.find_feature("syllabic")
-        consonants = table.members(SegmentClass(((syllabic, "-"),))) if syllabic else ()
-        features = filter(None, map(table.find_feature, _PLACE))
-        lacking = {f: sum(table.value(c, f) == "0" for c in consonants) for f in features}
-        return [feature for feature, count in lacking.items() if 4 * count < len(consonants)]
+        consonants = table.members(SegmentClass(((syllabic, "-"),) if syllabic else ()))
+        lacking = sum(table.value(consonant, feature) == "0" for consonant in consonants)
+        return 4 * lacking < len(consonants) and feature != table.find_feature("distributed")
 
     def segment(self, symbol: str) -> SegmentClass:
         """Return the class of one symbol, which is known from now on."""
@@ -84,7 +100,7 @@ class Vocabulary:
 
     def elements(self, word: str, is_written: bool = False) -> list[Element]:
         """Return what a word stands for. A change (`is_written`) may bring in a new letter."""
-        if word in self.classes or word in self.symbols or self._is_affricate(word):
+        if word in (*self.classes, *self.symbols, *self._phones) or self._is_affricate(word):
             return [self._element(word)]
         pieces = segment_pattern(word, {*self.symbols, *self.classes}).findall(word)
         elements: list[Element] = []
@@ -95,9 +111,7 @@ class Vocabulary:
                 piece in self.classes or piece in self.symbols or is_admissible(piece, self._source)
             ):
                 elements.append(self._element(piece))
-            elif (len(pieces) == 1 and is_written) or (
-                self._source is None and word.upper() == word
-            ):
+            elif is_written and (len(pieces) == 1 or (self._source is None and word.isupper())):
                 return [self._element(word)]
             else:
                 raise self._unknown(word)
@@ -107,10 +121,13 @@ class Vocabulary:
         return Element(self.classes.get(name) or self.segment(name))
 
     def _is_affricate(self, word: str) -> bool:
-        return self._source is None and ipa_features([word]).value(word, "syllabic") == "-"
+        phases = phases_of(word, ipa_chart()) if self._source is None else ()
+        return len(phases) == 1 and phases[0]["syl"] == "-"
 
     def _unknown(self, word: str) -> FstlearnError:
         hint = suggest(word, [*self.classes, *self.symbols])
+        if not any(map(str.isalnum, word)):
+            hint = " The edge of a word is #, and that of a morpheme is +."
         return FstlearnError(
             f"{spell_out(word)} is neither a segment nor a class.{hint} Define a class as in"
             f' {quote(word)} = [+syl], or write a new symbol in quotes: "{word}".'
