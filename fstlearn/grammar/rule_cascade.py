@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import pynini
@@ -14,9 +13,7 @@ from fstlearn.grammar.cascade import AlphabetWarning, Cascade
 from fstlearn.machines.arcs import with_arc_type
 from fstlearn.machines.transducer import Transducer
 from fstlearn.rules import RuleSystem, derive
-from fstlearn.rules.compile.compiler import compile_blocks, compose_bimachines
 from fstlearn.rules.interpreter import rules_applied
-from fstlearn.rules.open_system import OpenRules
 from fstlearn.segments import Alphabet, Word, WordLike
 from fstlearn.segments.chart import Chart
 from fstlearn.segments.words import is_mark, lookalike
@@ -41,8 +38,8 @@ class RuleCascade(Cascade):
         super().__init__(
             inputs,
             outputs,
-            lambda: machines or compile_blocks(rules, inputs, outputs),
-            compose=partial(compose_bimachines, rules, inputs, outputs),
+            lambda: machines or self._compiled(),
+            compose=self._compiled_as_one,
             arc_type="standard",
         )
         self.rules = rules
@@ -63,6 +60,16 @@ class RuleCascade(Cascade):
     def _rules_for(self, segments: Word) -> RuleSystem:
         return self.rules
 
+    def _compiled(self) -> list[Transducer]:
+        from fstlearn.rules.compile.compiler import compile_blocks
+
+        return compile_blocks(self.rules, self.inputs, self.outputs)
+
+    def _compiled_as_one(self) -> Transducer:
+        from fstlearn.rules.compile.compiler import compose_bimachines
+
+        return compose_bimachines(self.rules, self.inputs, self.outputs)
+
 
 class OpenRuleCascade(RuleCascade):
     """Rules that declare no segments, and so also take those of a repertoire: ẽː, + or a dot.
@@ -79,6 +86,8 @@ class OpenRuleCascade(RuleCascade):
         *,
         chart: Chart | None,
     ) -> None:
+        from fstlearn.rules.open_system import OpenRules
+
         super().__init__(rules, inputs, outputs, machines)
         self.open_rules = OpenRules(rules, chart)
 
