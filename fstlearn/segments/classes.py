@@ -8,7 +8,7 @@ VARIABLES = "αβγδεζηθικλμνξπρστυφχψω"
 
 FeatureValues = tuple[tuple[str, str], ...]
 
-_RESERVED = re.compile(r"""[\s\[\]{}(),/_#*!&%"\\;=<>|→⟶⇒∅]|^[-0]$|^-""")
+_RESERVED = re.compile(r"""[\s\[\]{}(),/_#*!&%"\\;=<>|→⟶⇒∅]|^[-0]$|^-|^[a-z-]{4,}:$""")
 
 
 def quote(symbol: str) -> str:

@@ -158,3 +158,8 @@ def test_an_unseen_character_counts_only_in_quotes():
     assert fl.parse_rules("\ufeffd\u200b -> t / _ #")("bad") == "bat"
     spaceless = fl.parse_rules(quote("\u200b") + " -> a")
     assert spaceless(("b", "\u200b")) == ("b", "a")
+
+
+def test_a_segment_spelt_like_a_declaration_reads_back():
+    grammar = fl.parse_rules('"spacing:" -> a\nsegments: a "spacing:"')
+    assert fl.parse_rules(str(grammar.rules[0]))(["spacing:"]) == ("a",)
