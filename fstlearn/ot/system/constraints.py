@@ -141,13 +141,13 @@ class Align(Constraint):
             no_marks = _in_context(np.zeros(len(moves), np.int32), "_", setting, on_output=True)
             return CompiledConstraint(no_marks.marks, tally=Tally(members, counted, from_right))
         labels = inventory.labels
-        member = Step(labels.of(inventory.parse_class(self.segments), {}) & ~labels.boundary & ~1)
+        shown = inventory.labels_of(moves, moves.output)
+        member = Step(sum(1 << label for label in set(shown[members].tolist())))
         site = (
             Site((member, labels.anything), None, ())
             if from_right
             else Site((), None, (labels.anything, member))
         )
-        shown = inventory.labels_of(moves, moves.output)
         marks = marks_in_context([site], labels, shown, counted.astype(np.int32), (0, 0))
         return CompiledConstraint(marks)
 
@@ -162,8 +162,8 @@ def _is_unique(members: Flags, moves: Moves) -> bool:
 
 
 @dataclass(frozen=True)
-class Max(Constraint):
-    """One mark for each deleted segment of a class, in a `context` of the input such as "# _"."""
+class _OnInput(Constraint):
+    """One mark for each segment of a class that meets some fate, in a `context` of the input."""
 
     segments: str = "[]"
     _: KW_ONLY
@@ -173,8 +173,20 @@ class Max(Constraint):
 
     def compile(self, setting: Setting) -> CompiledConstraint:
         moves, inventory, _ = setting
-        deletes = (moves.result == 0) & inventory.moves_in(self.segments, moves, moves.input)
-        return _in_context(deletes.astype(np.int32), self.context, setting, on_output=False)
+        faults = self._faults(moves) & inventory.moves_in(self.segments, moves, moves.input)
+        return _in_context(faults.astype(np.int32), self.context, setting, on_output=False)
+
+    @abstractmethod
+    def _faults(self, moves: Moves) -> Flags:
+        """Mark the moves whose input meets that fate."""
+
+
+@dataclass(frozen=True)
+class Max(_OnInput):
+    """One mark for each deleted segment of a class, in a `context` of the input such as "# _"."""
+
+    def _faults(self, moves: Moves) -> Flags:
+        return np.asarray(moves.result == 0)
 
 
 @dataclass(frozen=True)
@@ -231,35 +243,19 @@ class Ident(Constraint):
 
 
 @dataclass(frozen=True)
-class _OnNeighbours(Constraint):
-    """One mark for each input segment of a class that GEN holds for the next one."""
-
-    segments: str = "[]"
-    _: KW_ONLY
-    context: str = "_"
-
-    is_faithfulness: ClassVar[bool] = True
-    _operation: ClassVar[Operation]
-
-    def compile(self, setting: Setting) -> CompiledConstraint:
-        moves, inventory, _ = setting
-        holds = moves.operation == self._operation
-        holds &= inventory.moves_in(self.segments, moves, moves.input)
-        return _in_context(holds.astype(np.int32), self.context, setting, on_output=False)
-
-
-@dataclass(frozen=True)
-class Linearity(_OnNeighbours):
+class Linearity(_OnInput):
     """One mark for each segment of a class that swaps with the next, in an input `context`."""
 
-    _operation = Operation.POSTPONE
+    def _faults(self, moves: Moves) -> Flags:
+        return np.asarray(moves.operation == Operation.POSTPONE)
 
 
 @dataclass(frozen=True)
-class Uniformity(_OnNeighbours):
+class Uniformity(_OnInput):
     """One mark for each segment of a class that fuses with the next, in an input `context`."""
 
-    _operation = Operation.ABSORB
+    def _faults(self, moves: Moves) -> Flags:
+        return np.asarray(moves.operation == Operation.ABSORB)
 
 
 def check_constraints(constraints: Sequence[Constraint]) -> None:
