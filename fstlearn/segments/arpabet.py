@@ -15,5 +15,5 @@ ARPABET: dict[str, str] = dict(re.findall(r"(\S+) (\S+)", _PHONES))
 def is_arpabet(symbol: str) -> bool:
     """Say whether a symbol is a phone, with or without a digit for stress."""
     return symbol in ARPABET or (
-        symbol[0] in "AEIOU" and symbol[-1] in "012" and symbol[:-1] in ARPABET
+        symbol[:-1] in ARPABET and symbol[0] in "AEIOU" and symbol[-1] in "012"
     )

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 VARIABLES = "αβγδεζηθικλμνξπρστυφχψω"
 
 FeatureValues = tuple[tuple[str, str], ...]
+
+# Features that are written as the names of classes: a syllable, and the edge of one.
+_NAMES = ("σ", "$")
 
 _RESERVED = re.compile(r"""[\s\[\]{}(),/_#*!&%"\\;=<>|→⟶⇒∅]|^[-0]$|^-|^[a-z-]{4,}:$""")
 
@@ -54,6 +57,18 @@ class SegmentClass:
         return frozenset(own.union(*parts))
 
     @property
+    def features(self) -> list[str]:
+        """The features that the class mentions, at any depth."""
+        parts = (part for part in self.among or () if isinstance(part, SegmentClass))
+        return [*(feature for feature, _ in self.values), *(f for p in parts for f in p.features)]
+
+    def having_also(self, values: FeatureValues) -> "SegmentClass":
+        """Return those of its segments that have some values, and any edge that it has."""
+        if self.negated:
+            return SegmentClass(values, (replace(self, edge=False),), edge=self.edge)
+        return replace(self, values=self.values + values)
+
+    @property
     def size(self) -> int:
         """The number of feature values, symbols and marks that it takes to write the class."""
         parts = sum(1 if isinstance(part, str) else part.size for part in self.among or ())
@@ -66,10 +81,14 @@ class SegmentClass:
         if self.among is not None and not self.values:
             body = _as_set(listed)
         else:
-            terms = [value + _feature_name(feature) for feature, value in self.values]
+            name = next((f for f, value in self.values if f in _NAMES and value == "+"), "")
+            terms = [value + _feature_name(f) for f, value in self.values if f != name]
             terms += [] if self.among is None else ["{" + ", ".join(listed) + "}"]
-            body = f"[{' '.join(terms)}]"
+            body = f"{name}[{' '.join(terms)}]" if terms or not name else name
         return _as_set(["#"] * self.edge + ["!" * self.negated + body])
+
+
+SYLLABLE, SYLLABLE_EDGE = (SegmentClass(((name, "+"),)) for name in _NAMES)
 
 
 def _feature_name(name: str) -> str:

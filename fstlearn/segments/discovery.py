@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from fstlearn.segments.words import (
+    TONE_LETTERS,
     WordLike,
     longest_first,
     lookalike,
@@ -85,4 +86,8 @@ def _solid_segments(text: str, known: Collection[str]) -> set[str]:
     joins_letters = any(len(symbol) > 1 for symbol in known) or any(
         pattern.fullmatch(f"a{letter}") or pattern.fullmatch(f"a{letter}a") for letter in letters
     )
-    return set(pattern.findall(text)) if joins_letters else letters
+    found = set(pattern.findall(text)) if joins_letters else letters
+    if letters.isdisjoint(TONE_LETTERS):
+        return found
+    # The tone letters of a syllable are one contour.
+    return found.difference(TONE_LETTERS).union(re.findall(f"[{TONE_LETTERS}]+", text))

@@ -163,6 +163,14 @@ class FeatureTable(Mapping[str, dict[str, str]]):
         """Return the table of just these segments, in this order."""
         return FeatureTable(self.features, {symbol: self.row(symbol) for symbol in symbols})
 
+    def with_values(self, values: Mapping[str, str]) -> "FeatureTable":
+        """Return the table with more features, in which all segments agree. Its own come first."""
+        added = {
+            feature: value for feature, value in values.items() if feature not in self._columns
+        }
+        rows = {segment: (*row, *added.values()) for segment, row in self._rows.items()}
+        return FeatureTable([*self.features, *added], rows)
+
     def covering(self, symbols: Iterable[str]) -> "FeatureTable":
         """Return the table with a row for each of `symbols` too.
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 
 from fstlearn.base.errors import FstlearnError
+from fstlearn.segments.arpabet import is_arpabet
 from fstlearn.segments.chart import ADDED_FEATURES, Chart, ipa_chart
 from fstlearn.segments.features import FeatureTable
-from fstlearn.segments.phases import RESPELLINGS, Phase, as_one, phases_of
+from fstlearn.segments.phases import RESPELLINGS, Phase, arpabet_phases, as_one, phases_of
 from fstlearn.segments.words import TIE_BARS, normalize
 
 # The mark that the stop of an affricate may bear, as in t̪s and t̠ʃ, for each release.
@@ -50,6 +51,10 @@ def ipa_features(symbols: Iterable[str]) -> FeatureTable:
 def chart_features(symbols: Iterable[str], chart: Chart) -> FeatureTable:
     """Return the table that a chart gives to some symbols."""
     readings = {symbol: phases_of(symbol, chart) for symbol in map(normalize, symbols)}
+    phones = list(filter(is_arpabet, readings))
+    # One capital, or SH, may be anything. A vowel such as AH shows that they are ARPAbet.
+    if any(phone[0] in "AEIOU" for phone in phones):
+        readings |= {phone: arpabet_phases(phone, chart) for phone in phones}
     return table_of_rows(
         {s: as_one(phases) if phases else {} for s, phases in readings.items()}, chart
     )

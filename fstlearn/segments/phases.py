@@ -4,9 +4,17 @@ import re
 import unicodedata
 from functools import cache
 
+from fstlearn.segments.arpabet import ARPABET
 from fstlearn.segments.chart import Chart
 from fstlearn.segments.marks import mark_values
-from fstlearn.segments.words import LIGATURES, PRENASALS, TIE_BARS, decomposed, is_mark
+from fstlearn.segments.words import (
+    LIGATURES,
+    PRENASALS,
+    STRESS_MARKS,
+    TIE_BARS,
+    decomposed,
+    is_mark,
+)
 
 Phase = dict[str, str]
 
@@ -53,6 +61,8 @@ def phases_of(symbol: str, chart: Chart) -> tuple[Phase, ...]:
 
     An affricate has one phase. PHOIBLE's t̪|t, which means either, is read as the first.
     """
+    if len(symbol) > 1 and symbol[0] in STRESS_MARKS and chart.is_corrected:
+        return _stressed(phases_of(symbol[1:], chart), 1 + STRESS_MARKS.index(symbol[0]))
     text = _RESPELLING.sub(lambda found: _RESPELT[found[0]], decomposed(symbol.partition("|")[0]))
     phases = []
     for letters, marks in _letters(text, chart):
@@ -67,6 +77,18 @@ def phases_of(symbol: str, chart: Chart) -> tuple[Phase, ...]:
     is_tone = any(phase["syl"] == "0" for phase in phases)
     is_several = len(phases) > 1 and (is_mixed or is_tone or len(phases) > _MOST_PHASES)
     return () if is_several else tuple(phases)
+
+
+def arpabet_phases(symbol: str, chart: Chart) -> tuple[Phase, ...]:
+    """Return the phases of an ARPAbet phone, with the stress of any digit."""
+    phones = phases_of(ARPABET[symbol.rstrip("012")], chart)
+    return _stressed(phones, int(symbol[-1])) if symbol[-1] in "12" else phones
+
+
+def _stressed(phases: tuple[Phase, ...], degree: int) -> tuple[Phase, ...]:
+    """Stress is a feature only of a nucleus."""
+    values = {"stress": "+", "secondary": "-+"[degree == 2]}
+    return tuple(p | values for p in phases) if any(p["syl"] == "+" for p in phases) else ()
 
 
 def _letters(text: str, chart: Chart) -> list[tuple[str, str]]:

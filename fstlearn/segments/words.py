@@ -10,6 +10,9 @@ Word = tuple[str, ...]
 WordLike = str | Sequence[str]
 
 BOUNDARY = "+"
+STRESS_MARKS = ("ˈ", "ˌ")
+# From the lowest to the highest.
+TONE_LETTERS = "˩˨˧˦˥"
 TIE_BARS = "\u0361\u035c"
 LIGATURES = {"ʦ": "ts", "ʣ": "dz", "ʧ": "tʃ", "ʤ": "dʒ", "ʨ": "tɕ", "ʥ": "dʑ"}
 # Before an obstruent, a raised nasal belongs to it, as in ⁿd. Elsewhere it is a nasal release.

@@ -1,0 +1,220 @@
+"""What a corpus shows of its syllables, and of how it writes stress and tone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fstlearn.segments.alphabet import Alphabet
+from fstlearn.segments.classes import SegmentClass
+from fstlearn.segments.features import FeatureTable
+from fstlearn.segments.markings import ACUTE, GRAVE, TONE_ACCENTS, Marking
+from fstlearn.segments.packed import Labels, PackedWords
+from fstlearn.segments.suprasegmentals import MarkedSegments, Suprasegmentals
+from fstlearn.segments.syllables import (
+    DOT,
+    Cluster,
+    Phonotactics,
+    Sort,
+    Syllabifier,
+    class_of,
+    is_sign,
+)
+from fstlearn.segments.words import STRESS_MARKS, TONE_LETTERS, decomposed
+
+# What holds of this share of a corpus is its habit.
+_NEARLY_ALL = 0.9
+# So many clusters of one shape, such as a stop and a lateral, stand for all of that shape.
+_CLUSTERS_FOR_A_SHAPE = 3
+# Each step of sonority, from the least, and the ways to be on it.
+_SONORITY: list[list[dict[str, str]]] = [
+    [{"son": "-", "cont": "-"}, {"son": "-", "cont": "+"}, {"son": "-"}],
+    [{"son": "+", "nasal": "+"}],
+    [{"son": "+", "lat": "+"}, {"son": "+", "cons": "+", "nasal": "-", "lat": "-"}],
+    [{"son": "+", "cons": "-"}, {"son": "+", "nasal": "-"}],
+]
+
+
+def find_suprasegmentals(
+    table: FeatureTable, *texts: tuple[Alphabet, PackedWords]
+) -> Suprasegmentals | None:
+    """Return how some words are syllabified and marked, or None if they have no vowels.
+
+    Args:
+        table: Features for all their symbols.
+        texts: The inputs and then the outputs, each with the alphabet whose labels they use. The
+            notation is that of the last that has marks.
+    """
+    vowels = class_of(table, syllabic="+") or class_of(table, vowel="+")
+    if not (vowels and table.members(vowels)):
+        # In words such as "L H1 L", each symbol is a syllable.
+        bearers = (s[:-1] for s in table if s[-1] in "12" and s[:-1] in table)
+        vowels = SegmentClass.of(*dict.fromkeys(bearers))
+        if not vowels.among:
+            return None
+    default = Syllabifier.for_table(table, vowels)
+    digits = MarkedSegments(Suprasegmentals(default, Marking("digit without 0")), table)
+    tactics = Phonotactics(digits.syllabifier, table)
+    sides = [_Text(table, tactics, *text) for text in texts]
+    stress = next(filter(None, (side.stress() for side in sides[::-1])), None)
+    has_accents = not (stress and stress.notation == "accent")
+    tone = _tone(sides, has_accents)
+    shown = Suprasegmentals(default, stress, tone, sides[-1].dots(sides[0]))
+    diphthongs = ((vowels, vowels),) if sides[0].is_divided else sides[-1].diphthongs(shown)
+    return replace(
+        shown, syllabifier=replace(default, onsets=_onsets(sides), diphthongs=diphthongs)
+    )
+
+
+class _Text:
+    """Some words over a table's labels, and their vowels and consonants."""
+
+    def __init__(
+        self, table: FeatureTable, tactics: Phonotactics, alphabet: Alphabet, words: PackedWords
+    ) -> None:
+        self.table, self.symbols = table, Alphabet(table.segments)
+        self.words = words.relabelled(
+            np.array([0, *(self.symbols.labels.get(s, 0) for s in alphabet)])
+        )
+        self.run, self.sort = tactics.segments_of(self.words), tactics.sort[self.words.labels]
+        self.used = self.symbols.decode(np.unique(self.words.labels))
+        self.vowels = self.symbols.decode(np.unique(self.run.labels[self.run.is_vowel]))
+
+    def neighbours(self, symbols: Collection[str], step: int) -> Counter[int]:
+        """Count the sorts of what stands next to some symbols. The edge of a word is a break."""
+        chosen = [self.symbols.labels[s] for s in symbols if s in self.symbols]
+        places, owners = np.flatnonzero(np.isin(self.words.labels, chosen)), self.words.owners
+        is_inside = np.append(owners, -1)[places + step] == owners[places]
+        return Counter(
+            np.where(is_inside, np.append(self.sort, 0)[places + step], Sort.BREAK).tolist()
+        )
+
+    def stress(self) -> Marking | None:
+        if any(vowel[0] in STRESS_MARKS for vowel in self.vowels):
+            return Marking("before vowel")
+        if after := self.neighbours(STRESS_MARKS, 1):
+            is_on_vowel = after[Sort.VOWEL] > _NEARLY_ALL * after.total()
+            follows_onsets = self.neighbours(STRESS_MARKS, -1)[Sort.CONSONANT] > 0
+            return Marking("before vowel" if is_on_vowel and follows_onsets else "before syllable")
+        digits = {vowel[-1] for vowel in self.vowels}
+        if digits & set("12"):
+            return Marking("digit" if "0" in digits else "digit without 0")
+        return Marking("accent") if self._has_stress_accents() else None
+
+    def accents(self) -> list[str]:
+        found = set(decomposed("".join(self.vowels)))
+        return [accent for accent in TONE_ACCENTS if accent in found]
+
+    def _has_stress_accents(self) -> bool:
+        """Unlike a high tone, stress is in every word, and not in two syllables running."""
+        if not {ACUTE} <= {*self.accents()} <= {ACUTE, GRAVE}:
+            return False
+        owners = self.words.owners[self.run.places[self.run.is_vowel]]
+        has_acute = np.array([False, *(ACUTE in decomposed(symbol) for symbol in self.symbols)])
+        is_high = has_acute[self.run.labels[self.run.is_vowel]]
+        clashes = owners[1:][is_high[1:] & is_high[:-1] & (owners[1:] == owners[:-1])]
+        regular = np.setdiff1d(owners[is_high], clashes)
+        # Short words may go unstressed.
+        longer = np.flatnonzero(np.bincount(owners) > 1)
+        return bool(np.isin(longer, regular).sum() >= _NEARLY_ALL * len(longer))
+
+    def clusters(self) -> Iterator[tuple[Labels, bool, int | None]]:
+        """Yield the consonants before each vowel, if they begin the word, and any marked onset."""
+        run, labels = self.run, self.run.labels.tolist()
+        ends = np.flatnonzero(run.is_vowel)
+        starts = run.cluster_starts[ends]
+        breaks = np.maximum.accumulate(np.where(run.is_broken, np.arange(len(labels)), -1))[ends]
+        columns = (starts, ends, breaks, run.is_first[starts])
+        for start, end, cut, is_first in zip(
+            *(c[ends > starts + 1].tolist() for c in columns), strict=True
+        ):
+            yield tuple(labels[start:end]), is_first, end - cut if cut >= start else None
+
+    @property
+    def is_divided(self) -> bool:
+        """Whether nearly every boundary that has a consonant is marked."""
+        run = self.run
+        ends = np.flatnonzero(run.is_vowel & ~np.roll(run.is_vowel, 1))
+        ends = ends[~run.is_first[run.cluster_starts[ends]]]
+        breaks = np.cumsum(run.is_broken)
+        marked = np.count_nonzero(breaks[ends] > breaks[run.cluster_starts[ends] - 1])
+        has_divider = any(is_sign(symbol) and symbol not in STRESS_MARKS for symbol in self.used)
+        return has_divider and int(marked) > _NEARLY_ALL * len(ends)
+
+    def dots(self, inputs: "_Text") -> str:
+        if DOT not in self.used or not self.is_divided:
+            return "kept"
+        before = self.neighbours(STRESS_MARKS, -1)
+        if before[Sort.VOWEL] and not self.neighbours([DOT], 1)[Sort.STRESS_MARK]:
+            return "unless stressed"
+        return "kept" if DOT in inputs.used else "everywhere"
+
+    def diphthongs(self, shown: Suprasegmentals) -> tuple[Cluster, ...]:
+        """Return the vowels that stand together with no break, where breaks are always marked."""
+        run = self.run
+        seconds = np.flatnonzero(
+            run.is_vowel & np.roll(run.is_vowel, 1) & ~run.is_first & ~run.is_broken
+        )
+        pairs = np.unique(np.c_[run.labels[seconds - 1], run.labels[seconds]], axis=0).tolist()
+        plain = {tuple(shown.unmarked(s)[0] for s in self.symbols.decode(pair)) for pair in pairs}
+        return tuple(tuple(map(SegmentClass.of, pair)) for pair in sorted(plain) if self.is_divided)
+
+
+def _tone(sides: list[_Text], may_have_accents: bool) -> Marking | None:
+    letters = sorted({s for side in sides for s in side.used if not s.strip(TONE_LETTERS)})
+    if letters:
+        follows_coda = any(side.neighbours(letters, -1)[Sort.CONSONANT] for side in sides)
+        has_coda = any(
+            (side.sort[side.words.offsets[1:] - 1] == Sort.CONSONANT).any() for side in sides
+        )
+        return Marking(
+            "after vowel" if has_coda and not follows_coda else "after syllable", (*letters,)
+        )
+    accents = tuple(a for a in TONE_ACCENTS if any(a in side.accents() for side in sides))
+    return Marking("accent", accents) if accents and may_have_accents else None
+
+
+def _onsets(sides: list[_Text]) -> tuple[Cluster, ...]:
+    """A cluster is an onset if marks mostly say so, or else if it begins words and rises."""
+    votes, initial = Counter[Labels](), set[Labels]()
+    for (cluster, is_first, onset), count in Counter(
+        c for s in sides for c in s.clusters()
+    ).items():
+        tails = [cluster[start:] for start in range(len(cluster) - 1)]
+        if is_first:
+            initial.update(tails)
+        elif onset is not None:
+            votes.update(
+                {t: count if len(t) == onset else -count for t in tails if len(t) >= onset}
+            )
+    shapes, ranks = _shapes(sides[0].table)
+
+    def rises(cluster: Labels) -> bool:
+        steps = [ranks.get(label, -1) for label in cluster]
+        return min(steps) >= 0 and steps == sorted(set(steps))
+
+    found, refused = defaultdict(list), set()
+    for cluster in sorted({*initial, *votes}):
+        shape = tuple(shapes.get(label, SegmentClass()) for label in cluster)
+        if votes[cluster] < 0:
+            refused.add(shape)
+        elif votes[cluster] > 0 or (cluster in initial and rises(cluster)):
+            found[shape].append(cluster)
+    onsets: list[Cluster] = []
+    for shape, clusters in found.items():
+        is_general = len(clusters) >= _CLUSTERS_FOR_A_SHAPE and all(map(rises, clusters))
+        listed = (tuple(map(SegmentClass.of, sides[0].symbols.decode(c))) for c in clusters)
+        onsets += [shape] if is_general and shape not in refused else listed
+    return tuple(onsets)
+
+
+def _shapes(table: FeatureTable) -> tuple[dict[int, SegmentClass], dict[int, int]]:
+    """Return each label's class on the scale of sonority, and its step."""
+    shapes, ranks = {}, {}
+    for rank, ways in enumerate(_SONORITY):
+        for segments in filter(None, (class_of(table, **values) for values in ways)):
+            for label in (1 + np.flatnonzero(table.mask(segments))).tolist():
+                if label not in shapes:
+                    shapes[label], ranks[label] = segments, rank
+    return shapes, ranks

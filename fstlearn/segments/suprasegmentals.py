@@ -1,0 +1,243 @@
+"""A language's syllables, stress and tone, and the segments that bear them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from fstlearn.base.arrays import Indices
+from fstlearn.base.errors import FstlearnError
+from fstlearn.segments.alphabet import Alphabet
+from fstlearn.segments.classes import SegmentClass
+from fstlearn.segments.features import FeatureTable
+from fstlearn.segments.markings import ACCENTED, TONE_ACCENTS, Marking, is_hidden
+from fstlearn.segments.marks import mark_values
+from fstlearn.segments.packed import PackedWords, offsets_of
+from fstlearn.segments.syllables import (
+    DOT,
+    POSITIONS,
+    Phonotactics,
+    Role,
+    Sort,
+    Syllabifier,
+    is_sign,
+)
+
+# What outputs have: the dots of the input; one at each boundary; or at each that has no ˈ or ˌ.
+DOTS = ("kept", "everywhere", "unless stressed")
+
+Changer = Callable[[FeatureTable, str, Mapping[str, str]], str | None]
+# A nucleus's level in each marking.
+_Levels = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Suprasegmentals:
+    """How words are made of syllables, and how their stress, tone and `dots` are written."""
+
+    syllabifier: Syllabifier
+    stress: Marking | None = None
+    tone: Marking | None = None
+    dots: str = DOTS[0]
+
+    def __post_init__(self) -> None:
+        if self.dots not in DOTS:
+            raise FstlearnError(f"Dots cannot be {self.dots!r}. Use {', '.join(DOTS)}.")
+        marks = [level.mark for marking in self.markings for level in marking.levels[1:]]
+        if len(set(marks)) < len(marks):
+            raise FstlearnError(
+                "One mark has two meanings. Write stress and each tone differently."
+            )
+
+    @property
+    def markings(self) -> list[Marking]:
+        """Those of tone and stress that words have, the inner mark first."""
+        return [marking for marking in (self.tone, self.stress) if marking]
+
+    @property
+    def signs(self) -> list[str]:
+        """The symbols, other than segments, that are read or written."""
+        signs = [sign for marking in self.markings for sign in marking.signs]
+        return signs + [DOT] * (self.dots != DOTS[0])
+
+    def unmarked(self, symbol: str) -> tuple[str, _Levels]:
+        """Return a symbol without its marks, and its levels, supposing that it is a nucleus."""
+        levels: _Levels = ()
+        for marking in reversed(self.markings):
+            symbol, level = marking.unmarked(symbol)
+            levels = (level, *levels)
+        return symbol, levels
+
+
+class ReadWords(NamedTuple):
+    """Words as rules see them, with no dots or other signs, and each label's place in POSITIONS."""
+
+    words: PackedWords
+    positions: Indices
+
+
+class MarkedSegments:
+    """The segments of a table and any `others`, with each nucleus at every level.
+
+    Attributes:
+        bare: The segments without their stress and tone, and without features for those.
+        table: All of them, with those features, which are 0 but in a nucleus. The table's own
+            segments come first, and the signs of the notation are among the rest.
+    """
+
+    def __init__(
+        self, suprasegmentals: Suprasegmentals, table: FeatureTable, others: Iterable[str] = ()
+    ) -> None:
+        self.suprasegmentals, self._markings = suprasegmentals, suprasegmentals.markings
+        symbols = list(dict.fromkeys([*table, *others, *suprasegmentals.signs]))
+        guesses = {symbol: suprasegmentals.unmarked(symbol) for symbol in symbols}
+        known = self._without_levels(table, guesses)
+        nuclei = set(known.members(suprasegmentals.syllabifier.nuclei))
+        self._none = (0,) * len(self._markings)
+        self._parts = {s: g if g[0] in nuclei else (s, self._none) for s, g in guesses.items()}
+        plain = list(dict.fromkeys(vowel for vowel, _ in self._parts.values()))
+        self.bare = known.covering([*known, *plain]).restrict(plain)
+        self._nuclei = nuclei.intersection(plain)
+        self._spellings = {parts: symbol for symbol, parts in reversed(self._parts.items())}
+        self._every_level = list(product(*(range(len(m.levels)) for m in self._markings)))
+        for parts in product(filter(nuclei.__contains__, plain), self._every_level):
+            self._parts.setdefault(self._spelt(*parts), parts)
+        features = [*self.bare.features, *(f for m in self._markings for f in m.features)]
+        rows = {
+            s: self.bare[vowel] | self._values(vowel, at) for s, (vowel, at) in self._parts.items()
+        }
+        self.table = FeatureTable(features, rows)
+
+    def _without_levels(
+        self, table: FeatureTable, guesses: Mapping[str, tuple[str, _Levels]]
+    ) -> FeatureTable:
+        """An accent that marks stress is no longer the feature that it would be otherwise."""
+        names = [f for marking in self._markings for f in marking.features]
+        marks = [level.mark for marking in self._markings for level in marking.levels]
+        names += [f for mark in marks if mark in TONE_ACCENTS for f in mark_values(mark)]
+        dropped = set(map(table.find_feature, names))
+        rows = {symbol: table[symbol] for symbol in table}
+        for symbol in table:
+            rows.setdefault(guesses[symbol][0], rows[symbol])
+        known = FeatureTable([f for f in table.features if f not in dropped], rows)
+        return known.covering([*known, *(vowel for vowel, _ in guesses.values())])
+
+    def _values(self, vowel: str, levels: _Levels) -> dict[str, str]:
+        chosen = zip(self._markings, levels, strict=True) if vowel in self._nuclei else ()
+        return {f: v for marking, level in chosen for f, v in marking.levels[level].values.items()}
+
+    def _spelt(self, vowel: str, levels: _Levels) -> str:
+        symbol = vowel
+        for marking, level in zip(self._markings, levels, strict=True):
+            symbol = marking.marked(symbol, level)
+        return self._spellings.get((vowel, levels), symbol)
+
+    @property
+    def written(self) -> list[str]:
+        """The symbols that a word may have."""
+        return [symbol for symbol in self.table if not is_hidden(symbol)]
+
+    def changed(
+        self, segment: str, values: Mapping[str, str], change: Changer = FeatureTable.change
+    ) -> str | None:
+        """Return a segment with new values, or None. What ceases to be a nucleus loses its marks.
+
+        `change` finds the segment for the values that are not of stress or tone.
+        """
+        named = {self.table.feature_named(feature): value for feature, value in values.items()}
+        own = {f: value for f, value in named.items() if f in self.bare.features}
+        old, levels = self._parts[segment]
+        if (new := change(self.bare, old, own) if own else old) is None:
+            return None
+        wider = self.bare.covering([*self.bare, new])
+        if new not in wider.members(self.suprasegmentals.syllabifier.nuclei):
+            return new if own or not named else None
+        found = [m.changed(level, named) for m, level in zip(self._markings, levels, strict=True)]
+        if (new, (*found,)) == (old, levels):
+            return segment
+        return None if None in found else self._spelt(new, tuple(level or 0 for level in found))
+
+    def named_by(self, symbol: str) -> list[str]:
+        """Return what a rule means by a symbol: itself at any level that it does not mark."""
+        vowel, levels = self._parts.get(symbol, (symbol, self._none))
+        marked = (m.levels[n].values for m, n in zip(self._markings, levels, strict=True) if n)
+        stated = {(f, v) for values in marked for f, v in values.items() if f != ACCENTED}
+        alike = (
+            s
+            for s, at in self._variants.get(vowel, ())
+            if stated <= self._values(vowel, at).items()
+        )
+        return list(dict.fromkeys([symbol, *alike]))
+
+    def widened(self, segments: SegmentClass) -> SegmentClass:
+        """Return a class with all that its symbols name."""
+        if not segments.among:
+            return segments
+        parts = (
+            [self.widened(p)] if isinstance(p, SegmentClass) else self.named_by(p)
+            for p in segments.among
+        )
+        return replace(segments, among=tuple(one for part in parts for one in part))
+
+    @cached_property
+    def _variants(self) -> dict[str, list[tuple[str, _Levels]]]:
+        variants: dict[str, list[tuple[str, _Levels]]] = {}
+        for symbol, (vowel, levels) in self._parts.items():
+            variants.setdefault(vowel, []).append((symbol, levels))
+        return variants
+
+    @cached_property
+    def syllabifier(self) -> Syllabifier:
+        """The syllabifier, whose vowels are the same whatever marks they bear."""
+        stated = self.suprasegmentals.syllabifier
+        onsets, diphthongs = (
+            tuple(tuple(map(self.widened, cluster)) for cluster in clusters)
+            for clusters in (stated.onsets, stated.diphthongs)
+        )
+        return Syllabifier(
+            self.widened(stated.nuclei), onsets, self.widened(stated.heavy), diphthongs
+        )
+
+    def phonotactics(self, table: FeatureTable) -> Phonotactics:
+        """Return the syllabifier for the labels of a table with the features of `self.table`."""
+        tone = self.suprasegmentals.tone
+        ignored = tone.signs if tone and tone.notation == "after vowel" else ()
+        return Phonotactics(self.syllabifier, table, ignored)
+
+    def read(self, alphabet: Alphabet, words: PackedWords) -> ReadWords:
+        """Return words as a first rule sees them. Label n is the nth segment of `table`, from 1."""
+        symbols, tactics = Alphabet(self.table.segments), self.phonotactics(self.table)
+        words = words.relabelled(np.array([0, *(symbols.labels.get(s, 0) for s in alphabet)]))
+        for marking in reversed(self._markings):
+            if marking.signs:
+                words = self._with_signs_read(words, marking, symbols, tactics)
+        kept = ~np.array([False, *map(is_sign, symbols)])[words.labels]
+        offsets = offsets_of(np.bincount(words.owners[kept], minlength=len(words)))
+        return ReadWords(PackedWords(words.labels[kept], offsets), tactics.parse(words)[kept])
+
+    def _with_signs_read(
+        self, words: PackedWords, marking: Marking, symbols: Alphabet, tactics: Phonotactics
+    ) -> PackedWords:
+        """A stress mark is for the vowel after it, and tone letters for the nucleus before them."""
+        labels, owners, signs = words.labels.copy(), words.owners, marking.signs
+        is_vowel = tactics.sort[labels] == Sort.VOWEL
+        if marking.tones:
+            is_vowel = np.array([at.role == Role.NUCLEUS for at in POSITIONS])[tactics.parse(words)]
+        places = np.flatnonzero(is_vowel | np.isin(labels, list(map(symbols.label, signs))))
+        vowels, marks = (places[:-1], places[1:])[:: 1 if marking.tones else -1]
+        are_paired = is_vowel[vowels] & (owners[vowels] == owners[marks])
+        tier = self._markings.index(marking)
+        for level, sign in enumerate(signs, 1):
+            raised = [0]
+            for symbol, (vowel, at) in self._parts.items():
+                is_free = vowel in self._nuclei and not at[tier]
+                new = (
+                    self._spelt(vowel, (*at[:tier], level, *at[tier + 1 :])) if is_free else symbol
+                )
+                raised.append(symbols.labels[new])
+            chosen = vowels[are_paired & (labels[marks] == symbols.labels[sign])]
+            labels[chosen] = np.take(raised, labels[chosen])
+        return PackedWords(labels, words.offsets)
