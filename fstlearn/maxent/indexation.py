@@ -28,9 +28,9 @@ from fstlearn.maxent.lexical import Index, MarkedSums, NumberedLexicon
 from fstlearn.maxent.likelihood import Likelihood
 from fstlearn.maxent.pairs import CountedPairsLike, PairCounts, count_pairs, inputs_of
 from fstlearn.maxent.prior import Prior, non_negative
-from fstlearn.ot.candidates.prosody import DOT
 from fstlearn.ot.system.system import System
 from fstlearn.segments import Word
+from fstlearn.segments.syllables import DOT
 
 # L-BFGS-B compares function values, which stop changing at a gradient not far below this.
 _FIT_OPTIONS = FitOptions(tolerance=1e-6, max_iterations=5000)

@@ -20,10 +20,10 @@ from fstlearn.maxent.lexical import Index, NumberedLexicon
 from fstlearn.maxent.pairs import InputAlphabet
 from fstlearn.maxent.richness import RichnessOfTheBase, check_richness
 from fstlearn.maxent.weighted import MaxEntGrammar, harmony_cascade, harmony_fst
-from fstlearn.ot.candidates.prosody import DOT
 from fstlearn.ot.system.record import read_system, system_record
 from fstlearn.ot.system.system import System
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
+from fstlearn.segments.syllables import DOT
 
 _EXCEPTIONS_SHOWN = 20
 _PLAIN_FIELDS = ("log_likelihood", "converged", "reached_limit")

@@ -1,7 +1,6 @@
 from .candidates.candidate import Candidate as Candidate
 from .candidates.candidate_set import NotFiniteStateError as NotFiniteStateError
 from .candidates.machine import CandidateMachine as CandidateMachine
-from .candidates.prosody import Role as Role
 from .formats import format_tableaux as format_tableaux
 from .formats import read_tableaux as read_tableaux
 from .formats import write_tableaux as write_tableaux

@@ -28,16 +28,11 @@ def categorical(grammars):
 
 def over_segments(metrical, **edits):
     """The twelve constraints over (C)V(C) syllables, of which the closed ones are heavy."""
-    bans = {"WSP": "[-stress] [+coda]", "FtBin": "[+footinitial +footfinal] {#, [-coda]}"}
     constraints = [
-        ot.Ban(each.name, bans[each.name])
-        if each.name in bans
-        else replace(each, tier="σ")
-        if isinstance(each, ot.Ban)
-        else each
+        replace(each, tier="σ") if isinstance(each, ot.Ban) else each
         for each in metrical.constraints
     ]
-    gen = ot.Gen(syllables="(C)V(C)", feet=True, **edits)
+    gen = ot.Gen(syllables="(C)V(C)", heavy=True, feet=True, **edits)
     return ot.System("p t a e", [*constraints, ot.Max("Max"), ot.Dep("Dep")], gen)
 
 
@@ -144,11 +139,10 @@ def test_feet_over_segments_compile_to_what_eval_gives(grammars):
     ranking = system.rank(fl.read_pairs(grammars / "segmental_feet" / "pairs.tsv"))
     grammar = system.grammar(ranking)
     for size in range(3, 15):
-        syllables = draw.choices(["ta", "kiː", "mun", "li", "saːt"], k=size)
-        stressed = size - (2 if len(syllables[-2]) > 2 else 3)
-        word, before = "".join(syllables), "".join(syllables[:stressed])
-        vowel = len(before) + 2 + ("ː" in syllables[stressed])
-        expected = f"{word[:vowel]}1{word[vowel:]}"
+        syllables = draw.choices(["ta", "kiː", "mun", "pri", "saːs"], k=size)
+        stressed = size - (3 if syllables[-2] in ("ta", "pri") else 2)
+        word = "".join(syllables)
+        expected = "".join([*syllables[:stressed], "ˈ", *syllables[stressed:]])
         assert [grammar(word)] == system.evaluate(word, ranking) == [expected]
 
 
@@ -200,6 +194,9 @@ def test_tableaux_show_parses_beside_overt_forms(metrical):
         (ot.Max("A", "[+stress]"), ot.Gen(syllables="CV", feet=True), "Only outputs have it"),
         (ot.Ban("A", "t"), ot.Gen(feet=True), "Feet need syllables"),
         (ot.Align("A", "t"), ot.Gen(), "which edge"),
+        (ot.Ban("A", "[+heavy]"), ot.Gen(syllables="CV"), "heavy = true"),
+        (ot.Ban("A", "t"), ot.Gen(syllables="CV", onsets="t t"), 'onsets: .* "maximal"'),
+        (ot.Ban("A", "t"), ot.Gen(syllables="CV", feet=True, stress="bold"), "Unknown notation"),
     ],
 )
 def test_mistakes_are_named(constraint, gen, message):

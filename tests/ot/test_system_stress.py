@@ -110,6 +110,8 @@ def test_given_feet_are_kept(metrical):
         assert metrical.evaluate("L L L", ranking, parses=True) == [parse]
     with pytest.raises(fl.FstlearnError, match="exactly one main stress"):
         metrical.rank([("L L", "L2 L")])
+    with pytest.raises(fl.FstlearnError, match="is an output"):
+        metrical.rank([("L1 L", "L L")])
 
 
 def test_weights_are_found_from_overt_forms(metrical):

@@ -10,18 +10,10 @@ from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.machines.graphs import cyclic_arcs
 from fstlearn.machines.pool import Pool
 from fstlearn.ot.candidates.machine import CandidateMachine
-from fstlearn.ot.candidates.moves import NOTHING, Move, Operation
-from fstlearn.ot.candidates.prosody import (
-    CLOSE_FOOT,
-    DOT,
-    OPEN_FOOT,
-    STRUCTURE,
-    FootPlace,
-    Prosody,
-    Role,
-    opens_syllable,
-)
+from fstlearn.ot.candidates.moves import NOTHING, SIGNS, Move, Operation
+from fstlearn.ot.candidates.prosody import CLOSE_FOOT, OPEN_FOOT, STRUCTURE, FootPlace, Prosody
 from fstlearn.segments import BOUNDARY, Word
+from fstlearn.segments.syllables import DOT, Role, opens_syllable
 
 Node = TypeVar("Node", bound=Hashable)
 # The path before the last arc, and that arc. Paths and surface forms share their beginnings.
@@ -100,8 +92,8 @@ def join_form(form: Word, separator: str) -> str:
 
 def _annotate(step: Move) -> str:
     read, written = step.held + step.read, step.written
-    if step.operation in (Operation.POSTPONE, Operation.ABSORB):
-        return ""
+    if step.operation in (Operation.POSTPONE, Operation.ABSORB, *SIGNS):
+        return written
     if not read or not written:
         return read if read == BOUNDARY else f"⟨{read}⟩" if read else f"[{written}]"
     is_kept = read == step.result and step.operation != Operation.FUSE

@@ -1,23 +1,15 @@
 """The candidates that sound like a given form, and have whatever dots and brackets it shows."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from fstlearn.ot.candidates.moves import Moves
-from fstlearn.ot.candidates.prosody import (
-    CLOSE_FOOT,
-    DOT,
-    OPEN_FOOT,
-    STRUCTURE,
-    Prosody,
-    Role,
-    opens_syllable,
-)
+from fstlearn.ot.candidates.prosody import CLOSE_FOOT, OPEN_FOOT, STRUCTURE, Prosody
 from fstlearn.ot.candidates.violations import ViolationArcs
 from fstlearn.segments import Word
+from fstlearn.segments.syllables import DOT, Role, opens_syllable
 
 
 class _Progress(NamedTuple):
@@ -31,21 +23,18 @@ class _Progress(NamedTuple):
 def parses_of(form: Word, moves: Moves) -> ViolationArcs:
     """Return the acceptor of the strings of moves that write a form."""
     heard = [symbol for symbol in form if symbol not in STRUCTURE or symbol in moves.outputs]
-    is_last, end = moves.input == moves.end, len(moves.outputs) + 1
-    labels = (*moves.outputs.encode(heard), end)
-    spelling = ViolationArcs.spelling(labels, np.where(is_last, end, moves.olabel))
+    end = len(moves.outputs) + 1
+    labels = np.where(moves.input == moves.end, end, moves.olabel)
+    spelling = ViolationArcs.spelling((*moves.outputs.encode(heard), end), labels)
     if len(heard) == len(form):
         return spelling
-    kinds = [*moves.prosodies, None]
-
-    def step(state: _Progress, kind: int) -> Iterator[tuple[_Progress | None, int]]:
-        if (prosody := kinds[kind]) is None:
-            yield None, 0
-        elif following := _after(state, prosody, form) if prosody.role else state:
-            yield following, 0
-
-    structure = ViolationArcs.explore(_Progress(0, Role.NONE, None), len(kinds), step)
-    structure = structure.expanded(np.where(is_last, len(kinds) - 1, moves.written_place))
+    places = np.where(moves.olabel > 0, moves.place, 0)
+    structure = moves.orders(
+        [places],
+        _Progress(0, Role.NONE, None),
+        lambda state, place: _after(state, moves.prosodies[place], form) if place else state,
+        lambda _: True,
+    ).over_moves()
     return spelling.intersect(replace(structure, violations=structure.violations[:, :0]))
 
 

@@ -1,21 +1,12 @@
 """Where an output segment stands in its syllable, and where that syllable stands in its foot."""
 
-from enum import IntEnum
 from typing import NamedTuple
 
-DOT = "."
+from fstlearn.segments.syllables import DOT, Role
+
 OPEN_FOOT, CLOSE_FOOT = "(", ")"
 # What a written form may show of its hidden structure.
 STRUCTURE = (DOT, OPEN_FOOT, CLOSE_FOOT)
-
-
-class Role(IntEnum):
-    """A segment's place in its syllable."""
-
-    NONE = 0
-    ONSET = 1
-    NUCLEUS = 2
-    CODA = 3
 
 
 class FootPlace(NamedTuple):
@@ -30,11 +21,6 @@ class FootPlace(NamedTuple):
     def is_footed(self) -> bool:
         """Whether the syllable is in a foot."""
         return self.initial or self.final
-
-    @property
-    def stress(self) -> int:
-        """1 for main stress, 2 for secondary stress, and 0 for none."""
-        return self.is_head * (2 - self.in_head_foot)
 
 
 FOOT_PLACES = (
@@ -57,6 +43,11 @@ class Prosody(NamedTuple):
     heavy: bool | None = None
 
     @property
+    def stress(self) -> int:
+        """1 for primary stress, 2 for secondary stress, and 0 for none."""
+        return self.foot.is_head * (2 - self.foot.in_head_foot) if self.foot else 0
+
+    @property
     def features(self) -> dict[str, bool]:
         """The values that constraints see."""
         values = {role.name.lower(): role == self.role for role in Role if role and self.role}
@@ -67,11 +58,9 @@ class Prosody(NamedTuple):
                 "footfinal": foot.final,
                 "headfoot": foot.in_head_foot,
                 "stress": foot.is_head,
-                "primary": foot.stress == 1,
+                "primary": self.stress == 1,
+                "secondary": self.stress == 2,
             }
-        return values if self.heavy is None else values | {"heavy": self.heavy}
-
-
-def opens_syllable(previous: Role, role: Role) -> bool:
-    """Say whether a syllable boundary lies between two segments with these roles."""
-    return previous in (Role.NUCLEUS, Role.CODA) and role in (Role.ONSET, Role.NUCLEUS)
+        if self.heavy is not None:
+            values |= {"heavy": self.heavy, "light": not self.heavy}
+        return values

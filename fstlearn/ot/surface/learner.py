@@ -175,7 +175,7 @@ class _Parser:
         self._bare = {step.written: step.result for step in system.moves.steps}
 
     def observe(self, form: Word, written: WordLike) -> None:
-        word = tuple(self._bare[symbol] for symbol in form)
+        word = tuple(filter(None, map(self._bare.get, form)))
         if not self._ranking or self._system.evaluate(word, self._ranking) != [form]:
             try:
                 self._ranking = self._system.rank([*self._pairs, (word, form)])

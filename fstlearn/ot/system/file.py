@@ -52,7 +52,11 @@ _GEN: dict[str, _Types] = {
     "syllables": _TEXT,
     "nucleus": _TEXT,
     "margin": _TEXT,
+    "onsets": _NAMES,
+    "diphthongs": _NAMES,
+    "heavy": (bool, str),
     "feet": _FLAG,
+    "stress": _TEXT,
     "reorder": (*_NAMES, bool),
     "fuse": (*_NAMES, bool),
 }
@@ -197,14 +201,7 @@ def read_forms(
             columns that could hold the words.
     """
 
-    def is_word(cell: str) -> bool:
-        try:
-            system.split_output(cell)
-        except FstlearnError:
-            return False
-        return True
-
-    words = read_words(path, columns=columns, header=header, is_word=is_word)
+    words = read_words(path, columns=columns, header=header, is_word=system.forms.is_output)
     with naming_lines(words):
         for word in dict.fromkeys(words):
             system.forms.split_bare(word)

@@ -1,25 +1,29 @@
 """GEN: what may be done to an input, as a set of moves and an acceptor of their orders."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
-from fstlearn.base.arrays import Flags, distinct_rows
+from fstlearn.base.arrays import Flags
 from fstlearn.base.errors import FstlearnError
 from fstlearn.machines.graphs import cycle_through, cyclic_arcs
 from fstlearn.ot.candidates.machine import CandidateMachine
-from fstlearn.ot.candidates.moves import Moves
-from fstlearn.ot.candidates.prosody import FOOT_PLACES, Prosody, Role
-from fstlearn.ot.candidates.violations import Marks, ViolationArcs
-from fstlearn.ot.system.feet import foot_orders
+from fstlearn.ot.candidates.moves import NOTATIONS, SIGNS, Moves
+from fstlearn.ot.candidates.prosody import FOOT_PLACES, Prosody
+from fstlearn.ot.candidates.violations import Marks
+from fstlearn.ot.system.feet import foot_orders, sign_orders
 from fstlearn.ot.system.inventory import Inventory, names_in, texts_in
 from fstlearn.ot.system.neighbours import MoveRow, fusing_moves, neighbour_orders, swapping_moves
 from fstlearn.ot.system.places import defining
-from fstlearn.ot.system.syllables import InSyllable, Template
-from fstlearn.segments import Alphabet
+from fstlearn.ot.system.syllables import maximal_onset_orders, template_orders, weight_orders
+from fstlearn.ot.tableaux.strata import one_of
+from fstlearn.segments import Alphabet, SegmentClass
+from fstlearn.segments.markings import Marking
+from fstlearn.segments.syllables import Phonotactics, Role, Syllabifier
 
-_Parse = tuple[InSyllable, bool]
+MAXIMAL = "maximal"
 
 
 @dataclass(frozen=True)
@@ -30,10 +34,15 @@ class Gen:
     replace     classes within each of which any segment may become any other
     delete      True, or the class that may be deleted
     insert      the segments that may be inserted; True for all
-    syllables   a template such as (C)V(C) or C*VC*, which every output must be parsed into
+    syllables   a template such as (C)V(C) or C*VC*, which outputs are parsed into in every way; or
+                "maximal" for the one parse with the longest onsets, as in rules
     nucleus     the class that V stands for; the default is [+syllabic]
     margin      the class that C stands for; the default is all that cannot be a nucleus
+    onsets      for "maximal", the clusters that may begin a syllable, such as "[-son] [+lat]"
+    diphthongs  for "maximal", the pairs of vowels that share a syllable
+    heavy       True, or the class of what makes a syllable heavy; True is a long vowel or a coda
     feet        True builds feet and gives stress. Without `syllables`, each segment is a syllable
+    stress      how stress is written, such as "accent"; the default is "digit without 0"
     reorder     True, or pairs of classes such as "C [+son]": two such neighbours may swap places
     fuse        True, or such pairs: two neighbours may become one, with features from either
     """
@@ -45,7 +54,11 @@ class Gen:
     syllables: str | None = None
     nucleus: str | None = None
     margin: str | None = None
+    onsets: str | Sequence[str] | None = None
+    diphthongs: str | Sequence[str] = ()
+    heavy: bool | str = False
     feet: bool = False
+    stress: str | None = None
     reorder: bool | str | Sequence[str] = False
     fuse: bool | str | Sequence[str] = False
 
@@ -69,10 +82,30 @@ class Gen:
         if self.syllables is None and not self.feet:
             return (Prosody(),)
         feet = FOOT_PLACES if self.feet else (None,)
-        nuclei = tuple(Prosody(Role.NUCLEUS, foot) for foot in feet)
+        weights = (False, True) if self.heavy else (None,)
+        nuclei = tuple(Prosody(Role.NUCLEUS, foot, heavy) for foot in feet for heavy in weights)
         if self.syllables is None:
             return nuclei
         return (*nuclei, Prosody(Role.ONSET), Prosody(Role.CODA))
+
+    def check(self) -> None:
+        """Refuse a setting that would do nothing without another."""
+        has_syllables, is_maximal = self.syllables is not None, self.syllables == MAXIMAL
+        needs = [
+            ("nucleus heavy", has_syllables, 'a template too, such as syllables = "C*VC*"'),
+            (
+                "margin",
+                has_syllables and not is_maximal,
+                'a template too, such as syllables = "C*VC*"',
+            ),
+            ("onsets diphthongs", is_maximal, f'syllables = "{MAXIMAL}"'),
+            ("stress", self.feet, "feet = true"),
+        ]
+        for names, is_met, wanted in needs:
+            for name in names.split():
+                if getattr(self, name) and not is_met:
+                    with defining("gen", name):
+                        raise FstlearnError(f"This needs {wanted}.")
 
     def moves(self, inventory: Inventory) -> Moves:
         """Return every move that is allowed, the faithful ones first."""
@@ -98,11 +131,16 @@ class Gen:
         rows += list(swapping_moves(rows, self._swaps(inventory)))
         with defining("gen", "fuse"):
             rows += fusing_moves(_pairs(self.fuse, inventory), allowed, places, inventory.table)
+        marking = self._marking()
+        if marking and marking.notation == "before syllable":
+            rows += [MoveRow(0, 0, prosodies.index(Prosody(Role.ONSET)), sign) for sign in SIGNS]
         rows += [MoveRow(boundary, boundary, 0), MoveRow(end, end, 0)]
         reads, results, where, operations, back = np.array(rows, np.int32).T
         held = np.where(back > 0, np.arange(len(rows)) - back, -1)
         has_dots = self.syllables is not None
-        return Moves(alphabet, prosodies, has_dots, reads, results, where, operations, held)
+        return Moves(
+            alphabet, prosodies, has_dots, marking, reads, results, where, operations, held
+        )
 
     def _swaps(self, inventory: Inventory) -> Flags:
         with defining("gen", "reorder"):
@@ -145,67 +183,70 @@ class Gen:
     def _roles(self, inventory: Inventory) -> list[list[Role]]:
         """Return the roles that each output label can have."""
         if self.syllables is None:
-            if self.nucleus or self.margin:
-                with defining("gen", "nucleus" if self.nucleus else "margin"):
-                    raise FstlearnError('This needs a template too, such as syllables = "C*VC*".')
             table = inventory.table
             syllabic = table.find_feature("syllabic")
             if self.feet and syllabic and any(table.value(s, syllabic) == "-" for s in table):
                 with defining("gen", "feet"):
-                    raise FstlearnError('Feet need syllables. Add syllables = "C*VC*", or such.')
+                    raise FstlearnError('Feet need syllables. Add syllables = "maximal", or such.')
             return [[Role.NONE]] + [[Role.NUCLEUS if self.feet else Role.NONE]] * (len(table) - 1)
-        with defining("gen", "nucleus" if self.nucleus else "syllables"):
-            nuclei = inventory.segments_in(self.nucleus or "[+syllabic]")
+        nuclei = inventory.table.mask(self._nuclei(inventory))[:-1]
         with defining("gen", "margin"):
             margins = inventory.segments_in(self.margin) if self.margin else ~nuclei
-        return [[Role.NONE]] + [
-            [Role.NUCLEUS] * is_nucleus + [Role.ONSET, Role.CODA] * is_margin
-            for is_nucleus, is_margin in zip(nuclei.tolist(), margins.tolist(), strict=True)
-        ]
+        codas = margins | bool(self.diphthongs)
+        roles = Role.NUCLEUS, Role.ONSET, Role.CODA
+        flags = np.column_stack([nuclei, margins, codas]).tolist()
+        return [[Role.NONE], *(list(compress(roles, row)) for row in flags)]
+
+    def _nuclei(self, inventory: Inventory) -> SegmentClass:
+        with defining("gen", "nucleus" if self.nucleus else "syllables"):
+            return inventory.parse_class(self.nucleus or "[+syllabic]")
+
+    def _marking(self) -> Marking | None:
+        if not self.feet:
+            return None
+        with defining("gen", "stress"):
+            notation = one_of(self.stress or "digit without 0", NOTATIONS, "notation")
+        is_bare = notation == "before syllable" and self.syllables is None
+        return Marking("before vowel" if is_bare else notation)
+
+    def _phonotactics(self, inventory: Inventory) -> Phonotactics:
+        syllabifier = Syllabifier.for_table(inventory.table, self._nuclei(inventory))
+        if isinstance(self.heavy, str):
+            in_roles = Inventory(inventory.table, inventory.classes, [*map(Prosody, Role)][1:])
+            with defining("gen", "heavy"):
+                syllabifier = replace(syllabifier, heavy=in_roles.parse_class(self.heavy))
+        if self.onsets is not None:
+            with defining("gen", "onsets"):
+                syllabifier = replace(syllabifier, onsets=inventory.clusters(self.onsets))
+        with defining("gen", "diphthongs"):
+            syllabifier = replace(syllabifier, diphthongs=inventory.clusters(self.diphthongs, 2))
+        return Phonotactics(syllabifier, inventory.table)
 
     def orders(self, moves: Moves, inventory: Inventory, sees_boundary: bool) -> Marks:
         """Return the acceptor of the strings of moves that are candidates."""
-        orders = self._syllable_orders(moves, sees_boundary)
+        is_maximal = self.syllables == MAXIMAL
+        with defining("gen", "syllables"):
+            template = "C*VC*" if is_maximal else self.syllables or "V"
+            orders = template_orders(template, moves, sees_boundary)
+        if is_maximal:
+            orders = orders.within(maximal_onset_orders(self._phonotactics(inventory), moves))
+        if self.heavy:
+            orders = orders.within(weight_orders(self._phonotactics(inventory), moves))
         if self.feet:
             orders = orders.within(foot_orders(moves))
+        if np.isin(moves.operation, SIGNS).any():
+            orders = orders.within(sign_orders(moves))
         if self.reorder or self.fuse:
             with defining("gen", "reorder" if self.reorder else "fuse"):
                 orders = orders.within(neighbour_orders(moves, self._swaps(inventory)))
         return orders
-
-    def _syllable_orders(self, moves: Moves, sees_boundary: bool) -> Marks:
-        """Return the acceptor of the strings of moves that fit the template.
-
-        Each candidate has one spelling: deletions come before insertions in the same gap, and so
-        does a boundary unless some constraint can tell the difference.
-        """
-        with defining("gen", "syllables"):
-            template = Template.parse(self.syllables or "V")
-        passes = (moves.result == 0) | (moves.input == moves.boundary) & (not sees_boundary)
-        roles = np.array([prosody.role for prosody in moves.prosodies])[moves.written_place]
-        traits = np.column_stack([roles, moves.inserts, passes, moves.input == moves.end])
-        first, kind = distinct_rows(traits)
-        kinds = traits[first].tolist()
-
-        def step(state: _Parse, move: int) -> Iterator[tuple[_Parse | None, int]]:
-            place, has_inserted = state
-            role, inserts, comes_first, ends = kinds[move]
-            if ends:
-                if template.is_complete(place):
-                    yield None, 0
-            elif not (comes_first and has_inserted) and (to := template.after(place, Role(role))):
-                yield (to, bool(inserts)), 0
-
-        return Marks(
-            kind, ViolationArcs.explore((InSyllable(Role.NONE, 0), False), len(kinds), step)
-        )
 
 
 def _pairs(setting: bool | str | Sequence[str], inventory: Inventory) -> Flags:
     """Say of each two labels whether a setting such as "[+nasal] C" takes them in that order."""
     size = len(inventory.table)
     pairs = np.zeros((size, size), np.bool_)
-    pairs[1:, 1:] = setting if isinstance(setting, bool) else inventory.pairs_in(texts_in(setting))
+    pairs[1:, 1:] = setting if isinstance(setting, bool) else inventory.pairs_in(setting)
     return pairs
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fstlearn.base.arrays import Flags, Integers
 from fstlearn.base.errors import FstlearnError
 from fstlearn.ot.candidates.moves import NOTHING, Moves
-from fstlearn.ot.candidates.prosody import DOT, FootPlace, Prosody, Role
+from fstlearn.ot.candidates.prosody import FootPlace, Prosody
 from fstlearn.ot.tableaux.strata import is_list
 from fstlearn.rules import Pattern, parse_class, parse_pattern
 from fstlearn.rules.compile.matching import EDGE, LabelSets
@@ -19,6 +19,7 @@ from fstlearn.rules.syntax.pattern_parser import PatternParser
 from fstlearn.rules.syntax.tokens import Line
 from fstlearn.rules.syntax.vocabulary import Vocabulary
 from fstlearn.segments import BOUNDARY, FeatureTable, SegmentClass, features_for, normalize
+from fstlearn.segments.syllables import DOT, Cluster, Role
 
 UNSEEN = -1
 
@@ -26,6 +27,7 @@ SYLLABLE = "σ"
 
 # The setting of GEN that gives outputs each feature of prosody.
 _SETTINGS = dict.fromkeys(Prosody(Role.NUCLEUS, FootPlace()).features, "feet = true")
+_SETTINGS |= dict.fromkeys(Prosody(heavy=True).features, "syllables, and heavy = true")
 _SETTINGS |= dict.fromkeys(
     Prosody(Role.NUCLEUS).features, 'a template such as syllables = "(C)V(C)"'
 )
@@ -144,15 +146,26 @@ class Inventory:
         """Say of each segment, + left out, whether it is in a class."""
         return self.table.mask(self.parse_class(text))[:-1]
 
-    def pairs_in(self, texts: Sequence[str]) -> Flags:
+    def clusters(self, texts: str | Iterable[str], size: int | None = None) -> tuple[Cluster, ...]:
+        """Read patterns that are plain sequences of classes, and perhaps all of one `size`."""
+        patterns = list(map(self.parse_pattern, texts_in(texts)))
+        for pattern in patterns:
+            is_plain = not any(each.repeat or each.segments.edge for each in pattern.elements)
+            if (
+                len(pattern) != (size or len(pattern) or 1)
+                or not is_plain
+                or pattern.names_boundary
+            ):
+                wanted = "two" if size == 2 else "some"
+                raise FstlearnError(f'{pattern} must be {wanted} classes of segments, as in "C V".')
+        return tuple(pattern.classes for pattern in patterns)
+
+    def pairs_in(self, texts: str | Iterable[str]) -> Flags:
         """Say of each two segments, in order, whether one of some patterns matches them."""
         pairs = np.zeros((len(self.table) - 1,) * 2, np.bool_)
-        for pattern in map(self.parse_pattern, texts):
-            is_plain = not any(each.repeat or each.segments.edge for each in pattern.elements)
-            if len(pattern) != 2 or not is_plain or pattern.names_boundary:
-                raise FstlearnError(f'{pattern} must be two classes of segments, as in "C V".')
-            for bindings in assignments(pattern.classes):
-                first, second = (self.table.mask(each, bindings)[:-1] for each in pattern.classes)
+        for classes in self.clusters(texts, 2):
+            for bindings in assignments(classes):
+                first, second = (self.table.mask(each, bindings)[:-1] for each in classes)
                 pairs |= first[:, None] & second
         return pairs
 

@@ -12,7 +12,7 @@ from fstlearn.base import limits
 from fstlearn.base.arrays import Flags
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.arcs import Arcs
-from fstlearn.ot.candidates.moves import Moves, Operation
+from fstlearn.ot.candidates.moves import SIGNS, Moves, Operation
 from fstlearn.ot.candidates.violations import Marks, ViolationArcs
 from fstlearn.segments import FeatureTable
 
@@ -58,7 +58,7 @@ def fusing_moves(
 def neighbour_orders(moves: Moves, swaps: Flags) -> Marks:
     """Return the acceptor of the strings of moves in which each held segment is completed.
 
-    Only a morpheme boundary may come between the two segments.
+    No other segment may come between the two segments.
     """
     operation, labels = moves.operation, np.arange(len(moves))
     is_plain = operation == Operation.PLAIN
@@ -70,14 +70,19 @@ def neighbour_orders(moves: Moves, swaps: Flags) -> Marks:
     # State 0 holds nothing, and 1 is final. Then each move has one for holding and one for after.
     holding, swapped = 2 + 2 * labels, 3 + 2 * labels
     waiting = np.where(operation == Operation.RELEASE, swapped[moves.held], holding[moves.held])
+    signs = labels[np.isin(operation, SIGNS)]
+    everywhere = np.concatenate([[0], holding[holds], swapped[postpones]])
     parts = [
         (0, labels[is_plain], moves.input[is_plain] == moves.end),
         (0, holds, holding[holds]),
         (holding[holds], labels[moves.input == moves.boundary], holding[holds]),
         (holding[postpones[first]], passed[second], swapped[postpones[first]]),
+        (everywhere[:, None], signs, everywhere[:, None]),
         (waiting[completes], completes, 0),
     ]
-    source, move, target = np.hstack([np.broadcast_arrays(*part) for part in parts])
+    source, move, target = np.hstack(
+        [np.reshape(np.broadcast_arrays(*part), (3, -1)) for part in parts]
+    )
     states, ends = np.unique(np.stack([source, target]), return_inverse=True)
     source, target = ends.reshape(2, -1)
     arcs = Arcs.build(source=source, ilabel=move, olabel=move, target=target, final=states == 1)

@@ -32,6 +32,7 @@ from fstlearn.ot.tableaux.solutions import Ranking, Weighting
 from fstlearn.ot.tableaux.strata import GrammarLike, Strata, as_grammar, constraint_named, is_list
 from fstlearn.ot.tableaux.tableau import EvaluatedTableau, Tableau, Tableaux
 from fstlearn.segments import BOUNDARY, Alphabet, SegmentClass, Word, WordLike
+from fstlearn.segments.packed import Labels
 
 if TYPE_CHECKING:
     from fstlearn.grammar import Grammar
@@ -106,6 +107,7 @@ class System:
         return System, (self.segments, self.constraints, self.gen, self.features, self.classes)
 
     def _setting(self) -> Setting:
+        self.gen.check()
         classes: dict[str, SegmentClass] = {}
         inputs = Inventory(self.features, classes)
         with defining("gen", "feet" if self.gen.feet else "syllables"):
@@ -148,7 +150,7 @@ class System:
 
     def split(self, word: WordLike) -> Word:
         """Return the segments and boundaries of a word."""
-        return self.alphabet.split(word)
+        return self.forms.split_input(word)
 
     def split_output(self, word: WordLike) -> Word:
         """Return the segments of an output, with their stress, and any dots and brackets."""
@@ -169,7 +171,7 @@ class System:
     def candidates(self, word: WordLike, output: WordLike | None = None) -> CandidateMachine:
         """Return the machine of all of a word's candidates, or of those with this output."""
         wanted = None if output is None else self.split_output(output)
-        return self.candidate_set.for_word(self.alphabet.encode(word), wanted)
+        return self.candidate_set.for_word(self._encode(word), wanted)
 
     def all_candidates(self, word: WordLike, output: WordLike | None = None) -> list[Candidate]:
         """Return every candidate of a word, even hopeless ones, or every parse of an output.
@@ -181,7 +183,7 @@ class System:
     def optima(self, word: WordLike, ranking: AnyGrammar) -> list[Candidate]:
         """Return every optimal candidate, with its hidden structure and its violations."""
         levels = levels_of(self._checked(ranking), self.names)
-        return self._some(self.candidate_set.optima(self.alphabet.encode(word), levels), word)
+        return self._some(self.candidate_set.optima(self._encode(word), levels), word)
 
     @overload
     def evaluate(  # type: ignore[overload-overlap]
@@ -212,7 +214,7 @@ class System:
         Without `ties`, one candidate stands for all that have the same violations. Raises
         BudgetError if the word has too many to search.
         """
-        found = self.candidate_set.contenders(self.alphabet.encode(word), bool(harmonic), ties)
+        found = self.candidate_set.contenders(self._encode(word), bool(harmonic), ties)
         return self._some(found, word)
 
     def tableau(
@@ -413,13 +415,16 @@ class System:
         if any(row.has_form(wanted) for row in rows):
             return rows
         search = ContenderSearch(self.candidates(word, output), harmonic)
-        if parses := search.contenders(self.alphabet.encode(word)):
+        if parses := search.contenders(self._encode(word)):
             return rows + parses
         stress = " A word of feet has exactly one main stress." * self.gen.feet
         raise FstlearnError(
             f"GEN cannot turn {' '.join(self.split(word))!r} into {' '.join(wanted)!r}. Correct "
             f"the form, or let GEN change, delete, insert or syllabify more.{stress}"
         ).about((word, output))
+
+    def _encode(self, word: WordLike) -> Labels:
+        return tuple(self.alphabet.labels[symbol] for symbol in self.split(word))
 
     def _checked(self, ranking: AnyGrammar) -> Strata | dict[str, float]:
         if isinstance(ranking, Language):
