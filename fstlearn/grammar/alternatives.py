@@ -1,60 +1,82 @@
-"""The strings that a cascade offers for one word: which is best, and how probable each is."""
+"""The strings that a cascade offers for one word: their order, weights and probabilities."""
 
+import math
 from functools import cached_property
 
 import pynini
 
 from fstlearn.base.errors import BudgetError, FstlearnError
-from fstlearn.machines import paths
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.distribution import Distribution
+from fstlearn.machines.paths import Shortlex, Strings
 from fstlearn.segments import WordLike
 from fstlearn.segments.packed import Labels
 
-_TIED = 1e-9
+Ranked = list[tuple[Labels, float]]
+
+# Sums over paths whose logarithms agree to this many decimals are tied.
+_DECIMALS = 9
 
 
 class Alternatives:
     """A trim acceptor of a word's outputs or underlying forms, whichever `noun` says.
 
-    With `sums`, a string is worth all its paths together, and otherwise its best path.
+    With `sums`, a string weighs -log of all its paths' sum, and otherwise as its best path does.
     """
 
     def __init__(
-        self, lattice: pynini.Fst, sums: bool, word: WordLike, noun: str = "outputs"
+        self,
+        lattice: pynini.Fst,
+        order: Shortlex,
+        sums: bool,
+        word: WordLike,
+        noun: str = "outputs",
     ) -> None:
-        self._lattice, self._sums, self._word, self._noun = lattice, sums, word, noun
+        self._lattice, self._order, self._word, self._noun = lattice, order, word, noun
+        self._sums, self._strings = sums and bool(self), Strings(lattice, order)
 
     def __bool__(self) -> bool:
         return bool(self._lattice.num_states())
 
-    def best(self) -> list[Labels]:
-        """Return the best string; two if it is not the only one, and none if there is none."""
-        if self._sums and self:
-            likeliest = self.distribution.best(2)
-            return [text for text, chance in likeliest if chance > likeliest[0][1] * (1 - _TIED)]
-        found = paths.best_strings(self._tropical, 2)
-        return [text for text, weight in found if weight == found[0][1]]
+    def best(self, limit: int) -> Ranked:
+        """Return the strings that tie for the least weight, or the first `limit` of them."""
+        if not self._sums:
+            return self._strings.best(limit, only_tied=True)
+        found = self._weighed(self.distribution.best(limit, self._order))
+        return [(text, weight) for text, weight in found if weight == found[0][1]]
 
-    def listed(self, limit: int | None) -> list[Labels]:
-        """Return every string, best and shortest first; or only the first `limit`.
+    def listed(self, limit: int | None) -> Ranked:
+        """Return every string in order, or only the first `limit`.
 
-        Where a sum over paths is infinite, the strings are in the order of their best paths.
+        Where a sum over paths is infinite, the strings have the weights of their best paths.
         """
-        distribution = self._distribution if self._sums and self else None
-        if distribution is not None and limit is not None and limit >= 0:
-            return [text for text, _ in distribution.best(limit)]
-        found = paths.listed_strings(self._tropical, limit, f"{self._word!r} has", self._noun)
-        if distribution is not None:
-            found.sort(key=lambda text: -distribution.probability(text))
-        return found
+        if limit is not None and limit < 0:
+            raise FstlearnError(f"The limit is {limit}. Give how many {self._noun} you want.")
+        distribution = self._distribution if self._sums else None
+        if distribution is not None and limit is not None:
+            return self._weighed(distribution.best(limit, self._order))
+        found = self._strings.listed(limit, f"{self._word!r} has", self._noun)
+        if distribution is None:
+            return found
+        found = self._weighed([(text, distribution.probability(text)) for text, _ in found])
+        return sorted(found, key=lambda pair: (pair[1], self._order.key(pair[0])))
+
+    def likeliest(self, limit: int) -> list[tuple[Labels, float, float]]:
+        """Return the first strings, each with its probability and its weight."""
+        total = self.distribution.log_sum
+        if not self._sums:
+            return [(text, min(math.exp(-w - total), 1.0), w) for text, w in self.listed(limit)]
+        found = self.distribution.best(limit, self._order)
+        return [
+            (*one, weight) for one, (_, weight) in zip(found, self._weighed(found), strict=True)
+        ]
 
     @property
     def distribution(self) -> Distribution:
         """Each string's probability, which is in proportion to exp(-weight). There must be some."""
         if self._distribution is not None:
             return self._distribution
-        if not paths.is_infinite(self._lattice):
+        if not self._strings.is_infinite:
             raise BudgetError(
                 f"The sum over the paths of {self._word!r} overflows. Split the word."
             )
@@ -65,10 +87,12 @@ class Alternatives:
 
     @cached_property
     def _distribution(self) -> Distribution | None:
-        if self._sums:
-            return Distribution.of(Arcs.from_fst(self._lattice))
-        return Distribution.of(paths.best_paths(self._tropical))
+        arcs = Arcs.from_fst(self._lattice) if self._sums else self._strings.determinized()
+        return Distribution.of(arcs)
 
-    @cached_property
-    def _tropical(self) -> pynini.Fst:
-        return paths.without_epsilons(self._lattice)
+    def _weighed(self, chances: Ranked) -> Ranked:
+        total = self.distribution.log_sum
+        return [
+            (text, round(-math.log(chance) - total, _DECIMALS) + 0.0 if chance else math.inf)
+            for text, chance in chances
+        ]

@@ -1,12 +1,18 @@
-"""Applying a function to many words, in arrays from their text to the text of their outputs."""
+"""Applying a cascade to many words, in arrays from their text to the text of their outputs."""
 
+import gc
 import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from fstlearn.machines.decide.passes import Passes
+from fstlearn.base.arrays import Flags
+from fstlearn.machines.lookup import Found
 from fstlearn.segments import Alphabet, WordLike
+from fstlearn.segments.packed import PackedWords, offsets_of
 
 # Words are applied this many at a time, so that the arrays stay in the processor's cache.
 _BATCH_WORDS = 8192
@@ -15,16 +21,67 @@ _REPEATS_WORTH_REMOVING = 8
 
 
 def apply_in_bulk(
-    passes: Passes, inputs: Alphabet, outputs: Alphabet, words: list[WordLike]
+    apply: Callable[[PackedWords], tuple[PackedWords, Flags]],
+    inputs: Alphabet,
+    outputs: Alphabet,
+    words: list[WordLike],
 ) -> list[Any]:
     """Return the output of each word, in the form that the word has, or None if it has none."""
     distinct = _without_repeats(words)
     results: list[Any] = []
-    for start in range(0, len(distinct), _BATCH_WORDS):
-        results += _apply_batch(passes, inputs, outputs, distinct[start : start + _BATCH_WORDS])
+    with _no_collection():
+        for batch in _batches(distinct):
+            encoded, spaced, valid = inputs.encode_valid(batch)
+            written, defined = apply(encoded)
+            forms = _forms(written, outputs, batch, spaced)
+            for index in np.flatnonzero(~(valid & defined)).tolist():
+                forms[index] = None
+            results += forms
     if distinct is words:
         return results
     return list(map(dict(zip(distinct, results, strict=True)).__getitem__, words))
+
+
+def list_in_bulk(
+    search: Callable[[PackedWords], Found],
+    inputs: Alphabet,
+    outputs: Alphabet,
+    words: list[WordLike],
+    weights: bool,
+) -> list[Any]:
+    """Return a list of outputs for each word, or None if it cannot be split or was not listed."""
+    results: list[Any] = []
+    with _no_collection():
+        for batch in _batches(words):
+            encoded, spaced, valid = inputs.encode_valid(batch)
+            found = search(encoded)
+            counts = np.maximum(found.counts, 0)
+            owners = np.repeat(np.arange(len(batch)), counts)
+            like = list(map(batch.__getitem__, owners.tolist()))
+            forms = _forms(found.outputs, outputs, like, spaced[owners])
+            if weights:
+                forms = list(zip(forms, found.weights.tolist(), strict=True))
+            lists: list[Any] = [forms[i:j] for i, j in pairwise(offsets_of(counts).tolist())]
+            for index in np.flatnonzero(~valid | (found.counts < 0)).tolist():
+                lists[index] = None
+            results += lists
+    return results
+
+
+def _batches(words: list[WordLike]) -> Iterator[list[WordLike]]:
+    return (words[start : start + _BATCH_WORDS] for start in range(0, len(words), _BATCH_WORDS))
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """New tuples and lists would keep setting off searches for cycles, of which they have none."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _without_repeats(words: list[WordLike]) -> list[WordLike]:
@@ -40,22 +97,17 @@ def _without_repeats(words: list[WordLike]) -> list[WordLike]:
         return words  # Words given as lists cannot be hashed.
 
 
-def _apply_batch(
-    passes: Passes, inputs: Alphabet, outputs: Alphabet, words: list[WordLike]
+def _forms(
+    written: PackedWords, outputs: Alphabet, words: list[WordLike], spaced: Flags
 ) -> list[Any]:
-    encoded, spaced, valid = inputs.encode_valid(words)
-    written, defined = passes.apply_all(encoded)
+    """Return each output in the form of its word: a tuple, a solid string or a spaced one."""
     types = set(map(type, words))
+    if types <= {tuple, list}:
+        return outputs.decode_all(written)
     mostly_spaced = bool(2 * spaced.sum() > len(words))
-    are_tuples = types <= {tuple, list}
-    results: list[Any] = (
-        outputs.decode_all(written) if are_tuples else outputs.join_all(written, mostly_spaced)
-    )
-    if not are_tuples:
-        unusual = (spaced != mostly_spaced) & (outputs.spaced is None)
-        for index in range(len(words)) if types != {str} else np.flatnonzero(unusual).tolist():
-            segments, is_text = outputs.decode(written[index]), isinstance(words[index], str)
-            results[index] = outputs.join(segments, bool(spaced[index])) if is_text else segments
-    for index in np.flatnonzero(~(valid & defined)).tolist():
-        results[index] = None
+    results: list[Any] = outputs.join_all(written, mostly_spaced)
+    unusual = (spaced != mostly_spaced) & (outputs.spaced is None)
+    for index in range(len(words)) if types != {str} else np.flatnonzero(unusual).tolist():
+        segments, is_text = outputs.decode(written[index]), isinstance(words[index], str)
+        results[index] = outputs.join(segments, bool(spaced[index])) if is_text else segments
     return results

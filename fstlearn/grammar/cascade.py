@@ -1,7 +1,9 @@
 """Machines that apply one after another, and are composed only when that is asked for."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import compress
 from typing import Any
 
 import pynini
@@ -9,12 +11,13 @@ import pynini
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.grammar.alternatives import Alternatives
-from fstlearn.grammar.bulk import apply_in_bulk
-from fstlearn.machines import paths
+from fstlearn.grammar.bulk import apply_in_bulk, list_in_bulk
+from fstlearn.grammar.searcher import Searcher
 from fstlearn.machines.arcs import with_arc_type
 from fstlearn.machines.decide.classification import Classification
 from fstlearn.machines.decide.passes import Passes
 from fstlearn.machines.distribution import Distribution
+from fstlearn.machines.paths import Shortlex
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.machines.text import tokens
 from fstlearn.machines.text.labelled import Labelled
@@ -27,6 +30,8 @@ ARC_TYPES = ("standard", "log", "log64")
 
 # For fewer words than this, composing each is quicker than finding a deterministic machine.
 _WORDS_WORTH_CLASSIFYING = 1000
+# A machine with more than a few states takes longer to classify than to search, but for many words.
+_FEW_STATES, _WORDS_FOR_EACH_STATE = 2000, 100
 # And for fewer than this, a pass for each machine is quicker than making one machine of them.
 _WORDS_WORTH_COMPOSING = 20_000
 # The part of the limits on composing that is spent without being asked for.
@@ -205,54 +210,89 @@ class Cascade:
 
     # Words
 
+    @cached_property
+    def is_weighted(self) -> bool:
+        """Whether outputs are chosen by weight, and so a tie is broken by `order_over`."""
+        return self.sums or any(machine.is_weighted for machine in self.machines)
+
+    def order_over(self, alphabet: Alphabet) -> Shortlex:
+        """Return the order of words that weigh the same: by length, and then alphabetical.
+
+        Where it decides an answer it follows Unicode, since labels change from machine to machine.
+        """
+        is_by_text = self.is_weighted or alphabet.is_text
+        return Shortlex.of(alphabet.symbols if is_by_text else range(len(alphabet)))
+
+    @cached_property
+    def searcher(self) -> Searcher:
+        """What finds the outputs of labels."""
+        return Searcher(self.machines, self.order_over(self.outputs), self.sums)
+
     def best(self, word: WordLike) -> list[str | Word]:
-        """Return a word's best output; two if it is not the only one, and none if there is none."""
+        """Return a word's best output, or none. With no weights to choose by, there may be two."""
         cascade, labels = self._prepared(word)
         if (passes := cascade._passes_for(1)) is None:
-            found = cascade._alternatives(labels, word).best()
+            found = cascade.searcher.best(labels, word)
         else:
             found = [] if (output := passes.apply(labels)) is None else [output]
         return [cascade.written_like(cascade.outputs.decode(text), word) for text in found]
 
     def listed(self, word: WordLike, limit: int | None) -> list[str | Word]:
-        """Return a word's outputs, best and shortest first."""
+        """Return a word's outputs in order, or only the first `limit`."""
+        return [form for form, _ in self.weighed(word, limit)]
+
+    def weighed(self, word: WordLike, limit: int | None) -> list[tuple[str | Word, float]]:
+        """Return the same outputs as `listed`, each with its weight."""
         if self._passes_for(0) is not None and (limit is None or limit > 0):
-            return self.best(word)
+            return [(form, 0.0) for form in self.best(word)]
         cascade, labels = self._prepared(word)
-        found = cascade._alternatives(labels, word).listed(limit)
-        return [self.written_like(cascade.outputs.decode(text), word) for text in found]
+        return [
+            (cascade.written_like(cascade.outputs.decode(text), word), weight)
+            for text, weight in cascade.searcher.listed(labels, word, limit)
+        ]
+
+    def alternatives(self, word: WordLike) -> tuple[Alternatives, "Cascade"]:
+        """Return a word's outputs, of which there must be some, and the cascade of their labels."""
+        cascade, labels = self._prepared(word)
+        if not (alternatives := cascade.searcher.alternatives(labels, word)):
+            raise self.no_output(word)
+        return alternatives, cascade
 
     def distribution(self, word: WordLike) -> tuple[Distribution, Alphabet]:
         """Return the probabilities of a word's outputs, and the alphabet of their labels."""
-        cascade, labels = self._prepared(word)
-        if not (alternatives := cascade._alternatives(labels, word)):
-            raise self.no_output(word)
+        alternatives, cascade = self.alternatives(word)
         return alternatives.distribution, cascade.outputs
 
     def apply_all(self, words: list[WordLike]) -> list[Any]:
         """Return the output of each word, or None where a word has no single output."""
-        if self.inputs.is_open:
-            wider = self.reading(symbol for word in words for symbol in self.split(word))
-            if wider is not self:
-                return wider.apply_all(words)
-        if (passes := self._passes_for(len(words))) is None:
-            return [self._output_or_none(word) for word in words]
-        return apply_in_bulk(passes, self.inputs, self.outputs, words)
+        if (wider := self._reading_all(words)) is not self:
+            return wider.apply_all(words)
+        if (passes := self._passes_for(len(words))) is not None:
+            return apply_in_bulk(passes.apply_all, self.inputs, self.outputs, words)
+        results: list[Any] = []
+        while len(results) < len(words) and not self.searcher.pays(len(words)):
+            results.append(self._output_or_none(words[len(results)]))
+        rest = words[len(results) :]
+        return results + apply_in_bulk(self.searcher.apply_all, self.inputs, self.outputs, rest)
 
-    def lattice(self, labels: Labels, backwards: bool = False) -> pynini.Fst:
-        """Return the trim acceptor of an input's outputs, or of an output's inputs."""
-        fsts = self._fsts
-        lattice = tokens.linear_fst(labels, fsts[0].arc_type())
-        states = lattice.num_states()
-        for fst in reversed(fsts) if backwards else fsts:
-            if lattice.num_states() > 2 * states and not self.sums:
-                lattice = paths.reduced(lattice)
-                states = lattice.num_states()
-            if backwards:
-                lattice = pynini.compose(fst, lattice.arcsort()).project("input")
-            else:
-                lattice = pynini.compose(lattice, fst).project("output")
-        return lattice
+    def list_all(self, words: list[WordLike], limit: int | None, weights: bool) -> list[Any]:
+        """Return what `weighed` or `listed` does for each word, or None where that is an error."""
+
+        def listed(word: WordLike) -> list[Any] | None:
+            with suppress(FstlearnError):
+                return (self.weighed if weights else self.listed)(word, limit)
+            return None
+
+        if (wider := self._reading_all(words)) is not self:
+            return wider.list_all(words, limit, weights)
+        if self._passes_for(0) is not None or not self.searcher.pays(len(words)):
+            return list(map(listed, words))
+        search = partial(self.searcher.listed_all, limit=limit)
+        results = list_in_bulk(search, self.inputs, self.outputs, words, weights)
+        if limit is not None or None in results:
+            pairs = zip(words, results, strict=True)
+            results = [listed(word) if found is None else found[:limit] for word, found in pairs]
+        return results
 
     def written_like(self, segments: Word, like: WordLike) -> str | Word:
         """Return output segments in the form that an answer to the input `like` takes."""
@@ -269,8 +309,11 @@ class Cascade:
         cascade = self.reading(segments)
         return cascade, tuple(map(cascade.inputs.labels.__getitem__, segments))
 
-    def _alternatives(self, labels: Labels, word: WordLike) -> Alternatives:
-        return Alternatives(self.lattice(labels), self.sums, word)
+    def _reading_all(self, words: list[WordLike]) -> "Cascade":
+        if not self.inputs.is_open:
+            return self
+        unread = compress(words, ~self.inputs.encode_valid(words).valid)
+        return self.reading(symbol for word in unread for symbol in self.split(word))
 
     def _output_or_none(self, word: WordLike) -> str | Word | None:
         try:
@@ -281,30 +324,28 @@ class Cascade:
             return None
         return best[0] if len(best) == 1 else None
 
-    @cached_property
-    def _fsts(self) -> list[pynini.Fst]:
-        """Standard and log arcs round to float32, so sums are taken over log64 ones."""
-        arc_type = "log64" if self.sums else "standard"
-        return [with_arc_type(machine.fst, arc_type).arcsort() for machine in self.machines]
-
     def _passes_for(self, words: int) -> Passes | None:
         """Return the passes that apply a function, if finding them pays for the words so far."""
         self._words_applied += words
-        if self._words_applied >= _WORDS_WORTH_COMPOSING:
-            return self._fewest_passes
-        if self._words_applied >= _WORDS_WORTH_CLASSIFYING or self._is_classified:
-            return self._passes
-        return None
+        if self.is_weighted or self._words_applied < self._words_worth_classifying:
+            return None
+        return (
+            self._fewest_passes if self._words_applied >= _WORDS_WORTH_COMPOSING else self._passes
+        )
 
     @cached_property
-    def _is_classified(self) -> bool:
-        return all(machine.is_classified for machine in self.machines)
+    def _words_worth_classifying(self) -> int:
+        unknown = [machine.fst for machine in self.machines if not machine.is_classified]
+        if not unknown:
+            return 0
+        states = max(fst.num_states() for fst in unknown)
+        return max(_WORDS_WORTH_CLASSIFYING, _WORDS_FOR_EACH_STATE * (states - _FEW_STATES))
 
     @cached_property
     def _passes(self) -> Passes | None:
         steps: list[tuple[Subsequential, bool]] = []
         for machine in self.machines:
-            if self.sums or machine.passes is None:
+            if machine.passes is None:
                 return None
             steps += machine.passes.steps
         return Passes(tuple(steps))

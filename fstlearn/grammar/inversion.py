@@ -36,11 +36,16 @@ def underlying_forms(
     if not all(segment in wider.outputs for segment in segments):
         return []
     inputs = wider.inputs
-    lattice = wider.lattice(tuple(wider.outputs.labels[s] for s in segments), backwards=True)
+    lattice = wider.searcher.lattice(
+        tuple(wider.outputs.labels[s] for s in segments), backwards=True
+    )
     if lexicon is not None:
         allowed = with_arc_type(_acceptor(lexicon, inputs), lattice.arc_type())
         lattice = pynini.compose(allowed, lattice.arcsort())
-    found = Alternatives(lattice, cascade.sums, surface, "underlying forms").listed(limit)
+    forms = Alternatives(
+        lattice, wider.order_over(inputs), cascade.sums, surface, "underlying forms"
+    )
+    found = [labels for labels, _ in forms.listed(limit)]
     if not isinstance(surface, str):
         return list(map(inputs.decode, found))
     is_spaced = cascade.outputs.is_spaced(surface)

@@ -88,7 +88,7 @@ def _sources(
         pynini.cross(linear_fst(()), linear_fst(segments.encode(side)))
         for side in (before and before + boundary, after and boundary + after)
     )
-    sources = phonology.lattice(phonology.outputs.encode(surface), backwards=True)
+    sources = phonology.searcher.lattice(phonology.outputs.encode(surface), backwards=True)
     frame = left + _any_morpheme(segments) + right
     return pynini.compose(frame.arcsort("olabel"), sources).project("input").rmepsilon()
 

@@ -86,8 +86,8 @@ class Arcs:
         arc_type = fst.arc_type()
         weight_type, arc_layout = _layout(arc_type)
         weight_words, arc_words = weight_type.itemsize // 4, arc_layout.itemsize // 4
-        bare = fst.copy().set_input_symbols(None).set_output_symbols(None)
-        body = memoryview(bare.write_to_string())[len(_preamble(arc_type)) + _HEADER.size :]
+        whole = without_symbols(fst).write_to_string()
+        body = memoryview(whole)[len(_preamble(arc_type)) + _HEADER.size :]
         words = body.cast("i")
 
         heads, cursor = [], weight_words
@@ -238,6 +238,23 @@ class Arcs:
 def count_arcs(fst: pynini.Fst) -> int:
     """Return the number of a machine's arcs."""
     return sum(map(fst.num_arcs, range(fst.num_states())))
+
+
+def without_symbols(fst: pynini.Fst) -> pynini.Fst:
+    """Return a copy of a machine with no symbol tables. Until it changes, a copy costs nothing."""
+    if fst.input_symbols() is None and fst.output_symbols() is None:
+        return fst.copy()
+    return fst.copy().set_input_symbols(None).set_output_symbols(None)
+
+
+def has_property(fst: pynini.Fst, flags: pynini.FstProperties) -> bool:
+    """Say whether a machine has some of OpenFst's properties, finding out if need be."""
+    return bool(fst.properties(flags, True) == flags)
+
+
+def sorted_by_input(fst: pynini.Fst) -> pynini.Fst:
+    """Return a machine with its arcs in order of input label: itself, if they already are."""
+    return fst if has_property(fst, pynini.I_LABEL_SORTED) else fst.copy().arcsort()
 
 
 def with_arc_type(fst: pynini.Fst, arc_type: str) -> pynini.Fst:

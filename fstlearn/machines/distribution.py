@@ -12,7 +12,6 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from fstlearn.base.errors import BudgetError
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.distance import Closure
 from fstlearn.machines.lattices import Lattices, Walk
+from fstlearn.machines.paths import Shortlex
 from fstlearn.segments.packed import Labels
 
 _MAX_STORED_NUMBERS = 50_000_000
@@ -42,6 +42,11 @@ class Distribution:
         lattice = Lattices.union([machine.with_one_end()])
         walk = lattice.walk(lattice.weight)
         return None if walk is None else Distribution(walk)
+
+    @property
+    def log_sum(self) -> float:
+        """The logarithm of the sum of exp(-weight) over all paths."""
+        return float(self.walk.log_sums[0])
 
     @property
     def _labels(self) -> Integers:
@@ -91,9 +96,12 @@ class Distribution:
                 break
         return np.asarray(promise)
 
-    def best(self, size: int) -> list[tuple[Labels, float]]:
-        """The most probable outputs, with their probabilities."""
-        lattice, agenda = self.walk.lattices, _Agenda()
+    def best(self, size: int, order: Shortlex | None = None) -> list[tuple[Labels, float]]:
+        """The most probable outputs, with their probabilities. Those that tie are in `order`."""
+        lattice, agenda = (
+            self.walk.lattices,
+            _Agenda(order or Shortlex.of(range(self._labels.max()))),
+        )
         budget = min(limits.N_BEST_PREFIXES, _MAX_STORED_NUMBERS // lattice.num_states)
         found: list[tuple[Labels, float]] = []
         visits = Counter[bytes]()
@@ -145,18 +153,17 @@ class Distribution:
 class _Agenda:
     """Finished outputs with their probabilities, and prefixes with their parents' states."""
 
-    def __init__(self) -> None:
-        self.heap: list[tuple[float, int, int, Labels, Floats | float]] = []
-        self._order = count()
+    def __init__(self, order: Shortlex) -> None:
+        self.heap: list[tuple[float, tuple[int, Labels], Labels, Floats | float]] = []
+        self._order = order
 
     def push(self, worth: float, prefix: Labels, payload: Floats | float) -> None:
         if worth > 0:
-            # Among ties the longest prefix goes first, so that a flat distribution is quick.
             priority = -round(math.log(worth), _DECIMALS)
-            heapq.heappush(self.heap, (priority, -len(prefix), next(self._order), prefix, payload))
+            heapq.heappush(self.heap, (priority, self._order.key(prefix), prefix, payload))
 
     def pop(self) -> tuple[Labels, Floats | float]:
-        return heapq.heappop(self.heap)[3:]
+        return heapq.heappop(self.heap)[2:]
 
 
 def _odds(reached: Floats) -> bytes:

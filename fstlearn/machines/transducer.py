@@ -6,14 +6,19 @@ from functools import cached_property
 import pynini
 
 from fstlearn.base import limits
-from fstlearn.machines.arcs import Arcs, with_arc_type
+from fstlearn.machines.arcs import (
+    Arcs,
+    has_property,
+    sorted_by_input,
+    with_arc_type,
+    without_symbols,
+)
 from fstlearn.machines.bisimulation import merge_bisimilar_states
 from fstlearn.machines.decide.classification import Classification, classify, is_weighted
 from fstlearn.machines.decide.passes import Passes, find_two_passes
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.machines.text.labelled import Labelled
 from fstlearn.machines.text.pairing import check_composition_size
-from fstlearn.machines.text.tokens import without_symbols
 from fstlearn.segments import Alphabet
 
 # Deterministic machines remember each segment that waits. With more arcs than this they are slower
@@ -44,7 +49,7 @@ class Transducer:
     def fst(self) -> pynini.Fst:
         """The machine as one that reads from the left. It is shared, so it must not be changed."""
         if not isinstance(self.source, Subsequential):
-            return self.source.arcsort()
+            return sorted_by_input(self.source)
         fst = self.source.to_fst()
         return (pynini.reverse(fst).rmepsilon() if self.right_to_left else fst).arcsort()
 
@@ -63,6 +68,12 @@ class Transducer:
         """The states of the machine as it was given."""
         source = self.source
         return source.num_states if isinstance(source, Subsequential) else int(source.num_states())
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        """Whether any arc or final state has a weight."""
+        source = self.source
+        return not (isinstance(source, Subsequential) or has_property(source, pynini.UNWEIGHTED))
 
     @cached_property
     def classification(self) -> Classification:

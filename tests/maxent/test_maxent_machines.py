@@ -144,8 +144,7 @@ def test_a_flat_distribution_is_searched_quickly(grammars):
     system = ot.load_system(grammars / "harmony_palatalization" / "system.toml")
     flat = maxent.grammar(system, dict.fromkeys(system.names, 0))
     assert [p * 8**10 for _, p in flat.n_best("is" * 10, 3)] == pytest.approx([1] * 3)
-    with pytest.raises(fl.FstlearnError, match="several outputs"):
-        flat("is")
+    assert flat("is") == min(flat.outputs("is")) == flat.n_best("is", 1)[0].form
 
 
 def test_saves_and_pickles_whole(system, tmp_path):

@@ -15,14 +15,13 @@ import pynini
 
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError
-from fstlearn.machines.arcs import Arcs, count_arcs
+from fstlearn.machines.arcs import Arcs, count_arcs, without_symbols
 from fstlearn.machines.budget import Task, race
 from fstlearn.machines.decide.delays import find_disagreement
 from fstlearn.machines.decide.determinization import determinize, real_time_of_merged
 from fstlearn.machines.decide.realtime import RealTime, real_time, useful_arcs
 from fstlearn.machines.decide.twins import Drift, find_drift
 from fstlearn.machines.subsequential import Subsequential
-from fstlearn.machines.text.tokens import without_symbols
 from fstlearn.segments.packed import Labels
 
 # The part of the budget that one way to an answer gets before another is tried.

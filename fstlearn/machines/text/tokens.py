@@ -70,11 +70,6 @@ def words_fst(words: PackedWords, arc_type: str = "standard") -> pynini.Fst:
     return arcs.to_fst(arc_type)
 
 
-def without_symbols(fst: pynini.Fst) -> pynini.Fst:
-    """Return a copy of a machine with no symbol tables."""
-    return fst.copy().set_input_symbols(None).set_output_symbols(None)
-
-
 def feed(first: pynini.Fst, second: pynini.Fst) -> pynini.Fst:
     """Compose two machines, so that the second finishes writing before the first reads on.
 

@@ -4,8 +4,9 @@ import pynini
 
 from fstlearn.base import limits
 from fstlearn.grammar import Grammar
-from fstlearn.machines.paths import is_infinite, listed_strings
-from fstlearn.machines.text.tokens import at_least, linear_fst, without_symbols, words_fst
+from fstlearn.machines.arcs import without_symbols
+from fstlearn.machines.paths import Strings
+from fstlearn.machines.text.tokens import at_least, linear_fst, words_fst
 from fstlearn.ot.candidates.candidate_set import NotFiniteStateError
 from fstlearn.ot.candidates.optima import levels_of
 from fstlearn.ot.system.system import System
@@ -46,9 +47,9 @@ class Inverse:
         sources = pynini.compose(self._fst, linear_fst(form))
         if self.grammar is not None:
             return sources
-        lattice = sources.project("input").rmepsilon()
-        if not is_infinite(lattice):
-            words = listed_strings(lattice, limits.INPUTS_TRIED + 1, "The form has", "inputs")
+        inputs = Strings(sources.project("input").rmepsilon())
+        if not inputs.is_infinite:
+            words = [word for word, _ in inputs.best(limits.INPUTS_TRIED + 1)]
             if len(words) <= limits.INPUTS_TRIED:
                 wanted, decode = self._heard.decode(form), self._alphabet.decode
                 found = [decode(word) for word in words if wanted in self._outputs(word)]
