@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError
-from fstlearn.rules.pattern import Bindings, Element, Pattern
+from fstlearn.rules.pattern import Bindings, Pattern
 from fstlearn.rules.prosodic.syllabified import syllabified
 from fstlearn.rules.rule import Context, Rule, chances
 from fstlearn.rules.stage import MOST_PASSED_OVER, Stage
@@ -155,26 +155,26 @@ class _Pass:
                 return context.sees_boundary(side)
             return context.tier is None or self._is_in(symbol, context.tier, bindings)
 
-        return self._starts_with([s for s in outward if is_seen(s)], side.elements, bindings)
+        return self._starts_with([s for s in outward if is_seen(s)], side, bindings)
 
-    def _starts_with(
-        self, seen: list[str], elements: Sequence[Element], bindings: Bindings
-    ) -> bool:
+    def _starts_with(self, seen: list[str], pattern: Pattern, bindings: Bindings) -> bool:
         places = {0}
-        for element in elements:
-            following = self._one_further(seen, places, element.segments, bindings)
-            while element.repeat == "*" and not following <= places:
+        for classes, repeat in pattern.terms:
+            following = self._further(seen, places, classes, bindings)
+            while repeat == "*" and not following <= places:
                 places |= following
-                following = self._one_further(seen, following, element.segments, bindings)
-            places = places | following if element.repeat else following
+                following = self._further(seen, following, classes, bindings)
+            places = places | following if repeat else following
         return bool(places)
 
-    def _one_further(
-        self, seen: list[str], places: set[int], segments: SegmentClass, bindings: Bindings
+    def _further(
+        self, seen: list[str], places: set[int], classes: Sequence[SegmentClass], bindings: Bindings
     ) -> set[int]:
-        at_edge = places & {len(seen)} if segments.edge else set()
-        inside = places - {len(seen)}
-        return at_edge | {i + 1 for i in inside if self._is_in(seen[i], segments, bindings)}
+        for segments in classes:
+            at_edge = places & {len(seen)} if segments.edge else set()
+            inside = places - {len(seen)}
+            places = at_edge | {i + 1 for i in inside if self._is_in(seen[i], segments, bindings)}
+        return places
 
     def _is_in(self, symbol: str, segments: SegmentClass, bindings: Bindings) -> bool:
         return symbol in self.stage.members(segments, bindings)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import groupby, product
 from typing import Literal
 
 from fstlearn.segments import BOUNDARY, SegmentClass
@@ -14,13 +14,17 @@ Repeat = Literal["", "?", "*"]
 
 @dataclass(frozen=True)
 class Element:
-    """A class that matches once, at most once ("?") or any number of times ("*")."""
+    """A class that matches once, at most once ("?") or any number of times ("*").
+
+    Neighbours that have the same `group`, other than 0, repeat together, as in (σ σ)*.
+    """
 
     segments: SegmentClass
     repeat: Repeat = ""
+    group: int = 0
 
     def __str__(self) -> str:
-        return f"({self.segments})" if self.repeat == "?" else f"{self.segments}{self.repeat}"
+        return _term_text((self.segments,), self.repeat)
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,13 @@ class Pattern:
         """Whether the pattern mentions +. One that does not cannot see it."""
         return BOUNDARY in symbols_in(self.classes)
 
+    @cached_property
+    def terms(self) -> list[tuple[tuple[SegmentClass, ...], Repeat]]:
+        """The classes of each group, or of each element that is in none, and how they repeat."""
+        runs = groupby(enumerate(self.elements), lambda entry: entry[1].group or -entry[0])
+        terms = ([element for _, element in run] for _, run in runs)
+        return [(tuple(element.segments for element in term), term[0].repeat) for term in terms]
+
     def reversed(self) -> "Pattern":
         return Pattern(self.elements[::-1])
 
@@ -50,7 +61,12 @@ class Pattern:
         return len(self.elements)
 
     def __str__(self) -> str:
-        return " ".join(map(str, self.elements))
+        return " ".join(_term_text(*term) for term in self.terms)
+
+
+def _term_text(classes: tuple[SegmentClass, ...], repeat: Repeat) -> str:
+    text = " ".join(map(str, classes))
+    return (f"({text})" if repeat == "?" or len(classes) > 1 else text) + repeat.strip("?")
 
 
 def symbols_in(parts: Iterable[SegmentClass | str]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from fstlearn.segments.classes import SYLLABLE
 NOTHING = "∅"
 PARALLEL = "in parallel"
 DIRECTIONS = ("left-to-right", "right-to-left")
+ENDS = ("leftmost", "rightmost")
 
 Key = TypeVar("Key")
 
@@ -87,6 +88,9 @@ class Rule:
     feature values for the target's segment in the same place (or its last), a symbol with values,
     a `Copy`, or a set of symbols that pairs off with a set in the target. An optional rule may
     have a `rate`: the share of the places where it could apply at which it does.
+
+    A rule that has one of ENDS as its `end` gives its values to one segment of a word: the leftmost
+    or the rightmost that matches. It leaves alone a word in which some segment has them already.
     """
 
     target: Pattern
@@ -94,6 +98,7 @@ class Rule:
     contexts: tuple[Context, ...] = ()
     optional: bool = False
     rate: float | None = None
+    end: str = ""
 
     def __post_init__(self) -> None:
         if any(element.repeat or element.segments.edge for element in self.target.elements):
@@ -101,10 +106,20 @@ class Rule:
         for index, item in enumerate(self.change):
             self._check_change(index, item)
         used = variables_in(SegmentClass(item.values) for item in self.change)
+        if self.end and (used or self.optional or not self._gives_values):
+            raise FstlearnError(
+                f"({self.end}) needs a rule that always gives one segment fixed values, as"
+                " σ -> [+stress] does."
+            )
         if unbound := sorted(set(used) - set(variables_in(self.matched_classes))):
             raise FstlearnError(
                 f"{unbound[0]} has no value. Use it in the target or a context too."
             )
+
+    @property
+    def _gives_values(self) -> bool:
+        values = self.change[0].values if self.change else ()
+        return bool(values) and len(self.target) == 1 and self.change == (SegmentClass(values),)
 
     def _check_change(self, index: int, item: SegmentClass | Copy) -> None:
         if isinstance(item, Copy):
@@ -155,7 +170,7 @@ class Rule:
         if self.contexts:
             text += " / " + " & ".join(context.text(self.target) for context in self.contexts)
         mark = "optional" if self.rate is None else f"rate {self.rate:.10g}"
-        return f"{text} ({mark})" if self.optional else text
+        return f"{text} ({self.end or mark})" if self.optional or self.end else text
 
 
 def chances(matching: Iterable[tuple[Key, Rule]]) -> Iterator[tuple[Key | None, float]]:
@@ -211,6 +226,16 @@ class Block:
         """The rules, each able to stand alone."""
         parts = ({f.name: getattr(rule, f.name) for f in fields(Rule)} for rule in self.rules)
         return [PlacedRule(**p, name=self.name, right_to_left=self.right_to_left) for p in parts]
+
+    def without_ends(self) -> "Block":
+        """Return the block with a direction and a context in place of (leftmost) or (rightmost)."""
+        if not (ends := [rule.end for rule in self.rules if rule.end]):
+            return self
+        edge, rules = Pattern.of(SegmentClass.word_edge()), []
+        for rule in self.rules:
+            none = [Context(edge, edge, SegmentClass(x.values), True) for x in rule.change]
+            rules.append(replace(rule, contexts=(*rule.contexts, *none * bool(rule.end)), end=""))
+        return replace(self, rules=tuple(rules), right_to_left=ends[0] == ENDS[True])
 
     def in_one_line(self) -> str:
         """Return the rules for a cell of a table."""

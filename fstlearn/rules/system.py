@@ -38,7 +38,7 @@ class RuleSystem(Sequence[PlacedRule]):
         Before and after them are any literal ones that read and write stress, tone and dots.
         """
         stages: list[Stage] = []
-        blocks = self.blocks or (Block(()),)
+        blocks = [block.without_ends() for block in self.blocks] or [Block(())]
         if self.suprasegmentals is None:
             for block in blocks:
                 stages.append(

@@ -40,12 +40,15 @@ def random_class(random, variables=(), edge=False):
 
 
 def random_pattern(random, variables, repeats):
-    return Pattern(
-        tuple(
-            Element(random_class(random, variables, edge=True), random.choice(["", "", *repeats]))
-            for _ in range(random.choice([0, 0, 1, 1, 2]))
-        )
-    )
+    elements = []
+    for _ in range(random.choice([0, 0, 1, 1, 2])):
+        repeat = random.choice(["", "", *repeats])
+        if repeat and random.random() < 0.4:
+            group = 1 + len(elements) // 2
+            elements += [Element(random_class(random, variables), repeat, group) for _ in range(2)]
+        else:
+            elements.append(Element(random_class(random, variables, edge=True), repeat))
+    return Pattern(tuple(elements))
 
 
 def random_context(random, variables):

@@ -54,8 +54,12 @@ def random_side(random):
     for _ in range(random.randint(0, 2)):
         letters = random.sample("abc", random.randint(1, 2))
         form, bounds = random.choice([("{}", (1, 1))] * 3 + [("({})", (0, 1)), ("{}*", (0, 0))])
-        text += " " + form.format("{" + ", ".join(letters) + "}")
-        acceptor += pynini.union(*letters).closure(*bounds)
+        written, term = "{" + ", ".join(letters) + "}", pynini.union(*letters)
+        if bounds != (1, 1) and random.random() < 0.5:
+            last = random.choice("abc")
+            form, written, term = form.replace("{}*", "({})*"), f"{written} {last}", term + last
+        text += " " + form.format(written)
+        acceptor += term.closure(*bounds)
     return text, acceptor
 
 

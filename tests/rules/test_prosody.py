@@ -24,6 +24,15 @@ PATTERNS = {
         "σ[+heavy] -> [+stress] / # σ[+light]* _\nσ -> [+stress] / # σ[+light]* _ #",
         lambda w: {[*w[:-1], True].index(True)},
     ),
+    "latin in one rule": (
+        "σ -> [+stress] / _ (σ[+light]) (σ) # (leftmost)",
+        lambda w: {0 if len(w) < 3 else len(w) - 3 + w[-2]},
+    ),
+    "last heavy, else first": (
+        "σ[+heavy] -> [+stress] (rightmost)\nσ -> [+stress] (leftmost)",
+        lambda w: {max(n for n, is_heavy in enumerate(w) if is_heavy or not n)},
+    ),
+    "odd syllables": ("σ -> [+stress] / # (σ σ)* _", lambda w: set(range(0, len(w), 2))),
     "trochees from the right": (
         "σ -> [+stress] / _ σ[-stress] (output)",
         lambda w: set(range(len(w) - 2, -1, -2)),
@@ -82,15 +91,17 @@ def test_arpabet_has_a_digit_on_every_vowel():
 
 
 def random_rule(random):
-    vowels = ["σ", "σ[+heavy]", "σ[+open]", "σ[+stress]", "σ[-stress]", "σ[+light]*"]
-    segments = ["C", "V", "[+coda]", "[+onset]", "[+stress]", "a", "t", "$", "C*", "+"]
+    vowels = ["σ", "σ[+heavy]", "σ[+open]", "σ[+stress]", "σ[-stress]", "σ[+light]*", "(σ σ)*"]
+    segments = ["C", "V", "[+coda]", "[+onset]", "[+stress]", "a", "t", "$", "C*", "+", "(C V)"]
     classes = random.choice([vowels, segments])
     left, right = (random.sample(classes, random.choice([0, 1, 1, 2])) for _ in range(2))
     left, right = ["#"] * (random.random() < 0.2) + left, right + ["#"] * (random.random() < 0.2)
     changes = ["V -> [+stress]", "V -> [-stress]", "V -> [+secondary]", "a -> i", "V -> ∅"]
     changes += ["∅ -> i", "∅ -> t", "[+coda] -> ∅", "t -> d", "t r -> <2> <1>"]
     marks = random.choice(["", "", "", "(output)", "(output) (right-to-left)", "(optional)"])
-    return f"{random.choice(changes)} / {' '.join(left)} _ {' '.join(right)} {marks}"
+    if "[" in (change := random.choice(changes)).partition("->")[2]:
+        marks = random.choice([marks, "(leftmost)", "(rightmost)"])
+    return f"{change} / {' '.join(left)} _ {' '.join(right)} {marks}"
 
 
 @pytest.mark.parametrize("notation", ["before syllable", "before vowel", "accent"])

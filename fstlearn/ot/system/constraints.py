@@ -91,8 +91,12 @@ class Ban(Constraint):
                 if not inventory.labels.of(element.segments, {}) & ~unseen:
                     raise FstlearnError(f"{element} is not on the tier {tier}, so cannot match.")
             for bindings in assignments(pattern.classes):
-                steps = inventory.labels.steps(pattern, bindings, unseen)
-                sites.append(Site(steps[:focus], steps[focus].labels, steps[focus + 1 :]))
+                left, right = (
+                    inventory.labels.steps(Pattern(side), bindings, unseen)
+                    for side in (pattern.elements[:focus], pattern.elements[focus + 1 :])
+                )
+                marked = inventory.labels.of(pattern.classes[focus], bindings) & ~unseen
+                sites.append(Site(left, marked, right))
         shown = inventory.labels_of(moves, moves.output)
         marks = marks_in_context(sites, inventory.labels, shown, np.ones_like(shown), (unseen,) * 2)
         has_focus = self.focus is not None or all(len(pattern) == 1 for pattern in patterns)

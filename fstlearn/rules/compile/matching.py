@@ -16,8 +16,11 @@ EDGE = 0
 
 
 class Step(NamedTuple):
+    """A set of labels, and how it repeats. Two empty steps `enclose` those that repeat together."""
+
     labels: int
     repeat: Repeat = ""
+    encloses: Repeat = ""
 
 
 Chain = tuple[Step, ...]
@@ -53,11 +56,15 @@ class LabelSets:
         return self.everything & ~seen
 
     def steps(self, pattern: Pattern, bindings: Bindings, unseen: int) -> Chain:
-        """Return one step for each element of a pattern."""
-        return tuple(
-            Step(self.of(element.segments, bindings) & ~unseen, element.repeat)
-            for element in pattern.elements
-        )
+        """Return a step for each element of a pattern, and one at each end of a group."""
+        chain: list[Step] = []
+        for classes, repeat in pattern.terms:
+            sets = [self.of(segments, bindings) & ~unseen for segments in classes]
+            if len(sets) == 1:
+                chain.append(Step(sets[0], repeat))
+            elif all(sets):
+                chain += [Step(0, "?", repeat), *map(Step, sets), Step(0, "?", repeat)]
+        return tuple(chain)
 
 
 def passing_over(steps: Chain, unseen: int) -> Chain:
@@ -67,7 +74,7 @@ def passing_over(steps: Chain, unseen: int) -> Chain:
         if step.repeat == "*":
             chain.append(Step(step.labels | unseen, "*"))
         else:
-            chain += [Step(unseen, "*"), step] if unseen else [step]
+            chain += [Step(unseen, "*"), step] if unseen and not step.encloses else [step]
     return tuple(chain)
 
 
@@ -78,12 +85,18 @@ class Chains:
         self.span: dict[Chain, int] = {}
         self.end: dict[Chain, int] = {}
         self._skippable = 0
+        # A match that is at the first bit of a pair is at the second too: past a group, or back.
+        self._jumps: list[tuple[int, int]] = []
         places: dict[Step, int] = {}
         starts, bit = 0, 1
         for chain in dict.fromkeys(chains):
             starts |= bit
             self.end[chain] = bit << len(chain)
             self.span[chain] = 2 * self.end[chain] - bit
+            ends = [bit << at for at, step in enumerate(chain) if step.encloses]
+            repeats = [step.encloses for step in chain if step.encloses][::2]
+            for first, last, repeat in zip(ends[::2], ends[1::2], repeats, strict=True):
+                self._jumps += [(first, last << 1), *[(last, first << 1)] * (repeat == "*")]
             for step in chain:
                 places[step] = places.get(step, 0) | bit
                 self._skippable |= bit if step.repeat else 0
@@ -96,8 +109,14 @@ class Chains:
         self._moves = moves.items
 
     def _skip_ahead(self, bits: int) -> int:
-        # A carry runs from each live bit to the end of its run of optional steps.
-        return bits | ((self._skippable + (bits & self._skippable)) ^ self._skippable)
+        while True:
+            # A carry runs from each live bit to the end of its run of optional steps.
+            bits |= (self._skippable + (bits & self._skippable)) ^ self._skippable
+            if not self._jumps:
+                return bits
+            if not (reached := sum({to for at, to in self._jumps if bits & at}) & ~bits):
+                return bits
+            bits |= reached
 
     def _follow(self, bits: int, staying: int, advancing: int) -> int:
         return self._skip_ahead(bits & staying | (bits & advancing) << 1)

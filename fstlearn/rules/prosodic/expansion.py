@@ -79,7 +79,7 @@ def _with_classes(
     rule: Rule, new: Callable[[SegmentClass], SegmentClass], change: tuple[SegmentClass | Copy, ...]
 ) -> Rule:
     def pattern(old: Pattern) -> Pattern:
-        return Pattern(tuple(Element(new(each.segments), each.repeat) for each in old.elements))
+        return Pattern(tuple(replace(each, segments=new(each.segments)) for each in old.elements))
 
     contexts = tuple(
         replace(c, left=pattern(c.left), right=pattern(c.right), tier=c.tier and new(c.tier))

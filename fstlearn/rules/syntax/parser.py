@@ -281,6 +281,8 @@ class _FileReader:
             found, direction = self._rules(line)
             if direction is not None:
                 raise line.error("put the direction after 'in parallel', for the whole block.")
+            if found[0].end:
+                raise line.error(f"a ({found[0].end}) rule has a pass of its own. Unindent it.")
             rules += found
         if not rules:
             raise heading.error("indent the rules of the block on the lines below this one.")

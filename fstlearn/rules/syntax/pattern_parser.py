@@ -7,14 +7,15 @@ from dataclasses import replace
 
 from fstlearn.base import limits
 from fstlearn.base.errors import FstlearnError
-from fstlearn.rules.pattern import Element, Pattern
+from fstlearn.rules.pattern import Element, Pattern, Repeat
+from fstlearn.rules.rule import DIRECTIONS, ENDS
 from fstlearn.rules.syntax.tokens import Line, Token
 from fstlearn.rules.syntax.vocabulary import Vocabulary
 from fstlearn.segments import VARIABLES, FeatureTable, SegmentClass, normalize
 from fstlearn.segments.classes import SYLLABLE_EDGE, FeatureValues
 
 # Words that open a remark in parentheses, rather than an optional segment.
-MARKS = ("output", "tier", "optional", "rate", "weight", "never", "left-to-right", "right-to-left")
+MARKS = ("output", "tier", "optional", "rate", "weight", "never", *DIRECTIONS, *ENDS)
 
 _CLASS_OPENERS = ("word", "quoted", "[", "{", "!", "#")
 _MINUS_SIGNS = str.maketrans("−–—", "---")
@@ -63,16 +64,30 @@ class PatternParser:
     def pattern(self) -> Pattern:
         elements: list[Element] = []
         while self.line.peek().kind in (*_CLASS_OPENERS, "(") and not self.at_mark():
-            if self.line.accept("("):
-                elements.append(Element(self.segment_class(), "?"))
-                self.line.expect(")", "), since parentheses hold one class")
+            if self.line.peek().kind == "(":
+                elements += self._group(1 + max((each.group for each in elements), default=0))
             else:
                 elements += self.elements()
-            if self.line.accept("*") or self._accept_subscript_zero():
-                elements[-1] = Element(elements[-1].segments, "*")
+                if self._accept_star():
+                    elements[-1] = Element(elements[-1].segments, "*")
         return Pattern(tuple(elements))
 
-    def _accept_subscript_zero(self) -> bool:
+    def _group(self, number: int) -> list[Element]:
+        """Read classes in parentheses, which may have a star after them."""
+        opening, inner = self.line.take(), self.elements()
+        while self.line.peek().kind in _CLASS_OPENERS:
+            inner += self.elements()
+        if any(each.repeat for each in inner) or self.line.peek().kind in ("*", "("):
+            raise self.line.error("parentheses cannot hold * or other parentheses.", opening)
+        self.line.expect(")")
+        if inner[1:] and any(e.segments.edge or e.segments == SYLLABLE_EDGE for e in inner):
+            raise self.line.error("a sequence in parentheses cannot hold # or $.", opening)
+        repeat: Repeat = "*" if self._accept_star() else "?"
+        return [Element(each.segments, repeat, number * (len(inner) > 1)) for each in inner]
+
+    def _accept_star(self) -> bool:
+        if self.line.accept("*"):
+            return True
         return self.line.touches("word") and self.line.peek().text == "₀" and bool(self.line.take())
 
     def segment_class(self) -> SegmentClass:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from fstlearn.rules.pattern import Pattern
-from fstlearn.rules.rule import DIRECTIONS, NOTHING, Context, Copy, Rule
+from fstlearn.rules.rule import DIRECTIONS, ENDS, NOTHING, Context, Copy, Rule
 from fstlearn.rules.syntax.pattern_parser import PatternParser
 from fstlearn.rules.syntax.tokens import ARROW
 from fstlearn.segments import SegmentClass
@@ -17,7 +17,9 @@ class RuleParser(PatternParser):
 
     def rule(self) -> tuple[Rule, bool | None]:
         """Return the rule, and whether it is marked right-to-left (None if it has no direction)."""
-        rule, marks = self._marked_rule("optional", "rate", *DIRECTIONS)
+        rule, marks = self._marked_rule("optional", "rate", *DIRECTIONS, *ENDS)
+        if len(marks.keys() & {*DIRECTIONS, *ENDS}) > 1:
+            raise self.line.error("give one direction, or else one end.", self.line.peek(-1))
         return rule, direction_in(marks)
 
     def weighted_rule(self) -> tuple[Rule, float | None]:
@@ -41,7 +43,8 @@ class RuleParser(PatternParser):
         self.line.expect("end", "the end of the rule" if contexts else "/ and a context")
         with self.placed_at(first):
             is_optional = "optional" in marks or "rate" in marks
-            return Rule(target, change, tuple(contexts), is_optional, marks.get("rate")), marks
+            end = next(filter(marks.__contains__, ENDS), "")
+            return Rule(target, change, tuple(contexts), is_optional, marks.get("rate"), end), marks
 
     def marks(self, *allowed: str) -> dict[str, float]:
         """Read any marks such as (optional) or (rate 0.3, right-to-left), with their numbers."""
