@@ -17,6 +17,9 @@ from tests.rules.random_rules import TABLE, random_block, some_words
     [
         ("[-son] -> [-voice] / _ #", "bad", "bat"),
         ("[−son] → [− voi] /___#  % devoicing", "bad͡ʒ", "bat͡ʃ"),
+        ("1. ai -> e\n(2) Raising: e -> i / _ #\n3) t -> d", "taitai", "dedi"),
+        ("*ai > e", "kai", "ke"),
+        ("*a *i > *e / #*t C* _*k", "traikaik", "trekaik"),
         ("# a comment\n0 -> ə / [+sib] _ [+sib]", "bʌs+z", "bʌs+əz"),
         ("t -> ɾ / V (ɹ) _ V", "pɑɹtitnə", "pɑɹɾitnə"),
         ("s > z / V_V", "asa", "aza"),

@@ -37,6 +37,9 @@ _COMMON_IPA = (  # noqa: SIM905
     "i u e o a ɪ ʊ ɛ ɔ ə æ ɑ y ø ɯ ɨ ʌ œ ʏ ɤ ʉ ɒ ɐ ɜ ã aː tʰ kʷ tʲ kʼ n̥ n̩"
 ).split()
 _OTHER_NUCLEI = "ɘ ɵ ɞ ɶ ɚ ɝ ü ö ä ı m̩ ŋ̩ ŋ̍ l̩ r̩ ɹ̩ ɻ̩ s̩ z̩".split()  # noqa: SIM905
+_NUMBER = re.compile(r"\s*(?:(\d+)\.|\(?\d+\))(?=\s)")
+# After these, a star has nothing to repeat.
+_OPENERS = (ARROW, "/", "_", "{", "(", ",", "&")
 _NAME = re.compile(r"\s*([^\W\d_][\w'’.-]{2,}(?: [\w'’.-]+)*):(?=\s)")
 
 
@@ -187,6 +190,23 @@ def _phones(lines: list[Line], stress: Marking | None) -> set[str]:
     return phones if has_digits or any(len(phone) > 1 for phone in phones) else set()
 
 
+def _take_up_to(line: Line, column: int) -> None:
+    while line.peek().end <= column and line.peek().kind != "end":
+        line.take()
+
+
+def _drop_reconstruction_stars(line: Line) -> None:
+    """Read *ai > *e as ai > e. Only in a rule that opens with a star may one follow a segment."""
+    first, *rest = line.tokens[line.position :]
+    kept = [first] * (first.kind != "*")
+    for before, token, after in zip([first, *rest], rest, [*rest[1:], first], strict=False):
+        is_apart = before.end < token.start or before.kind == "#"
+        is_prefixed = first.kind == "*" and is_apart and token.end == after.start
+        if token.kind != "*" or not (before.kind in _OPENERS or is_prefixed):
+            kept.append(token)
+    line.tokens[line.position :] = kept
+
+
 class _FileReader:
     def __init__(
         self, vocabulary: Vocabulary, declarations: Declarations, table: FeatureTable | None
@@ -235,18 +255,22 @@ class _FileReader:
         line.expect("end", "one class, such as [+syl] or {p, t, k}")
 
     def _name(self, line: Line) -> str:
-        """Take the name that a rule or block may open with."""
-        match = _NAME.match(line.text)
+        """Take the number and the name that a rule or block may open with."""
+        number = _NUMBER.match(line.text)
+        # Where digits are tones, 1. may be a tone before a dot.
+        if number and not {number[1], DOT} <= self.vocabulary.symbols.keys():
+            _take_up_to(line, number.end())
+        match = _NAME.match(line.text, line.peek().start)
         if not match or line.peek().text in self.vocabulary.symbols:
             return ""
         if match.group(1) == PARALLEL or line.peek().text in self.vocabulary.classes:
             return ""
-        while line.peek().end <= match.end() and line.peek().kind != "end":
-            line.take()
+        _take_up_to(line, match.end())
         return match.group(1)
 
     def _rules(self, line: Line) -> tuple[tuple[Rule, ...], bool | None]:
         """Return the rules that a line stands for, and any direction that it gives."""
+        _drop_reconstruction_stars(line)
         parser, first = RuleParser(line, self.vocabulary), line.peek()
         stated, direction = parser.rule()
         with parser.placed_at(first):
