@@ -50,16 +50,16 @@ def as_rule(draft: Draft, catalogue: Catalogue) -> Rule:
 def _written(
     change: Change, values: FeatureValues, target: list[Element], inventory: SegmentInventory
 ) -> Iterator[SegmentClass | Copy]:
-    """Yield the items of a change. A segment that is moved or doubled is named, if it can be."""
+    """Yield the items of a change. A segment that is moved or doubled is named, if all can be."""
+    kept = [target[-label - 1].segments for label in change.writes if label < 0]
+    can_name = not values and all(read.size == len(read.among or ()) == 1 for read in kept)
     for label in change.writes:
         if label > 0:
             yield SegmentClass(values, inventory.decode([label]))
         elif change.writes == (SAME,) and (values or change.reads == 1):
             yield SegmentClass(values)
-        elif (
-            not values and (read := target[-label - 1].segments).size == len(read.among or ()) == 1
-        ):
-            yield read
+        elif can_name:
+            yield target[-label - 1].segments
         else:
             yield Copy(-label, values)
 

@@ -20,7 +20,8 @@ from fstlearn.induction.catalogue import Catalogue
 from fstlearn.induction.inventory import SegmentInventory
 from fstlearn.induction.marked_pairs import MarkedPairs, ways_to_read
 from fstlearn.induction.notation import ERASE_BOUNDARIES, as_block
-from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, LabelString
+from fstlearn.induction.ordered.narrowing import narrowed_metatheses
+from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, LabelString, pack
 from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.lexicon.analysis import Analysis, compile_phonology
 from fstlearn.lexicon.paradigms import Paradigms
@@ -150,6 +151,8 @@ def _carried_over(
 def _analysis(paradigms: Paradigms, read: MarkedPairs, search: LexiconSearch) -> Analysis:
     scorer, best, notes = search.scorer, search.best, search.scorer.budget.notes
     inventory, catalogue = scorer.inventory, scorer.tables.code.catalogue
+    words = pack(scorer.corpus.underlying_words(best.lexicon))
+    best = best._replace(rules=narrowed_metatheses(scorer.tables, best.rules, words))
     blocks = (*(as_block(rule, catalogue) for rule in best.rules), ERASE_BOUNDARIES)
     system = read.system(blocks)
     phonology = compile_phonology(system, paradigms)

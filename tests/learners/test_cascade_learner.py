@@ -151,6 +151,22 @@ def test_trusted_rules_keep_their_order_even_where_it_is_wrong_or_idle():
     assert {"".join(x.input) for x in grammar.exceptions} == {w for w in WORDS if w[-2:] == "ki"}
 
 
+@pytest.mark.parametrize("known", ["tʃ -> ʃ / _ i", "k -> tʃ / _ i", "tʃ -> [+voice] / _ i"])
+@pytest.mark.parametrize("spell", [str, lambda word: word.replace("tʃ", "t͡ʃ").replace("dʒ", "d͡ʒ")])
+def test_a_trusted_affricate_is_one_rule_as_the_words_hold_it(known, spell):
+    trusted, words = fl.parse_rules(known), ["atʃi", "atʃa", "aki", "aka", "adʒa", "aʃ"]
+    pairs = [(spell(word), spell(trusted(word))) for word in words]
+    grammar = fl.learn(pairs, "cascade", trusted=trusted)
+    assert (len(grammar.rules), grammar.support, grammar.exceptions) == (1, (1,), ())
+
+
+def test_each_rule_of_a_trusted_block_has_the_support_of_the_block():
+    known = "in parallel:\n  a -> e\n  e -> i"
+    grammar = learned(f"{known}\nm -> b / _ #", trusted=fl.parse_rules(known))
+    support = dict(zip(map(str, grammar.rules), grammar.support, strict=True))
+    assert support["a -> e"] == support["e -> i"] == sum(bool({*"ae"} & {*w}) for w in {*WORDS})
+
+
 def test_max_rules_keeps_the_rules_that_explain_most():
     grammar = fl.learn(pairs_of("p -> f / _ u\nk -> x\nt -> d / _ i"), "cascade", max_rules=1)
     assert list(map(str, grammar.rules)) == ["k -> x"]

@@ -12,8 +12,6 @@ Large data is searched on samples.
 scorer     the pairs, and what rules cost on them
 strategy   the attempts that pairs allow, besides the common ones
 gradual    growing a long cascade, for words that have changed throughout
-trusted    the user's own rules, as machines that the search can apply
-narrowing  naming the segment, where a rule changes only one of its class
 result     the grammar, with its evidence
 """
 
@@ -38,16 +36,16 @@ from fstlearn.induction.inventory import BOUNDARY_LABEL, SegmentInventory
 from fstlearn.induction.marked_pairs import MarkedPairs, as_written, best_reading, ways_to_read
 from fstlearn.induction.notation import ERASE_BOUNDARIES, as_block
 from fstlearn.induction.ordered.moves import polish
+from fstlearn.induction.ordered.narrowing import narrowed
 from fstlearn.induction.ordered.orderings import changed_words, interactions
 from fstlearn.induction.ordered.residue import without_boundaries
 from fstlearn.induction.ordered.restrictions import Restrictions, Scope
 from fstlearn.induction.ordered.scoring import Drafts, unpack
 from fstlearn.induction.ordered.tables import RuleTables
-from fstlearn.learners.cascade.narrowing import narrowed
+from fstlearn.induction.ordered.trusted import over_data, own_table, passes_of, read_trusted
 from fstlearn.learners.cascade.result import OrderedGrammar, annotated
 from fstlearn.learners.cascade.scorer import ListingScorer, PairScorer
 from fstlearn.learners.cascade.strategy import CascadeSearch
-from fstlearn.learners.cascade.trusted import over_data, passes_of, read_trusted, with_own_table
 from fstlearn.learners.sample import Sample
 from fstlearn.rules import RuleSystem
 from fstlearn.segments import Alphabet, PackedWords
@@ -102,8 +100,9 @@ def learn_cascade(
         system = RuleSystem((), sample.features.restrict(symbols))
     else:
         system = read_trusted(trusted, sample.given_features)
-        sample = with_own_table(sample, system)
-        system = over_data(system, sample)
+        sample = _with_own_table(sample, system)
+        segments = {*sample.input_alphabet, *sample.output_alphabet}
+        system = over_data(system, segments, sample.given_features)
     _check_size(sample, system)
     spare = next(name for n in count() if (name := f"X{n or ''}") not in system.features)
     table, sides = system.features.covering([*system.features, spare]), _sides(sample)
@@ -124,6 +123,14 @@ def learn_cascade(
         grammar = best_reading(grammars())
     assert grammar is not None
     return grammar
+
+
+def _with_own_table(sample: Sample, trusted: RuleSystem) -> Sample:
+    """Return a sample with the rules' feature table, if it has none and theirs is not IPA's."""
+    if sample.given_features is not None or (table := own_table(trusted)) is None:
+        return sample
+    words = (map(alphabet.join, alphabet.decode_all(side)) for alphabet, side in _sides(sample))
+    return Sample.from_pairs(zip(*words, sample.counts.tolist(), strict=True), table)
 
 
 def _check_size(sample: Sample, system: RuleSystem) -> None:
@@ -243,7 +250,7 @@ class _Problem:
             description="\n".join([text, *(f"% {note}" for note in self.budget.notes)]),
             features=plain.features,
             exceptions=find_mismatches(inputs, expected, plain.apply_all(inputs)),
-            support=support,
+            support=[n for n, block in zip(support, blocks, strict=True) for _ in block.rules],
             orderings=orderings,
             notes=self.budget.notes,
         )

@@ -19,7 +19,8 @@ class OrderedGrammar(Grammar):
     """Ordered rules, learned from pairs. The irregular pairs are its `exceptions`.
 
     Attributes:
-        support: For each rule, the number of training pairs whose form it changes.
+        support: For each rule, the number of training pairs whose form it changes. The rules of a
+            parallel block each have the whole block's.
         orderings: The pairs of rules whose order matters, each with an input that shows it.
         notes: Whether the search was cut short.
     """

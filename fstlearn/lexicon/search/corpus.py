@@ -1,7 +1,7 @@
 """The words of a problem, and pools in which candidate underlying forms are tried on them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from fstlearn.induction.budget import Budget
 from fstlearn.induction.catalogue import Catalogue
 from fstlearn.induction.inventory import BOUNDARY_LABEL
 from fstlearn.induction.ordered.kernels import Choices, Trials
+from fstlearn.induction.ordered.restrictions import Restrictions
 from fstlearn.induction.ordered.scoring import LabelString, Lexicon, Scorer, TrialPool, pack, unpack
 from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.lexicon.paradigms import Morphemes
@@ -28,6 +29,7 @@ class Corpus:
     """Words as numbered morphemes and surface forms. No two morphemes of a slot share a word.
 
     Numbers and order come from `slots` and the forms, so nothing depends on a morpheme's name.
+    A morpheme in `fixed` has that form in every pool, whatever lexicon the pool is made from.
     """
 
     def __init__(
@@ -35,12 +37,14 @@ class Corpus:
         words: Sequence[tuple[Morphemes, Word]],
         slots: Sequence[Morphemes],
         catalogue: Catalogue,
+        fixed: Mapping[str, LabelString] | None = None,
     ) -> None:
         inventory = self._inventory = catalogue.inventory
         self._segment_bits = code_lengths.LEXICAL_SHARE * catalogue.segment_bits
         used = {name for names, _ in words for name in names}
         self.names = [name for slot in slots for name in slot if name in used]
         number = {name: index for index, name in enumerate(self.names)}
+        self.fixed = {number[m]: form for m, form in (fixed or {}).items() if m in used}
         self.slots = [[number[m] for m in slot if m in used] for slot in slots if used & set(slot)]
         self.affixes = [morpheme for slot in self.slots[1:] for morpheme in slot]
         numbered = sorted((tuple(number[m] for m in ms), inventory.encode(f)) for ms, f in words)
@@ -62,6 +66,10 @@ class Corpus:
         """Return each morpheme's form under its name."""
         return dict(zip(self.names, lexicon, strict=True))
 
+    def pinned(self, lexicon: Lexicon) -> Lexicon:
+        """Return a lexicon with the forms that are fixed."""
+        return tuple(map(self.fixed.get, range(len(lexicon)), lexicon)) if self.fixed else lexicon
+
     def underlying(self, lexicon: Sequence[LabelString], word: int) -> LabelString:
         """Return a word's morphemes, joined by boundaries."""
         return _JOINER.join([lexicon[m] for m in self.structures[word] if lexicon[m]])
@@ -72,6 +80,8 @@ class Corpus:
 
     def pool_of(self, lexicon: Lexicon, candidates: dict[int, list[LabelString]]) -> TrialPool:
         """Return the pool of some candidates for morphemes of one slot."""
+        lexicon = self.pinned(lexicon)
+        candidates = {m: [lexicon[m]] if m in self.fixed else x for m, x in candidates.items()}
         words: list[int] = []
         underlying: list[LabelString] = []
         sizes, trying = [], list(lexicon)
@@ -165,6 +175,8 @@ class Corpus:
 
 class CorpusScorer(Scorer):
     """Scores rules on a corpus, with the forms of every slot open."""
+
+    restrictions = Restrictions(has_long_changes=True)
 
     def __init__(
         self, corpus: Corpus, tables: RuleTables, budget: Budget, rule_weight: float = 1.0

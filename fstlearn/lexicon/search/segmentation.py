@@ -77,8 +77,9 @@ def completed(scorer: CorpusScorer, known: Mapping[str, LabelString]) -> Lexicon
 
 def with_stems(scorer: CorpusScorer, lexicon: Lexicon) -> Hypothesis:
     """Give each stem the best of the pieces that its affixes leave of its words."""
-    pool = scorer.corpus.pool_of(lexicon, _stem_cuts(scorer.corpus, lexicon))
-    return scorer.varied(prices=_LENIENT).rank([()], scorer.counted(pool))[0]
+    corpus, lenient = scorer.corpus, scorer.varied(prices=_LENIENT)
+    pool = corpus.pool_of(lexicon, _stem_cuts(corpus, corpus.pinned(lexicon)))
+    return lenient.baseline(scorer.restrictions.trusted, scorer.counted(pool))
 
 
 def _stem_cuts(corpus: Corpus, lexicon: Lexicon) -> dict[int, list[LabelString]]:

@@ -5,14 +5,15 @@ not declared, a rule about it stands for a rule about each way in which a word c
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.rules.pattern import Element, Pattern, symbols_in
-from fstlearn.rules.rule import Copy, Rule
-from fstlearn.segments import SegmentClass
-from fstlearn.segments.words import TIE_BARS, spelt_like, split_letters
+from fstlearn.rules.rule import Block, Copy, Rule
+from fstlearn.segments import FeatureTable, SegmentClass
+from fstlearn.segments.words import TIE_BARS, spelt_like, split_letters, untied
 
 # Each may be one segment or several, which doubles the rules.
 _MOST_IN_A_RULE = 4
@@ -36,6 +37,41 @@ def readings(
         if all(may_occur(spelt_like(symbol, model)) for symbol in sought):
             spellings.append({s: [spelt_like(s, model)] for s in rule.symbols if s in undeclared})
     return list(dict.fromkeys(_respelt(rule, spelling) for spelling in spellings))
+
+
+def as_held(block: Block, segments: Collection[str], table: FeatureTable) -> Block:
+    """Return a block for words that have just some segments, and so one reading of each rule.
+
+    Raises FstlearnError where the words split a segment that cannot be a sequence, as in a set.
+    """
+    spellings = {untied(segment): [segment] for segment in segments}
+
+    def held(symbol: str) -> list[str]:
+        letters = split_letters(plain := untied(symbol))
+        if symbol in segments or len(letters) < 2:
+            return [symbol]
+        return spellings.get(plain, letters if {*letters} <= {*segments} else [plain])
+
+    def written(item: SegmentClass | Copy) -> list[SegmentClass | Copy]:
+        match item:
+            case SegmentClass(among=(str(symbol),)) if held(symbol) != [symbol]:
+                made = table.change(untied(symbol), dict(item.values)) if item.values else symbol
+                return [SegmentClass.of(part) for part in held(made or symbol)]
+        return [item]
+
+    rules, unwanted = [], set()
+    for rule in block.rules:
+        sought = {s: held(s) for s in symbols_in(rule.matched_classes) if held(s) != [s]}
+        rules.append(_respelt(rule, sought) if sought else rule)
+        runs = [s for s in rule.symbols if s in spellings and len(split_letters(s)) > 1]
+        with suppress(FstlearnError):
+            unwanted.update(set(readings(rule, runs, lambda _: False)) - {rule})
+    kept = (
+        replace(rule, change=tuple(part for item in rule.change for part in written(item)))
+        for rule in rules
+        if rule not in unwanted
+    )
+    return replace(block, rules=tuple(dict.fromkeys(kept)))
 
 
 def _respelt(rule: Rule, spelling: Mapping[str, list[str]]) -> Rule:

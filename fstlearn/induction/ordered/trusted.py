@@ -1,5 +1,6 @@
 """Rules that the user trusts. The search applies their machines, so any rule can be one."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from os import PathLike
 
@@ -7,11 +8,11 @@ from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.grammar import Grammar, grammar_from_rules
 from fstlearn.grammar.grammar import read_rules
 from fstlearn.induction.inventory import SegmentInventory
-from fstlearn.learners.sample import Sample
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.decide.passes import Passes
 from fstlearn.machines.transducer import Transducer
 from fstlearn.rules import Block, RuleSystem
+from fstlearn.rules.syntax.affricates import as_held
 from fstlearn.segments import Alphabet, FeatureTable, features_for
 
 
@@ -32,24 +33,27 @@ def read_trusted(rules: Grammar | str | PathLike[str], table: FeatureTable | Non
     return grammar.cascade.rules
 
 
-def with_own_table(sample: Sample, trusted: RuleSystem) -> Sample:
-    """Return a sample with the rules' feature table, if it has none and theirs is not IPA's."""
+def own_table(trusted: RuleSystem) -> FeatureTable | None:
+    """Return the rules' feature table, unless it is IPA's."""
     table = trusted.features
-    if sample.given_features is not None or features_for(table).restrict(table) == table:
-        return sample
-    sides = (sample.input_alphabet, sample.inputs), (sample.output_alphabet, sample.outputs)
-    words = (
-        [alphabet.join(word) for word in alphabet.decode_all(side)] for alphabet, side in sides
-    )
-    return Sample.from_pairs(zip(*words, sample.counts.tolist(), strict=True), table)
+    return None if features_for(table).restrict(table) == table else table
 
 
-def over_data(trusted: RuleSystem, sample: Sample) -> RuleSystem:
+def over_data(
+    trusted: RuleSystem, segments: Collection[str], given: FeatureTable | None
+) -> RuleSystem:
     """Return the rules over the data's segments, those that they name, and those that they make."""
-    named = (symbol for rule in trusted for symbol in rule.symbols)
-    known = {*sample.input_alphabet, *sample.output_alphabet, *named}
+    try:
+        blocks = tuple(as_held(block, segments, trusted.features) for block in trusted.blocks)
+    except FstlearnError as error:
+        raise FstlearnError(
+            "A trusted rule has a set or an optional part with a segment, such as tʃ, that is"
+            " several in the words. Put spaces between their segments, or give a feature table."
+        ) from error
+    trusted = replace(trusted, blocks=blocks)
+    known = {*segments, *(symbol for rule in trusted for symbol in rule.symbols)}
     symbols = list(dict.fromkeys([*trusted.features, *sorted(known)]))
-    wide = replace(trusted, features=features_for(symbols, sample.given_features).restrict(symbols))
+    wide = replace(trusted, features=features_for(symbols, given).restrict(symbols))
     for block in trusted.blocks:
         wide = replace(wide, features=wide.features.covering([*wide.features, *sorted(known)]))
         machine = _machine(wide, block, Alphabet(tuple(sorted(known))))

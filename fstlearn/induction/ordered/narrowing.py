@@ -1,0 +1,76 @@
+"""Naming the one segment that a rule is ever seen to change, or the classes that it swaps.
+
+A class is often shorter to write than a segment. But if all the evidence is of m, then m -> b
+claims less than [+lab] -> [-nasal], and reads better.
+"""
+
+from collections.abc import Iterator
+from math import log2
+
+from fstlearn.base.arrays import bits_of
+from fstlearn.induction.drafts import SAME, TARGET, Change, Draft, Place
+from fstlearn.induction.ordered.scoring import Drafts
+from fstlearn.induction.ordered.tables import RuleTables
+from fstlearn.segments import PackedWords
+from fstlearn.segments.alignment import differing
+
+METATHESIS = Change(2, (SAME - 1, SAME))
+
+
+def narrowed(tables: RuleTables, rules: Drafts, words: PackedWords) -> Drafts:
+    """Return rules that do the same to some words, with a segment as target where one does."""
+    found = []
+    for rule in rules:
+        derived = tables.derive([rule], words)
+        changed = differing(words, derived)
+        before, after = words.take(changed), derived.take(changed)
+        for place in [TARGET, *rule.change.inner_places] if rule.change.reads else ():
+            options = _with_each_segment(tables, rule, place, before)
+            rule = next(
+                (x for x in options if not len(differing(tables.derive([x], before), after))), rule
+            )
+        found.append(rule)
+        words = derived
+    return tuple(found)
+
+
+def narrowed_metatheses(tables: RuleTables, rules: Drafts, words: PackedWords) -> Drafts:
+    """Return rules that do the same to some words, with the classes that are seen to be swapped.
+
+    Where only t + s meet, C C -> <2> <1> is shortest. But a narrower class is taken if it makes so
+    many swaps likelier by more than the bits of one feature value.
+    """
+    found = []
+    for rule in rules:
+        derived = tables.derive([rule], words)
+        swaps = len(differing(words, derived))
+        for place in (TARGET, Place(1)) if rule.change == METATHESIS else ():
+            options = _with_smaller_classes(tables, rule, place, swaps)
+            rule = next(
+                (x for x in options if not len(differing(tables.derive([x], words), derived))), rule
+            )
+        found.append(rule)
+        words = derived
+    return tuple(found)
+
+
+def _with_smaller_classes(
+    tables: RuleTables, rule: Draft, place: Place, uses: int
+) -> Iterator[Draft]:
+    inventory = tables.inventory
+    labels = (rule.classes | {TARGET: rule.target}).get(place, inventory.segments)
+    heard = labels & inventory.attested
+    singles = [1 << label for label in bits_of(heard)]
+    for part in sorted([*singles, *inventory.single_values], key=lambda c: (c & heard).bit_count()):
+        size = (part & heard).bit_count()
+        if size and uses * log2(heard.bit_count() / size) > tables.code.catalogue.value_bits:
+            yield rule.with_class(place, labels & part)
+
+
+def _with_each_segment(
+    tables: RuleTables, rule: Draft, place: Place, words: PackedWords
+) -> Iterator[Draft]:
+    labels = (rule.classes | {TARGET: rule.target}).get(place, tables.inventory.segments)
+    for label in sorted(set(words.labels.tolist())):
+        if labels >> label & 1 and not rule.trusted:
+            yield rule.with_class(place, 1 << label)
