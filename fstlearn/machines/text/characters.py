@@ -8,7 +8,7 @@ Labels above it are not bytes, and are left as they are.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from itertools import product
 from math import prod
 
@@ -16,6 +16,7 @@ import numpy as np
 import pynini
 
 from fstlearn.base import limits
+from fstlearn.base.arrays import Indices
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.arcs import Arcs, with_arc_type
 from fstlearn.machines.pool import Pool
@@ -30,6 +31,8 @@ _FIRST_LEAD_BYTE = 0xC2
 _COPY = -5
 _Path = tuple[int, int, Labels, float]
 _Paths = tuple[_Path, ...]
+# What an arc reads and writes, its weight and its target.
+_Move = tuple[int, int, float, int]
 # Characters, as the bytes that each position may have.
 _Span = tuple[list[int], ...]
 
@@ -39,7 +42,7 @@ class _ByteFollower:
 
     def __init__(self, arcs: Arcs) -> None:
         self._arcs = arcs
-        self._moves: dict[tuple[int, int | None], list[tuple[int, int, float, int]]] = {}
+        self._leaving, self._reading = cache(self._moves_from), cache(self._moves_on)
         self._paths = 0
 
     def first(self, least_byte: int) -> dict[int, list[_Path]]:
@@ -54,8 +57,9 @@ class _ByteFollower:
     ) -> dict[int, list[_Path]]:
         """Return the paths that go on with each byte, or with only one."""
         found = defaultdict(list)
+        moves = self._leaving if only is None else self._reading(only).__getitem__
         for origin, state, written, weight in paths:
-            for byte, label, step, target in self._leaving(state, only):
+            for byte, label, step, target in moves(state):
                 output = written + _marked(label, byte, position)
                 found[byte].append((origin, target, output, weight + step))
         self._paths += sum(map(len, found.values()))
@@ -69,18 +73,17 @@ class _ByteFollower:
         settled = []
         for path, forks in queue:
             origin, state, written, weight = path
-            moves = self._leaving(state)
-            if not moves or moves[0][0]:
+            if not self._has_silent_arc[state]:
                 settled.append(path)
                 continue
-            if len(moves) > 1 or self._arcs.final[state] < np.inf:
+            if self._arcs.degrees[state] > 1 or self._arcs.final[state] < np.inf:
                 settled.append(path)
                 if is_whole:
                     continue
                 if state in forks:
                     raise _too_varied()  # A loop has endless paths.
                 forks = (*forks, state)
-            for label, output, step, target in moves:
+            for label, output, step, target in self._leaving(state):
                 if not label:
                     copy = _marked(output, -1 if -1 - position in written else byte, position)
                     queue.append(((origin, target, written + copy, weight + step), forks))
@@ -93,22 +96,34 @@ class _ByteFollower:
 
     def behaviour(self, spelling: bytes) -> _Paths:
         """Return the paths of one character."""
-        states = np.unique(self._arcs.source[self._arcs.ilabel == spelling[0]]).tolist()
-        paths: _Paths = tuple((state, state, (), 0.0) for state in states)
+        paths: _Paths = tuple(
+            (q, q, (), 0.0) for q, own in self._reading(spelling[0]).items() if own
+        )
         self._paths = 0
         for position, byte in enumerate(spelling):
             ahead = self.following(paths, position, byte)[byte]
             paths = self.settled(ahead, byte, position, is_whole=position == len(spelling) - 1)
         return _as_copy(paths, len(spelling) - 1)
 
-    def _leaving(self, state: int, only: int | None = None) -> list[tuple[int, int, float, int]]:
-        if (state, only) not in self._moves:
-            arcs = self._arcs
-            own = np.arange(*arcs.offsets[state : state + 2])
-            own = own if only is None else own[arcs.ilabel[own] == only]
-            columns = (c[own] for c in (arcs.ilabel, arcs.olabel, arcs.weight, arcs.target))
-            self._moves[state, only] = sorted(zip(*(c.tolist() for c in columns), strict=True))
-        return self._moves[state, only]
+    @cached_property
+    def _has_silent_arc(self) -> bytes:
+        arcs = self._arcs
+        return np.isin(np.arange(arcs.num_states), arcs.source[arcs.ilabel == 0]).tobytes()
+
+    def _moves_from(self, state: int) -> list[_Move]:
+        return self._moves(slice(*self._arcs.offsets[state : state + 2]))
+
+    def _moves_on(self, byte: int) -> dict[int, list[_Move]]:
+        """Return the moves from each state that read one byte."""
+        own, moves = np.flatnonzero(self._arcs.ilabel == byte), defaultdict(list)
+        for state, move in zip(self._arcs.source[own].tolist(), self._moves(own), strict=True):
+            moves[state].append(move)
+        return moves
+
+    def _moves(self, own: slice | Indices) -> list[_Move]:
+        arcs = self._arcs
+        columns = (c[own].tolist() for c in (arcs.ilabel, arcs.olabel, arcs.weight, arcs.target))
+        return list(zip(*columns, strict=True))
 
 
 class NamedCharacters:
