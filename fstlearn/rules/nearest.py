@@ -11,6 +11,7 @@ from fstlearn.segments.words import spelt_like
 
 # How many other features may change: before a mark is tried, and after.
 _NEAR, _FAR = 1, 3.5
+_SLIGHT = 0.25
 
 
 def nearest_change(table: FeatureTable, segment: str, values: Mapping[str, str]) -> str | None:
@@ -62,12 +63,14 @@ def _closest(table: FeatureTable, segment: str, values: Mapping[str, str]) -> tu
     kept = filter(None, map(table.find_feature, names))
     required = {feature: table.value(segment, feature) for feature in kept}
     required |= {table.feature_named(feature): value for feature, value in values.items()}
-    wanted = np.array(list((table[segment] | required).values()))
-    differs = table.matrix != wanted
+    places = np.flatnonzero(table.is_unmarked)
+    for feature, value in required.items():
+        places = places[table.matrix[places, table.features.index(feature)] == value]
+    if not (len(places) and table.has_features(segment)):
+        return segment, np.inf
+    rows, wanted = table.matrix[places], table[segment] | required
     # A feature that one of the two lacks, or that only tells letters apart, counts for little.
-    is_slight = (table.matrix == "0") | (wanted == "0") | np.isin(table.features, ADDED_FEATURES)
-    distances = np.where(is_slight, differs / 4, differs).sum(axis=1)
-    distances[differs[:, np.isin(table.features, list(required))].any(axis=1)] = np.inf
-    distances[~table.is_unmarked] = np.inf
-    best = int(distances.argmin())
-    return table.segments[best], distances[best] if table.has_features(segment) else np.inf
+    weights = [_SLIGHT if v == "0" or f in ADDED_FEATURES else 1 for f, v in wanted.items()]
+    costs = np.where(rows == "0", _SLIGHT, weights) * (rows != np.array([*wanted.values()]))
+    distances = costs.sum(axis=1)
+    return table.segments[places[distances.argmin()]], distances.min()

@@ -188,18 +188,16 @@ class FeatureTable(Mapping[str, dict[str, str]]):
         if not missing:
             return self
         self.refuse_disputed(missing)
-        rows = {segment: self[segment] for segment in self.segments}
-        features = list(self.features)
-        for symbol in missing:
-            rows[symbol] = self._derived(symbol) or {}
-            features += [feature for feature in rows[symbol] if feature not in features]
+        derived = {symbol: self._derived(symbol) or {} for symbol in missing}
+        added = {f: "-" for values in derived.values() for f in values if f not in self._columns}
+        rows: dict[str, FeatureRow | dict[str, str]] = dict(self._rows)
+        if added:
+            rows = {s: added | self[s] if self.has_features(s) else {} for s in self.segments}
+        for symbol, values in derived.items():
+            rows[symbol] = values and added | values
             if lookalike(symbol) not in wanted:
                 rows.pop(lookalike(symbol), None)
-        added = dict.fromkeys(features[len(self.features) :], "-")
-        for segment, row in rows.items():
-            if any(value != "0" for value in row.values()):
-                rows[segment] = added | row
-        return FeatureTable(features, rows, self._disputed)
+        return FeatureTable([*self.features, *added], rows, self._disputed)
 
     def with_symbol(self, symbol: str) -> "FeatureTable":
         """Return the table that covers one more symbol, and keeps all its own."""

@@ -1,6 +1,7 @@
 """What diacritics do to a segment's features, and the names that features go by."""
 
 import unicodedata
+from functools import lru_cache
 
 from fstlearn.segments.words import PRENASALS, decomposed, is_mark, normalize
 
@@ -78,7 +79,8 @@ def mark_values(mark: str) -> dict[str, str]:
     return {"".join(filter(str.isalnum, name.lower())): "+"}
 
 
-def peel(symbol: str) -> list[tuple[str, str]]:
+@lru_cache(maxsize=1 << 14)
+def peel(symbol: str) -> tuple[tuple[str, str], ...]:
     """Return the ways to take one mark off a symbol, as (the rest, the mark), outermost first."""
     parts = decomposed(symbol)
     ways = [
@@ -87,7 +89,7 @@ def peel(symbol: str) -> list[tuple[str, str]]:
         if all(map(is_mark, parts[index:])) and normalize(parts[index - 1 : index + 1]) != "ç"
     ]
     is_prenasalized = len(symbol) > 1 and symbol[1] in PRENASALS.get(symbol[0], "")
-    return ways + [(symbol[1:], symbol[:1] + _LETTER)] * is_prenasalized
+    return tuple(ways + [(symbol[1:], symbol[:1] + _LETTER)] * is_prenasalized)
 
 
 def add_mark(symbol: str, mark: str) -> str:
