@@ -19,7 +19,7 @@ def solid(pairs):
 
 
 def accuracy(data, grammar):
-    return data.accuracy_of(grammar.apply_all([word for word, _ in data.test]))
+    return data.scores_of(grammar.apply_all(data.test_words)).accuracy
 
 
 def beside_peers(sigmapie_length):

@@ -45,11 +45,8 @@ class Dataset:
     @property
     def copy_accuracy(self) -> float | None:
         """The held-out accuracy of leaving every word as it is."""
-        return self.accuracy_of(self.test_words)
-
-    def accuracy_of(self, outputs: Sequence[Word | None]) -> float | None:
-        """Return the share of these outputs, one for each of `test_words`, that are right."""
-        return self.scores_of(outputs).accuracy
+        unchanged = {word for word, output in self.test if word == output}
+        return len(unchanged) / len(self.test_words) if self.test else None
 
     def scores_of(self, outputs: Sequence[Word | None]) -> HeldOutScores:
         """Score an output for each of `test_words` against the nearest that the word may have."""
