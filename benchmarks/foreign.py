@@ -22,7 +22,11 @@ import fstlearn as fl
 EXAMPLES = Path(__file__).parent.parent / "grammars"
 APERTIUM = Path("/usr/share/apertium/apertium-eng-spa")
 TAGGER = "en_tn_True_deterministic_cased__tokenize.far"
-SENTENCES = {"ASCII": "It costs $12.50 on March 3rd, 2021.", "accented": "The café takes €5."}
+SENTENCES = {
+    "ASCII": "It costs $12.50 on March 3rd, 2021.",
+    "accented": "The café takes €5.",
+    "many accents": "Dvořák, Ångström and the naïve señor pay ½ in Việt Nam.",
+}
 JOBS = ["open", "compose", "lookup", "apertium", "apply", "memory"]
 DIGRAPHS = ["sh", "ch", "th", "ee", "oo", "ng", "er"]
 WORDS = 50_000
@@ -135,6 +139,17 @@ def looking_up(name, fst, words):
     return row(f"Look up 50,000 words: {name}", SAMPLE * peer, time)
 
 
+def listing(name, change, words):
+    letters = pynini.union(*ascii_lowercase).optimize().star
+    fst = pynini.cdrewrite(change, "", "", letters, mode="opt").optimize().arcsort()
+    grammar, some = fl.Grammar.from_fst(fst), words[::SAMPLE]
+    theirs, peer = timed(lambda: [list((word @ fst).paths().ostrings()) for word in some], 3)
+    ours, time = timed(lambda: grammar.outputs_all(words), 3)
+    require(list(map(set, ours[::SAMPLE])) == list(map(set, theirs)), name)
+    each = sum(map(len, ours)) / len(words)
+    return row(f"List the {each:.1f} outputs of each: {name}", SAMPLE * peer, time)
+
+
 def lookups(machines):
     rng = random.Random(0)
     numbers = [str(rng.randrange(10 ** rng.randint(1, 9))) for _ in range(WORDS)]
@@ -148,6 +163,8 @@ def lookups(machines):
     readings += [(pair, chr(0x450 + index), "1.5") for index, pair in enumerate(DIGRAPHS)]
     transliterator = pynini.string_map(readings).star.optimize()
     yield looking_up("a weighted transliterator", transliterator, spellings())
+    yield listing("an optional rule", pynini.cross("t", "d"), spellings())
+    yield listing("two optional rules", pynini.string_map([("e", "i"), ("a", "")]), spellings())
 
 
 def run(*command, **streams):
