@@ -32,7 +32,7 @@ _COPY = -5
 _Path = tuple[int, int, Labels, float]
 _Paths = tuple[_Path, ...]
 # What an arc reads and writes, its weight and its target.
-_Move = tuple[int, int, float, int]
+_ByteArc = tuple[int, int, float, int]
 # Characters, as the bytes that each position may have.
 _Span = tuple[list[int], ...]
 
@@ -110,17 +110,17 @@ class _ByteFollower:
         arcs = self._arcs
         return np.isin(np.arange(arcs.num_states), arcs.source[arcs.ilabel == 0]).tobytes()
 
-    def _moves_from(self, state: int) -> list[_Move]:
+    def _moves_from(self, state: int) -> list[_ByteArc]:
         return self._moves(slice(*self._arcs.offsets[state : state + 2]))
 
-    def _moves_on(self, byte: int) -> dict[int, list[_Move]]:
+    def _moves_on(self, byte: int) -> dict[int, list[_ByteArc]]:
         """Return the moves from each state that read one byte."""
         own, moves = np.flatnonzero(self._arcs.ilabel == byte), defaultdict(list)
         for state, move in zip(self._arcs.source[own].tolist(), self._moves(own), strict=True):
             moves[state].append(move)
         return moves
 
-    def _moves(self, own: slice | Indices) -> list[_Move]:
+    def _moves(self, own: slice | Indices) -> list[_ByteArc]:
         arcs = self._arcs
         columns = (c[own].tolist() for c in (arcs.ilabel, arcs.olabel, arcs.weight, arcs.target))
         return list(zip(*columns, strict=True))
