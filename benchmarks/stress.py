@@ -10,6 +10,7 @@ from random import Random
 from typing import NamedTuple
 
 from common import Figure, argument_parser, print_table, seconds, timed
+from stress_patterns import HARDER, SIMPLE, UNSEEN, Syllable, latin, main_on
 
 import fstlearn as fl
 
@@ -18,95 +19,11 @@ ONSETS = [*"ptkbdgsmnlr" * 2, "pr", "tr", "kr", "br", "pl", "kl"]
 CODAS = [*[""] * 9, *"nmsrl"]
 VOWELS = [*"aeiou" * 3, "aː", "eː", "iː", "oː", "uː"]
 ARPABET = dict(zip("aeiou", ("AH", "EH", "IH", "AO", "UH"), strict=True))
-ARPABET |= {"aː": "AA", "eː": "EY", "iː": "IY", "oː": "OW", "uː": "UW"}
+ARPABET |= {"aː": "AA", "eː": "EY", "iː": "IY", "oː": "OW", "uː": "UW", "ə": "ER"}
 NOTATIONS = ("before syllable", "before vowel", "accent", "digit", "dots")
-
-
-class Syllable(NamedTuple):
-    onset: str
-    vowel: str
-    coda: str
-
-    @property
-    def is_long(self):
-        return len(self.vowel) > 1
-
-    @property
-    def is_heavy(self):
-        return self.is_long or bool(self.coda)
-
-
-def main_on(index):
-    return lambda word: {max(min(index, len(word) - 1), -len(word)) % len(word): 1}
-
-
-def latin(word, is_heavy=lambda syllable: syllable.is_heavy):
-    return main_on(-2 if len(word) > 1 and is_heavy(word[-2]) else -3)(word)
-
-
-def unbounded(which, otherwise, weight="is_heavy"):
-    def pattern(word):
-        heavy = [n for n, syllable in enumerate(word) if getattr(syllable, weight)]
-        return {(heavy[which] if heavy else otherwise % len(word)): 1}
-
-    return pattern
-
-
-def alternating(places, main):
-    """`places` gives the stressed syllables of a word's length, and `main` which is the primary."""
-
-    def pattern(word):
-        stressed = sorted(places(len(word))) or [0]
-        return dict.fromkeys(stressed, 2) | {stressed[main]: 1}
-
-    return pattern
-
-
-def moraic_trochees(word):
-    """Every heavy syllable, and the first of two light ones, from the right. The last is main."""
-    stressed, at = [], len(word) - 1
-    while at >= 0:
-        is_pair = at > 0 and not word[at].is_long and not word[at - 1].is_long
-        stressed += [at - is_pair] * (is_pair or word[at].is_long)
-        at -= 1 + is_pair
-    return dict.fromkeys(stressed, 2) | {max(stressed, default=0): 1}
-
-
-def iambs(word):
-    """Every heavy syllable, and the second of two light ones, from the left."""
-    stressed = []
-    for at, syllable in enumerate(word):
-        if syllable.is_heavy or (at and at - 1 not in stressed):
-            stressed.append(at)
-    return dict.fromkeys(stressed, 2) | {min(stressed, default=0): 1}
-
-
-PATTERNS = {
-    "initial (Czech)": main_on(0),
-    "second (Dakota)": main_on(1),
-    "final (Turkish)": main_on(-1),
-    "penult (Polish)": main_on(-2),
-    "antepenult (Macedonian)": main_on(-3),
-    "heavy penult, else antepenult (Latin)": latin,
-    "the same, by length alone": lambda word: latin(word, lambda syllable: syllable.is_long),
-    "heavy final, else penult (Manam)": lambda w: main_on(-1 if w[-1].is_heavy else -2)(w),
-    "long initial, else second (Ossetic)": lambda w: main_on(0 if w[0].is_long else 1)(w),
-    "first long, else first (Khalkha)": unbounded(0, 0, "is_long"),
-    "first heavy, else last (Kwak'wala)": unbounded(0, -1),
-    "last long, else first (Selkup)": unbounded(-1, 0, "is_long"),
-    "last heavy, else last (Aguacatec)": unbounded(-1, -1),
-    "odd syllables (Maranungku)": alternating(lambda n: range(0, n, 2), 0),
-    "odd but not last (Pintupi)": alternating(lambda n: range(0, n - 1, 2), 0),
-    "even syllables (Araucanian)": alternating(lambda n: range(1, n, 2), 0),
-    "odd from the right (Weri)": alternating(lambda n: range(n - 1, -1, -2), -1),
-    "even from the right (Warao)": alternating(lambda n: range(n - 2, -1, -2), -1),
-    "initial, and even from the right (Garawa)": alternating(
-        lambda n: [0, *range(n - 2, 1, -2)], 0
-    ),
-    "every third from the right (Cayuvava)": alternating(lambda n: range(n - 3, -1, -3), -1),
-    "moraic trochees (Fijian)": moraic_trochees,
-    "iambs (Hixkaryana, with final stress)": iambs,
-}
+PATTERNS = SIMPLE | HARDER | UNSEEN
+# In words of up to six syllables, these are the same as simpler patterns, or as each other.
+NEED_EIGHT = "Indonesian", "Piro", "Estonian", "Ioway-Oto", "Chugach"
 
 
 def random_words(random, count, longest):
@@ -117,6 +34,14 @@ def random_words(random, count, longest):
         size = random.choice([1, *[*range(2, longest + 1)] * 3])
         words[tuple(Syllable(*map(random.choice, parts)) for _ in range(size))] = None
     return list(words)
+
+
+def varied(words, random):
+    """Return words in which some vowels are schwa, and some first syllables have no onset."""
+    words = [
+        [s._replace(vowel="ə") if random.random() < 0.15 else s for s in word] for word in words
+    ]
+    return [(w[0]._replace(onset=w[0].onset * (random.random() < 0.8)), *w[1:]) for w in words]
 
 
 def written(word, stress, notation):
@@ -153,10 +78,12 @@ def score(train, test, matters=lambda output: output):
     return Result(right / len(test), len(grammar.rules), time, grammar)
 
 
-def invented(pair_of, seed):
+def invented(pair_of, seed, longest=6, is_varied=False):
     random = Random(seed)
-    train = random_words(random, PAIRS, 6)
-    test = [word for word in random_words(random, HELD_OUT, 9) if word not in train]
+    train, test = random_words(random, PAIRS, longest), random_words(random, HELD_OUT, longest + 3)
+    if is_varied:
+        train, test = varied(train, random), varied(test, random)
+    test = [word for word in test if word not in train]
     return score(*(list(map(pair_of, words)) for words in (train, test)))
 
 
@@ -164,7 +91,8 @@ def stress_result(name, notation, seed=0):
     def pair(word):
         return written(word, None, notation), written(word, PATTERNS[name](word), notation)
 
-    return invented(pair, f"{name} {notation} {seed}")
+    longest = 8 if any(language in name for language in NEED_EIGHT) else 6
+    return invented(pair, f"{name} {notation} {seed}", longest, name not in SIMPLE)
 
 
 def coda_devoicing(word):
@@ -252,7 +180,7 @@ def real_latin(data, marks, fold=None):
 
 
 def figures(data, quick):
-    for number, name in enumerate(PATTERNS):
+    for number, name in enumerate(SIMPLE):
         for notation in NOTATIONS if not quick else [NOTATIONS[number // 5]] * (number % 5 == 0):
             yield Figure(f"{name}, {notation}", stress_result(name, notation).accuracy, 0.005)
     for name, pair in PROCESSES.items() if not quick else ():

@@ -16,6 +16,7 @@ proposals        the changes that some edits suggest
 findings         orderings and derivations, as results show them
 budget           counted work, the clock, Ctrl-C and the progress bar
 ordered/         the search for ordered rules, in Numba
+stress/          the search for rules of stress, which come before or after those of segments
 
 A learner of parallel rules works on `Sites`, as learners/tree does. A learner of ordered rules
 gives its words to `ordered.search`, as learners/cascade and lexicon/search do.

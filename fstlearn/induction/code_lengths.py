@@ -64,10 +64,18 @@ RULE = 4.0
 USUAL_RULE, LONG_RULE_SHARE = 32.0, 0.6
 # Among parallel rules, for a tier that lies against their direction, which makes the machine guess.
 AGAINST_DIRECTION = 25.0
-# For reading the output in rules of main stress, which are clearer where they count syllables.
-ITERATED_STRESS = 25.0
-# Off reading it in rules of rhythm, since words may be longer than any that are known.
-RHYTHM_DISCOUNT = 8.0
+
+# Rules of stress
+
+STRESS_RULE = 6.0
+# For naming a kind of syllable, times the number of distinctions that tell more about stress.
+FURTHER_DISTINCTION = 0.5
+# For each σ of a context, for saying that it is stressed or not, and for #.
+SYLLABLE, STRESS_VALUE, WORD_EDGE = 2.0, 1.5, 1.0
+# Off a stress that is read from the output, since words may be longer than any that are known.
+RHYTHM_DISCOUNT = 0.25
+# For the parentheses round a σ, for a star, and for each further σ under the star.
+OPTIONAL_SYLLABLE, STAR, STARRED_SYLLABLE = 0.75, 3.25, 0.75
 
 # Data that the rules miss
 
@@ -75,6 +83,8 @@ RHYTHM_DISCOUNT = 8.0
 WRONG_SITE = 1.0
 # For a word; and for each segment inserted or deleted in it, other edits being in proportion.
 WRONG_WORD, WRONG_SEGMENT = 25.0, 14.0
+# For a stress that is missing or misplaced, at most.
+WRONG_STRESS = 10.0
 
 # Underlying forms
 

@@ -35,7 +35,8 @@ def _label(at: Position) -> int:
 LABEL_OF_POSITION = np.array(list(map(_label, POSITIONS)), np.int32)
 
 
-def _labels(segments: SegmentClass) -> int:
+def position_labels(segments: SegmentClass) -> int:
+    """Return the labels of a class of positions."""
     return sum(1 << _FIRST + int(row) for row in np.flatnonzero(_TABLE.mask(segments)))
 
 
@@ -43,16 +44,16 @@ def _syllables(**values: str) -> SegmentClass:
     return SegmentClass.having({"nucleus": "+"} | values)
 
 
-NUCLEI = _labels(_syllables())
+NUCLEI = position_labels(_syllables())
 # The tiers of heavier syllables, and the value of those that each passes over.
 WEIGHT_TIERS = {
-    _labels(_syllables(heavy="+")): ("light", "+"),
-    _labels(_syllables(superheavy="+")): ("superheavy", "-"),
+    position_labels(_syllables(heavy="+")): ("light", "+"),
+    position_labels(_syllables(superheavy="+")): ("superheavy", "-"),
 }
 
 # The classes that a rule may ask for, by their labels.
 POSITION_CLASSES = {
-    _labels(segments): segments
+    position_labels(segments): segments
     for segments in (
         *(SegmentClass.having({role: value}) for role in ("onset", "coda") for value in "+-"),
         _syllables(),

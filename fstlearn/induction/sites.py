@@ -15,7 +15,6 @@ from fstlearn.base.arrays import Flags, Indices, distinct
 from fstlearn.induction.drafts import LEFT, OWN_POSITION, REACH, TARGET, Change, Place
 from fstlearn.induction.effects import Effects
 from fstlearn.induction.inventory import BOUNDARY_LABEL, SEGMENTS, SegmentInventory
-from fstlearn.induction.positions import NUCLEI
 from fstlearn.segments import PackedWords
 from fstlearn.segments.alignment import Alignments, align_consistently
 from fstlearn.segments.packed import Labels
@@ -179,16 +178,7 @@ def segment_sites(tapes: Tapes) -> Sites:
 
 def edit_sites(tapes: Tapes) -> Sites:
     """Return a site for each substitution, deletion and insertion of one symbol."""
-    return _column_sites(tapes, tapes.rows[0] != tapes.rows[1])
-
-
-def nucleus_sites(tapes: Tapes) -> Sites:
-    """Return a site for each syllable of the inputs, which writes one symbol or none."""
-    return _column_sites(tapes, tapes.inventory.as_mask(NUCLEI)[tapes.positions])
-
-
-def _column_sites(tapes: Tapes, is_site: Flags) -> Sites:
-    columns = np.flatnonzero(is_site)
+    columns = np.flatnonzero(tapes.rows[0] != tapes.rows[1])
     return Sites(tapes, columns, columns + 1, tapes.rows[0][columns], tapes.rows[1][columns])
 
 

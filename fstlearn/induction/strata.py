@@ -9,16 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstlearn.base.arrays import Indices
 from fstlearn.induction.inventory import LabelArray
 from fstlearn.induction.marked_pairs import MarkedPairs
 from fstlearn.induction.positions import LABEL_OF_POSITION
 from fstlearn.segments import Alphabet, PackedWords
 from fstlearn.segments.alignment import align_all, edit_costs
-from fstlearn.segments.suprasegmentals import MarkedSegments
-
-UNSTRESSED, PRIMARY, SECONDARY = range(3)
-_DEGREES = "primary", "secondary"
+from fstlearn.segments.suprasegmentals import UNSTRESSED, MarkedSegments
 
 
 class StressSteps(NamedTuple):
@@ -36,7 +32,7 @@ def ways_to_stratify(pairs: MarkedPairs) -> Iterator[StressSteps]:
     """
     if not (marked := pairs.marked) or not marked.suprasegmentals.stress:
         return
-    levels, restressed = stress_levels(marked), _restressed(marked)
+    levels, restressed = marked.degrees, _restressed(marked)
     if levels[pairs.inputs.labels].any() or not levels[pairs.outputs.labels].any():
         return
     bare = pairs.outputs.relabelled(restressed[UNSTRESSED])
@@ -47,37 +43,15 @@ def ways_to_stratify(pairs: MarkedPairs) -> Iterator[StressSteps]:
     stressed = PackedWords(labels, pairs.inputs.offsets)
     yield StressSteps(replace(pairs, outputs=stressed), replace(pairs, inputs=stressed), True)
     if aligned.costs.any():
-        numbers = marked.phonotactics(pairs.table).parse(bare)
+        numbers = marked.tactics.parse(bare)
         positions = PackedWords(LABEL_OF_POSITION[numbers], bare.offsets)
         stress = replace(pairs, inputs=bare, positions=positions)
         yield StressSteps(stress, replace(pairs, outputs=bare), False)
 
 
-def ways_to_stress(pairs: MarkedPairs) -> Iterator[list[MarkedPairs]]:
-    """Yield steps that each make one change, for pairs that differ only in stress.
-
-    Main stress may come first and the rest after it, or else be chosen among the rest.
-    """
-    assert pairs.marked
-    levels = stress_levels(pairs.marked)[pairs.outputs.labels]
-    if SECONDARY not in levels or PRIMARY not in levels:
-        yield [pairs]
-        return
-    for first in (PRIMARY * (levels == PRIMARY), SECONDARY * (levels > 0)):
-        labels = _restressed(pairs.marked)[first, pairs.inputs.labels]
-        between = PackedWords(labels, pairs.inputs.offsets)
-        yield [replace(pairs, outputs=between), replace(pairs, inputs=between)]
-
-
-def stress_levels(marked: MarkedSegments) -> Indices:
-    """Return UNSTRESSED, PRIMARY or SECONDARY for each label of the table."""
-    columns = (marked.table.matrix[:, marked.table.features.index(f)] for f in _DEGREES)
-    return np.append(0, sum(n * (column == "+") for n, column in enumerate(columns, PRIMARY)))
-
-
 def _restressed(marked: MarkedSegments) -> LabelArray:
     """Return what each label of the table becomes at each level, if it can bear stress."""
     labels = Alphabet(marked.table.segments).labels
-    changes = [{"stress": "-"}, *({degree: "+"} for degree in _DEGREES)]
+    changes = [{"stress": "-"}, {"primary": "+"}, {"secondary": "+"}]
     rows = ([0, *(labels[marked.changed(s, values) or s] for s in labels)] for values in changes)
     return np.array(list(rows), np.int32)

@@ -10,14 +10,15 @@ from itertools import product
 
 import numpy as np
 
-from fstlearn.base.arrays import Flags, Indices
+from fstlearn.base.arrays import Flags, Indices, Integers
 from fstlearn.hierarchy.information import total_entropy
 from fstlearn.induction import code_lengths
 from fstlearn.induction.positions import LABEL_OF_POSITION
-from fstlearn.segments import Alphabet, PackedWords, SegmentClass
-from fstlearn.segments.suprasegmentals import MarkedSegments
+from fstlearn.segments import Alphabet, PackedWords, SegmentClass, describe
+from fstlearn.segments.suprasegmentals import PRIMARY, SECONDARY, MarkedSegments
 from fstlearn.segments.syllables import (
     POSITIONS,
+    SUPERHEAVY,
     Cluster,
     Role,
     Sort,
@@ -31,6 +32,7 @@ _CHANCE_SHARE = 0.03
 # Each rival is tried on every segment. So many, with their tones, are a spelling and its sounds.
 _MOST_SEGMENTS = 300
 _ROLES = np.array([at.role for at in POSITIONS])
+_IS_CLOSED = np.array([at.closed for at in POSITIONS])
 _WEIGHTS = np.array([at.weight for at in POSITIONS])
 # The syllables, counted from its own, whose weights may decide a syllable's stress.
 _WINDOWS = ((0, 1, 2, 3), (0, -1, -2), (0, 1, -1))
@@ -51,14 +53,12 @@ def fitted_syllabifier(
     """
     if len(marked.table) > _MOST_SEGMENTS:
         return marked.suprasegmentals.syllabifier
-    best, evidence = (
-        marked.suprasegmentals.syllabifier,
-        _Aligned(marked, written, inputs, outputs),
-    )
-    parts = [_other_onsets]
+    best, evidence = marked.suprasegmentals.syllabifier, _Aligned(marked, written, inputs, outputs)
+    least = evidence.bits(best)
+    # Other onsets move only a few segments, and so are worth trying only if positions tell much.
+    parts = [_other_onsets] * (least < evidence.change_bits(0) / 2)
     if evidence.has_new_levels:
         parts = [_other_moras, _other_diphthongs, _other_onsets, _other_moras, _other_vowel_moras]
-    least = evidence.bits(best)
     for others in parts:
         priced = ((evidence.bits(other), other) for other in others(best, evidence))
         bits, rival = min(priced, key=lambda entry: entry[0], default=(least, best))
@@ -87,6 +87,9 @@ class _Aligned:
         for marking in marked.suprasegmentals.markings:
             levels = levels * (len(marking.levels) + 1) + marked.levels(marking)
         self._levels = levels[self._outputs]
+        # Main stress is the better evidence of weight, so it counts again where there are others.
+        degrees = marked.degrees[self._outputs]
+        self._outcomes = [self._levels, *[degrees == PRIMARY] * (SECONDARY in degrees)]
         self.has_new_levels = bool((levels[self._inputs.labels] != self._levels).any())
         is_vowel = self._inputs.relabelled(levels).labels > 0
         self.has_hiatus = (is_vowel[1:] & is_vowel[:-1] & (np.diff(self._inputs.owners) == 0)).any()
@@ -94,34 +97,41 @@ class _Aligned:
         self._plain = plain[self._inputs.labels]
         self._is_changed = self._plain != plain[self._outputs]
 
-    def bits(self, syllabifier: Syllabifier) -> float:
-        """Return the cost of saying which segments change, and each one's level."""
-        tactics = self.marked.phonotactics(self.marked.table, syllabifier)
-        numbers = tactics.parse(self.words)[self._is_kept]
-        own = LABEL_OF_POSITION[numbers] * (len(self.symbols) + 1) + self._plain
+    def change_bits(self, positions: Integers | int) -> float:
+        """Return the cost of saying which segments change, given the labels of their positions."""
+        own = positions * (len(self.symbols) + 1) + self._plain
         # Segments that never change would cost something for each position that they can have.
         may_change = np.isin(self._plain, self._plain[self._is_changed])
-        bits = _code_length(own[may_change], self._is_changed[may_change])
+        return _code_length(own[may_change], self._is_changed[may_change])
+
+    def bits(self, syllabifier: Syllabifier) -> float:
+        """Return the cost of saying which segments change, and each one's level."""
+        numbers = self._positions(syllabifier)
+        bits = self.change_bits(LABEL_OF_POSITION[numbers])
         if not self.has_new_levels:
             return bits
         nuclei = np.flatnonzero(_ROLES[numbers] == Role.NUCLEUS)
         owners, weights = self._inputs.owners[nuclei], _WEIGHTS[numbers[nuclei]]
         costs, is_vowel = [], self._levels > 0
-        for window in _WINDOWS:
+        # Weight would otherwise stand in for whatever goes with these.
+        others = weights == SUPERHEAVY, np.diff(owners, prepend=-1) > 0
+        for window, other in product(_WINDOWS, (0, *others)):
             contexts = np.zeros(len(numbers), np.int64)
+            contexts[nuclei] = other
             for step in window:
                 is_inside = np.roll(owners, -step) == owners
                 seen = np.roll(weights > 0, -step) * (abs(step) < 3)
                 contexts[nuclei] = 4 * contexts[nuclei] + 1 + is_inside * (1 + seen)
-            costs.append(_code_length(contexts[is_vowel], self._levels[is_vowel]))
+            costs.append([_code_length(contexts[is_vowel], x[is_vowel]) for x in self._outcomes])
         # Either of two classes would serve as the heavy one, so it is that which draws stress.
         is_marked, is_heavy = self._levels[nuclei] > self._levels[is_vowel].min(), weights > 0
         repels = (is_marked & is_heavy).sum() * len(nuclei) < is_marked.sum() * is_heavy.sum()
-        return bits + min(costs) + bool(repels)
+        bits += code_lengths.SYLLABLE_VALUE * syllabifier.heavy.size
+        return bits + float(np.min(costs, 0).sum()) + bool(repels)
 
     def initial_clusters(self) -> Iterator[Cluster]:
         """Yield the consonants with which words begin, where there are several."""
-        sort = self.marked.phonotactics(self.marked.table).sort
+        sort = self.marked.tactics.sort
         ends = np.flatnonzero(np.append(sort[self._inputs.labels] != Sort.CONSONANT, True))
         starts = self._inputs.offsets[:-1]
         stops = np.minimum(ends[np.searchsorted(ends, starts)], self._inputs.offsets[1:])
@@ -129,12 +139,39 @@ class _Aligned:
         for labels in sorted({tuple(self._inputs.labels[a:z].tolist()) for a, z in spans}):
             yield tuple(map(SegmentClass.of, self.symbols.decode(labels)))
 
+    def vowels_by_stress(self, syllabifier: Syllabifier) -> list[str]:
+        """Return the vowels, from that most often marked for its place in the word and its coda."""
+        numbers = self._positions(syllabifier)
+        nuclei = np.flatnonzero(_ROLES[numbers] == Role.NUCLEUS)
+        cells = 2 * edge_distances(self._inputs.owners[nuclei]) + _IS_CLOSED[numbers[nuclei]]
+        is_marked = self._levels[nuclei] > self._levels[nuclei].min(initial=self._levels.max())
+        usual = np.bincount(cells, is_marked)[cells] / np.bincount(cells)[cells]
+        excess, variance = (
+            np.bincount(self._plain[nuclei], each, len(self.symbols) + 1)
+            for each in (is_marked - usual, usual * (1 - usual))
+        )
+        return sorted(
+            self.vowels(), key=lambda s: (-excess / (variance + 1))[self.symbols.labels[s]]
+        )
+
+    def _positions(self, syllabifier: Syllabifier) -> Indices:
+        marked, is_own = self.marked, syllabifier == self.marked.suprasegmentals.syllabifier
+        tactics = marked.tactics if is_own else marked.phonotactics(marked.table, syllabifier)
+        return tactics.parse(self.words)[self._is_kept]
+
     def vowels(self) -> list[str]:
         """Return the vowels of the inputs, without their marks."""
         nuclei = self.marked.bare.members(self.marked.suprasegmentals.syllabifier.nuclei)
         return [
             s for s in self.symbols.decode(np.unique(self._plain[self._plain > 0])) if s in nuclei
         ]
+
+
+def edge_distances(owners: Indices) -> Indices:
+    """Number syllables by how near they are to each edge of their word, where stress counts."""
+    first, after = (np.searchsorted(owners, owners, side) for side in ("left", "right"))
+    index = np.arange(len(owners))
+    return np.asarray(4 * np.minimum(index - first, 2) + np.minimum(after - 1 - index, 3))
 
 
 def _code_length(contexts: Indices, outcomes: Indices | Flags) -> float:
@@ -178,13 +215,17 @@ def _other_moras(syllabifier: Syllabifier, evidence: _Aligned) -> Iterator[Sylla
 
 def _other_vowel_moras(syllabifier: Syllabifier, evidence: _Aligned) -> Iterator[Syllabifier]:
     """Vowels may be heavy by their quality: if tense, or low, or not reduced."""
-    table = evidence.marked.bare.restrict(evidence.vowels())
-    classes = [SegmentClass.having({f: value}) for f in table.features for value in "+-"]
-    classes += [SegmentClass(among=(vowel,), negated=True) for vowel in table]
+    vowels = evidence.vowels_by_stress(syllabifier)
+    table = evidence.marked.bare.restrict(vowels)
+    classes = [describe(table, vowels[:count]) for count in range(1, len(vowels))]
+    classes += [SegmentClass.having({f: value}) for f in table.features for value in "+-"]
     distinct = {table.members(segments): segments for segments in reversed(classes)}
-    for members, vowels in distinct.items():
-        for codas in (None, SegmentClass()) if 0 < len(members) < len(table) else ():
-            yield from _weighing(syllabifier, vowels, codas)
+    for members, heavy in distinct.items():
+        # The order of two vowels may be by chance, but not which comes first and which last.
+        for codas in (
+            (None, SegmentClass()) if vowels[0] in members and vowels[-1] not in members else ()
+        ):
+            yield from _weighing(syllabifier, heavy, codas)
 
 
 def _codas(evidence: _Aligned) -> list[SegmentClass | None]:

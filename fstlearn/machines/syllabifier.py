@@ -6,6 +6,7 @@ each syllable is like. They are built for one label of each kind, and so do not 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -28,6 +29,8 @@ from fstlearn.segments.syllables import (
 )
 
 _NUMBERS = {position: number for number, position in enumerate(POSITIONS)}
+# Whether a syllable is closed, and its weight.
+_Rhyme = tuple[bool, int]
 
 
 def syllabifier_arcs(
@@ -162,6 +165,19 @@ class _Weighing(NamedTuple):
 
 def _weigher(tactics: Phonotactics, labels: list[int], written: Sequence[int]) -> pynini.Fst:
     """Return the machine from labels in their roles to their positions."""
+    # What makes no difference to the output need not be guessed.
+    minds_closure, minds_weight = (
+        any(written[n] != written[_NUMBERS[plain(at)]] for at, n in _NUMBERS.items())
+        for plain in (
+            partial(Position._replace, closed=False),
+            partial(Position._replace, weight=0),
+        )
+    )
+    guesses = tuple(
+        product((False, True)[: 1 + minds_closure], range(1 + SUPERHEAVY * minds_weight))
+    )
+    moras = (tactics.moras * minds_weight).tolist()
+    weighed = cache(partial(_weighed, guesses))
 
     def moves(state: _Weighing) -> Iterator[tuple[int, int, _Weighing]]:
         for label in labels:
@@ -172,7 +188,11 @@ def _weigher(tactics: Phonotactics, labels: list[int], written: Sequence[int]) -
                 Role.CODA,
                 Role.NUCLEUS if tactics.sort[label] == Sort.VOWEL else Role.ONSET,
             ):
-                for after in _weighed(tactics, state, label, role):
+                closes = minds_closure and bool(tactics.sort[label] == Sort.CONSONANT)
+                as_coda = closes, moras[Role.CODA][label]
+                shared = as_coda if tactics.is_geminate[label] else (False, 0)
+                own = as_coda if role == Role.CODA else (False, moras[role][label])
+                for after in weighed(state, role, own, shared):
                     yield _in_role(label, role), written[_NUMBERS[after.last]], after
 
     arcs, states = explore(_Weighing(), moves)
@@ -180,19 +200,19 @@ def _weigher(tactics: Phonotactics, labels: list[int], written: Sequence[int]) -
 
 
 def _weighed(
-    tactics: Phonotactics, state: _Weighing, label: int, role: Role
-) -> Iterator[_Weighing]:
+    guesses: Sequence[_Rhyme], state: _Weighing, role: Role, own: _Rhyme, shared: _Rhyme
+) -> list[_Weighing]:
+    """Return the states after a segment adds `own` to its syllable, and `shared` to the last."""
     last = state.last
-    initial = not last.role or opens_syllable(last.role, role)
-    guesses = [(last.closed, last.weight)]
-    if initial:
-        if last.role and tactics.is_geminate[label]:
-            state = state.adding(True, int(tactics.moras[Role.CODA, label]))
-        guesses = list(product((False, True), range(SUPERHEAVY + 1))) * state.is_borne_out
-        state = _Weighing()
-    closes = role == Role.CODA and tactics.sort[label] == Sort.CONSONANT
-    state = state.adding(bool(closes), int(tactics.moras[role, label]))
-    for closed, weight in guesses if initial == last.final else ():
-        if closed >= state.closed and weight >= state.weight:
-            for final in (False, True):
-                yield state._replace(last=Position(role, initial, final, closed, weight))
+    if initial := not last.role or opens_syllable(last.role, role):
+        is_possible = (state.adding(*shared) if last.role else state).is_borne_out
+        state, guesses = _Weighing(), guesses if is_possible else ()
+    else:
+        guesses = [(last.closed, last.weight)]
+    state = state.adding(*own)
+    return [
+        state._replace(last=Position(role, initial, final, closed, weight))
+        for closed, weight in guesses
+        if initial == last.final and closed >= state.closed and weight >= state.weight
+        for final in (False, True)
+    ]

@@ -28,6 +28,7 @@ from fstlearn.segments.syllables import (
 
 # What outputs have: the dots of the input; one at each boundary, or each with no ˈ or ˌ; or none.
 DOTS = ("kept", "everywhere", "unless stressed", "none")
+UNSTRESSED, PRIMARY, SECONDARY = range(3)
 
 Changer = Callable[[FeatureTable, str, Mapping[str, str]], str | None]
 # A nucleus's level in each marking.
@@ -206,6 +207,15 @@ class MarkedSegments:
         )
         return np.array([0, *found])
 
+    @cached_property
+    def degrees(self) -> Indices:
+        """For each label of `table`, UNSTRESSED, PRIMARY or SECONDARY."""
+        degrees = np.zeros(len(self.table) + 1, np.int64)
+        if self.suprasegmentals.stress:
+            for degree, feature in ((PRIMARY, "primary"), (SECONDARY, "secondary")):
+                degrees[1:][self.table.mask(SegmentClass(((feature, "+"),)))] = degree
+        return degrees
+
     def level_of(self, symbol: str, marking: Marking) -> int:
         """Return the index of a symbol's level in one of the markings."""
         return self._parts[symbol][1][self._markings.index(marking)]
@@ -245,7 +255,7 @@ class MarkedSegments:
         """Return words as a first rule sees them. Label n is the nth segment of `table`, from 1."""
         words = self._with_levels(alphabet, words)
         kept = self.is_segment[words.labels]
-        return ReadWords(words.keeping(kept), self._tactics.parse(words)[kept])
+        return ReadWords(words.keeping(kept), self.tactics.parse(words)[kept])
 
     def segments_of(self, alphabet: Alphabet, words: PackedWords) -> PackedWords:
         """Return the words that `read` does, without their positions."""
@@ -258,7 +268,8 @@ class MarkedSegments:
         return ~np.array([False, *map(is_sign, self.table)])
 
     @cached_property
-    def _tactics(self) -> Phonotactics:
+    def tactics(self) -> Phonotactics:
+        """The syllabifier over the labels of `table`."""
         return self.phonotactics(self.table)
 
     def _with_levels(self, alphabet: Alphabet, words: PackedWords) -> PackedWords:
@@ -270,7 +281,7 @@ class MarkedSegments:
 
     def _with_signs_read(self, words: PackedWords, marking: Marking) -> PackedWords:
         """A stress mark is for the vowel after it, and tone letters for the nucleus before them."""
-        symbols, tactics = Alphabet(self.table.segments), self._tactics
+        symbols, tactics = Alphabet(self.table.segments), self.tactics
         labels, owners, signs = words.labels.copy(), words.owners, marking.signs
         is_vowel = tactics.sort[labels] == Sort.VOWEL
         if marking.tones:

@@ -7,15 +7,15 @@ The same parse is given here for arrays of words, and by machines/syllabifier.py
 """
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import partial
-from itertools import product
+from functools import cache, partial
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
 
-from fstlearn.base.arrays import Flags, Indices, Integers
+from fstlearn.base.arrays import Flags, Indices, Integers, distinct_rows
 from fstlearn.base.errors import FstlearnError
 from fstlearn.segments.classes import SegmentClass
 from fstlearn.segments.features import FeatureTable
@@ -183,12 +183,13 @@ class Phonotactics:
     def __init__(
         self, syllabifier: Syllabifier, table: FeatureTable, ignored: Collection[str] = ()
     ) -> None:
-        def mask(segments: SegmentClass | None, within: FeatureTable = table) -> Flags:
-            return np.append(False, within.mask(segments or SegmentClass.of()))
+        @cache
+        def mask(segments: SegmentClass | None) -> Flags:
+            return np.append(False, table.mask(segments or SegmentClass.of()))
 
         major = np.isin(table.features, [*map(table.feature_named, syllabifier.nuclei.features)])
         are_sounds = (table.matrix[:, major] != "0").any(axis=1)
-        sorts = [Sort.IGNORED, *map(partial(_sort_of, ignored=ignored), table, are_sounds)]
+        sorts = [Sort.IGNORED, *map(partial(_sort_of, ignored=ignored), table, are_sounds.tolist())]
         self.sort = np.where(mask(syllabifier.nuclei), Sort.VOWEL, sorts)
         is_vowel, is_consonant = self.sort == Sort.VOWEL, self.sort == Sort.CONSONANT
         onsets = [[mask(c) & is_consonant for c in cluster] for cluster in syllabifier.onsets]
@@ -201,18 +202,16 @@ class Phonotactics:
             self.is_diphthong |= np.outer(
                 mask(first) & is_vowel, mask(second) & is_vowel & ~stressed
             )
-        roles = (Position(role).values(ROLE_FEATURES) for role in Role)
-        in_roles = (table.with_values(dict(zip(ROLE_FEATURES, v, strict=True))) for v in roles)
-        self.moras = np.array([mask(syllabifier.heavy, each) for each in in_roles], np.int64)
+        self.moras = np.array(
+            [mask(_in_role(syllabifier.heavy, role, table)) for role in Role], np.int64
+        )
         self.moras[Role.ONSET] *= "onset" in syllabifier.heavy.features
 
     def kinds(self) -> Indices:
         """Return a number for each label, which is the same for those that it cannot tell apart."""
         pairs = self.is_diphthong
         columns = [self.sort, self.is_geminate, self.longer.T, self.moras.T, pairs, pairs.T]
-        kinds: dict[bytes, int] = {}
-        rows = np.column_stack(columns)
-        return np.array([kinds.setdefault(row.tobytes(), len(kinds)) for row in rows], np.int64)
+        return distinct_rows(np.column_stack(columns))[1]
 
     def parse(self, words: PackedWords) -> Indices:
         """Return the number in POSITIONS of each label of some words."""
@@ -290,6 +289,19 @@ def _latest(flags: Flags) -> Indices:
     return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), -1))
 
 
+def _in_role(segments: SegmentClass, role: Role, table: FeatureTable) -> SegmentClass:
+    """Return what a class that may mention roles comes to, for segments that have one role."""
+    known = zip(ROLE_FEATURES, Position(role).values(ROLE_FEATURES), strict=True)
+    own = {feature: value for feature, value in known if feature not in table.features}
+    parts = (
+        _in_role(x, role, table) if isinstance(x, SegmentClass) else x for x in segments.among or ()
+    )
+    if any(own.get(feature, value) != value for feature, value in segments.values):
+        return SegmentClass(among=(), negated=segments.negated)
+    values = tuple(value for value in segments.values if value[0] not in own)
+    return replace(segments, values=values, among=segments.among and tuple(parts))
+
+
 def _sort_of(symbol: str, is_sound: bool, ignored: Collection[str]) -> Sort:
     if symbol == BOUNDARY or symbol in ignored:
         return Sort.IGNORED
@@ -309,9 +321,12 @@ def _backwards(onsets: list[list[Flags]], labels: int) -> tuple[Indices, Flags]:
     states: list[frozenset[tuple[int, int]]] = [frozenset()]
     states.append(frozenset((number, len(onset)) for number, onset in enumerate(onsets)))
     numbers, rows = {state: number for number, state in enumerate(states)}, []
+    # Labels that are in the same classes are followed once.
+    columns = np.column_stack([np.zeros(labels, np.bool_), *chain.from_iterable(onsets)])
+    examples, kinds = distinct_rows(columns)
     for state in states:
         row = []
-        for label in range(labels):
+        for label in examples:
             after = frozenset(
                 (n, left - 1) for n, left in state if left and onsets[n][left - 1][label]
             )
@@ -320,4 +335,6 @@ def _backwards(onsets: list[list[Flags]], labels: int) -> tuple[Indices, Flags]:
                 states.append(after)
             row.append(numbers[after])
         rows.append(row)
-    return np.array(rows), np.array([any(not left for _, left in state) for state in states])
+    return np.array(rows)[:, kinds], np.array(
+        [any(not left for _, left in state) for state in states]
+    )

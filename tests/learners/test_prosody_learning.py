@@ -75,11 +75,8 @@ def test_latin_stress_reads_as_in_a_textbook_despite_irregular_words():
     sample = words(300, range(1, 6))
     stresses = [{len(w) - 1: 1} if n % 25 == 0 else latin(w) for n, w in enumerate(sample)]
     pairs = [(written(w), written(w, stress)) for w, stress in zip(sample, stresses, strict=True)]
-    assert sorted(map(str, fl.learn(pairs, "tree").rules)) == [
-        "σ -> [+stress] / # _ σ[-stress]* #",
-        "σ -> [+stress] / _ σ[+light] σ #",
-        "σ[+heavy] -> [+stress] / _ σ #",
-    ]
+    [rule] = fl.learn(pairs, "tree").rules
+    assert str(rule) == "σ -> [+stress] / _ (σ[+light]) (σ) # (leftmost)"
 
 
 def test_what_is_heavy_is_learned():
@@ -151,7 +148,7 @@ def test_segments_may_depend_on_stress_that_no_input_has():
         ]
         return written(word), written(reduced, stress)
 
-    assert len(learned(pair).rules) == 4
+    assert len(learned(pair).rules) == 2
 
 
 def test_stress_may_depend_on_a_vowel_that_no_input_has():

@@ -14,7 +14,7 @@ of work, and the machine of arcs, both in proportion to the sample.
 readings, letters      the alignments and groups of sites to start from; letter tables
 regular, growth        setting irregular pairs aside; growing and pruning the trees
 choice, search, tiers  one node's change, its test, and the tiers that the test may use
-layers, stress         rules of stress, before or after those of the segments
+layers                 rules of stress, before or after those of the segments
 nodes, as_rules        the trees, and the rules that they are
 """
 

@@ -6,13 +6,16 @@ from fstlearn.induction import code_lengths
 from fstlearn.induction.budget import WORK_PER_SECOND, Budget
 from fstlearn.induction.marked_pairs import MarkedPairs
 from fstlearn.induction.strata import ways_to_stratify
+from fstlearn.induction.stress import StressRules, stress_rules
 from fstlearn.learners.tree.as_rules import rule_blocks
+from fstlearn.learners.tree.evidence import Evidence
 from fstlearn.learners.tree.nodes import Trees
 from fstlearn.learners.tree.regular import RegularTrees, regular_trees
-from fstlearn.learners.tree.stress import StressRules, stress_rules
 from fstlearn.rules import RuleSystem
 
-_NO_STRESS = StressRules((), 0, 0)
+_NO_STRESS = StressRules()
+# The most of the work that is left that stress may take.
+_STRESS_SHARE = 2 / 3
 
 
 class LayeredTrees(NamedTuple):
@@ -46,13 +49,16 @@ def layered_trees(
 ) -> LayeredTrees:
     """Learn stress apart, if the pairs assign it. It comes last only if it fails when first.
 
-    Each search gives up after `trial` seconds' work, that of segments only if it goes badly.
+    The search for segments gives up after `trial` seconds' work if it goes badly, and that for
+    stress after twice as long.
     """
     found = []
     for strata in ways_to_stratify(pairs):
         whole = budget.limit
-        budget.limit = budget.used + min((whole - budget.used) / 2, trial * WORK_PER_SECOND)
-        stress = stress_rules(strata.stress, budget, right_to_left)
+        budget.limit = budget.used + min(
+            _STRESS_SHARE * (whole - budget.used), 2 * trial * WORK_PER_SECOND
+        )
+        stress = stress_rules(strata.stress, budget, Evidence(len(pairs)).lenience, right_to_left)
         budget.limit = whole
         segments = regular_trees(strata.segments, budget, right_to_left, trial)
         found.append(LayeredTrees(pairs, segments, stress, strata.is_stress_first))
