@@ -29,7 +29,7 @@ class Term(NamedTuple):
     edge: bool = False
 
 
-class Side(NamedTuple):
+class SyllableRun(NamedTuple):
     """Terms from the furthest to the nearest, and the syllables that have them on one side."""
 
     bits: float
@@ -47,7 +47,9 @@ class Side(NamedTuple):
         return Pattern(tuple(elements))
 
 
-def shortest_sides(grid: Grid, kinds: Sequence[SyllableKind], side: int, most: int) -> list[Side]:
+def shortest_sides(
+    grid: Grid, kinds: Sequence[SyllableKind], side: int, most: int
+) -> list[SyllableRun]:
     """Return the shortest sides over some kinds of syllable. The first is empty."""
     return list(islice(_sides(grid, [kind for kind in kinds if not kind.contexts], side), most))
 
@@ -58,7 +60,7 @@ def holding(grid: Grid, terms: Sequence[Term], members: Members, side: int) -> i
     return grid.having(starts, side) & grid.syllables
 
 
-def _sides(grid: Grid, kinds: Sequence[SyllableKind], side: int) -> Iterator[Side]:
+def _sides(grid: Grid, kinds: Sequence[SyllableKind], side: int) -> Iterator[SyllableRun]:
     """This is Dijkstra's search, in which a node is the set of cells at which a match starts.
 
     A side waits with just the cheapest of the terms that it has yet to be given.
@@ -88,7 +90,7 @@ def _sides(grid: Grid, kinds: Sequence[SyllableKind], side: int) -> Iterator[Sid
             terms, starts = (*terms, term), _starts(grid, (term,), members, starts, side)
         if starts and starts not in seen:
             seen.add(starts)
-            yield Side(bits, grid.having(starts, side) & grid.syllables, terms)
+            yield SyllableRun(bits, grid.having(starts, side) & grid.syllables, terms)
             heappush(waiting, (bits + later[0].bits, next(order), terms, starts, 0))
 
 

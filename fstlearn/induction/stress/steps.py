@@ -21,7 +21,7 @@ from fstlearn.induction.drafts import LEFT, RIGHT
 from fstlearn.induction.stress.grid import Bits, Grid
 from fstlearn.induction.stress.lists import ListSearch
 from fstlearn.induction.stress.prominence import SyllableKind
-from fstlearn.induction.stress.sides import Side, holding, shortest_sides
+from fstlearn.induction.stress.sides import SyllableRun, holding, shortest_sides
 from fstlearn.rules import Block, Context, Pattern, Rule
 from fstlearn.rules.rule import ENDS
 from fstlearn.segments import SegmentClass
@@ -70,10 +70,10 @@ class Stressed(NamedTuple):
     stresses: Stresses = Stresses()
 
 
-class _Choice(NamedTuple):
+class _StressRule(NamedTuple):
     target: SyllableKind
-    left: Side
-    right: Side
+    left: SyllableRun
+    right: SyllableRun
     end: int
 
     def rule(self, feature: str, written_side: int = 0) -> Rule:
@@ -103,7 +103,11 @@ class _StepSearch(ABC):
             )
             for each in (LEFT, RIGHT)
         )
-        parts: tuple[Sequence[SyllableKind | Side], ...] = self._targets, self._lefts, self._rights
+        parts: tuple[Sequence[SyllableKind | SyllableRun], ...] = (
+            self._targets,
+            self._lefts,
+            self._rights,
+        )
         self._sets = [task.grid.arrays([part.members for part in some]) for some in parts]
         self._bits = [np.array([part.bits for part in some]) for some in parts]
         self._bits.append(np.full(self._ends, code_lengths.STRESS_RULE))
@@ -120,7 +124,7 @@ class _StepSearch(ABC):
     def _effects(self, matched: Bits, are_rightmost: Flags) -> tuple[Bits, Bits]:
         """Return the items that rules reach and get wrong, given the syllables that they match."""
 
-    def _best(self) -> tuple[float, list[_Choice]]:
+    def _best(self) -> tuple[float, list[_StressRule]]:
         """Return the shortest rules that are found, with their bits."""
         shortest, needed = self._shortest(), int(np.bitwise_count(self._needed).sum())
         rows, errors = shortest[:0], needed
@@ -134,7 +138,7 @@ class _StepSearch(ABC):
             if (number and np.array_equal(before, rows)) or self._task.budget.is_spent:
                 break
         return float(self._cost(rows).sum()), [
-            _Choice(self._targets[target], self._lefts[left], self._rights[right], end)
+            _StressRule(self._targets[target], self._lefts[left], self._rights[right], end)
             for target, left, right, end in rows
         ]
 
