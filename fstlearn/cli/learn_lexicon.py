@@ -27,6 +27,7 @@ from fstlearn.cli.tables import (
 if TYPE_CHECKING:
     from fstlearn.lexicon import Analysis
     from fstlearn.lexicon.inflection.inflector import Inflector
+    from fstlearn.lexicon.trust import HeldOut
 
 
 @click.command("learn-lexicon", short_help="Learn underlying forms and rules from paradigms.")
@@ -53,6 +54,16 @@ if TYPE_CHECKING:
     type=click.Path(path_type=Path, file_okay=False),
     help="For isl2: a folder for pictures of each step.",
 )
+@click.option(
+    "--lexicon", type=FILE, help="For rules: morphemes and their underlying forms, to keep."
+)
+@click.option("--trusted", type=FILE, help="For rules: a rule file to keep, and learn around.")
+@click.option(
+    "--relearn",
+    is_flag=True,
+    default=None,
+    help="For rules: predict held-out cells by five more searches, and not by refitting.",
+)
 @click.option("--derivations", is_flag=True, help="Print the derivation of every word.")
 @click.option("--predict", is_flag=True, help="Print a form for each gap in the paradigms.")
 @click.option(
@@ -78,8 +89,10 @@ def command(
     else the file is a table, with a row for each stem and a column for each inflection. Ctrl-C
     stops the search, and prints the best analysis so far.
     """
-    refuse_overwriting(output, paradigms, features, new_stems)
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    refuse_overwriting(
+        output, paradigms, features, new_stems, *map(given.get, ("lexicon", "trusted"))
+    )
     words, table = read_main(fl.read_paradigms, paradigms), read_features(features)
     new_words = (
         None
@@ -106,7 +119,7 @@ def command(
 
     sections = [str(analysis)]
     sections += [report.derivations_by_stem(analysis)] if derivations else []
-    sections += [report.predictions(analysis, analysis.predictions())] if predict else []
+    sections += [report.predictions(analysis, analysis.predict())] if predict else []
     click.echo("\n\n".join(sections))
 
 
@@ -134,6 +147,9 @@ def _facts(analysis: "Analysis", derivations: bool, predict: bool) -> dict[str, 
     facts: dict[str, object] = {
         "lexicon": dict(analysis.lexicon),
         "rules": rule_lines(analysis),
+        "fixed": analysis.fixed,
+        "support": [rule._asdict() | {"is_weak": rule.is_weak} for rule in analysis.support],
+        "held_out": analysis.held_out and _held_out_facts(analysis, analysis.held_out),
         "phonology": str(analysis.phonology),
         "states": analysis.phonology.num_states,
         "orderings": [ordering._asdict() for ordering in analysis.orderings],
@@ -145,6 +161,15 @@ def _facts(analysis: "Analysis", derivations: bool, predict: bool) -> dict[str, 
         _, *columns = zip(*analysis.derivation().rows, strict=True)
         facts["derivations"] = [{"word": word, "steps": steps} for word, *steps in columns]
     if predict:
-        gaps = analysis.predictions().items()
-        facts["predictions"] = [{"morphemes": names, "form": form} for names, form in gaps]
+        facts["predictions"] = [prediction._asdict() for prediction in analysis.predict()]
     return facts
+
+
+def _held_out_facts(analysis: "Analysis", held_out: "HeldOut") -> dict[str, object]:
+    return {
+        "right": held_out.right,
+        "tested": len(held_out.cells),
+        "accuracy": held_out.accuracy,
+        "is_relearned": held_out.is_relearned,
+        "misses": mismatch_rows(analysis, held_out.misses),
+    }

@@ -74,13 +74,17 @@ def _sources(
         words = cascade.inputs.decode_all(_readable(lexicon, cascade.inputs))
         derived = zip(words, cascade.apply_all([*words]), strict=True)
         return _acceptor([word for word, form in derived if form == surface], cascade.inputs)
-    most = limits.INVERTED_STATES + limits.INVERTED_STATES_PER_SEGMENT * len(labels)
+    return all_sources(cascade, surface, "Give a list of words as the lexicon.")
+
+
+def all_sources(cascade: Cascade, surface: Word, remedy: str) -> pynini.Fst:
+    """Return the acceptor of a form's inputs, or past the limit a BudgetError with a remedy."""
+    most = limits.INVERTED_STATES + limits.INVERTED_STATES_PER_SEGMENT * len(surface)
     try:
-        return cascade.searcher.lattice(labels, True, most)
+        return cascade.searcher.lattice(cascade.outputs.encode(surface), True, most)
     except BudgetError as error:
         raise BudgetError(
-            f"{cascade.outputs.join(surface)!r:.60} has too many underlying forms. {error}"
-            " Give a list of words as the lexicon."
+            f"{cascade.outputs.join(surface)!r:.60} has too many underlying forms. {error} {remedy}"
         ) from error
 
 

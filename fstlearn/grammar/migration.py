@@ -19,7 +19,9 @@ def migrated(version: int, record_type: str, record: Record) -> Record:
         text = f"{phonology['description']}\nsegments: (feature table)"
         rules = record["rules"] or {"text": text, "features": phonology["features"]}
         system = parse_rule_file(rules["text"], read_feature_rows(rules["features"])).system
-        return record | {"phonology": phonology | {"rules": rules_record(system)}}
+        # Its machine gave the regular form of an exception, and still must.
+        unlisted: Record = {"held_out": None, "fixed": [], "lists_exceptions": False}
+        return record | unlisted | {"phonology": phonology | {"rules": rules_record(system)}}
     record = _one_machine(record)
     if record_type == "maxent":
         record["sums"] = True

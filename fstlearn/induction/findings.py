@@ -20,6 +20,10 @@ class Ordering(NamedTuple):
     kind: str
     witness: str | tuple[str, ...]
 
+    def after(self, rules: int) -> "Ordering":
+        """Return the ordering as it is numbered once so many other rules come first."""
+        return self._replace(first=self.first + rules, second=self.second + rules)
+
     def __str__(self) -> str:
         word = self.witness if isinstance(self.witness, str) else "-".join(self.witness)
         return f"{self.first} before {self.second}: {self.kind}, as in {word}"

@@ -3,22 +3,27 @@
 paradigms            the data
 reading              its files: which of the `layouts`, and on which `sides` inflections go
 analysis             the result: a Grammar from morphemes to surface forms
+listed               the machines that give its exceptions as attested
+trust, predictions   the words behind its rules, its held-out cells, and doubts about its guesses
 rules, search/       the "rules" learner: ordered feature rules by minimum description length
-nonconcatenative     its infixes and reduplicants
+given                the forms and rules that the user fixes for it
+nonconcatenative     its infixes and reduplicants, and with `copying` its copies of whole stems
 isl2                 the provable learner of one local process
 inflection/          the learner for lemmas and tags, whose result is an Inflector
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
 from fstlearn.base.errors import FstlearnError
+from fstlearn.base.files import PathLike
 from fstlearn.base.tables import naming_lines
+from fstlearn.grammar import Grammar
 from fstlearn.learners import check_options, unknown_learner
 from fstlearn.lexicon.analysis import Analysis
 from fstlearn.lexicon.paradigms import Entry, Paradigms, has_lemmas
 from fstlearn.lexicon.reading import read_paradigms
+from fstlearn.segments import WordLike
 
 if TYPE_CHECKING:
     from fstlearn.lexicon.inflection.inflector import Inflector
@@ -32,6 +37,9 @@ LEARNERS = ("auto", "rules", "isl2", "inflection")
 class LexiconOptions(TypedDict, total=False):
     """The options of the learners from paradigms."""
 
+    lexicon: Mapping[str, WordLike] | PathLike | None
+    trusted: Grammar | PathLike | None
+    relearn: bool
     time_budget: float | None
     progress: bool
     trace: "Trace | None"
@@ -79,8 +87,9 @@ def learn_lexicon(
         features: A feature table. Without one, segments have IPA's features. "inflection" takes
             none.
         options: For "rules" and "inflection", `time_budget` in seconds, and `progress` for a bar on
-            a terminal. For "isl2", `trace`: a folder to fill with pictures of each step, or a
-            function to call.
+            a terminal. For "rules", `lexicon` and `trusted` for underlying forms and rules to keep,
+            and `relearn` to test held-out cells by new searches. For "isl2", `trace`: a folder to
+            fill with pictures of each step, or a function to call.
 
     Raises:
         FstlearnError: The words cannot be read, no analysis is found, or there is no such option.
@@ -100,12 +109,11 @@ def learn_lexicon(
             raise unknown_learner(learner, LEARNERS)
     check_options(learner, function, options)
     with naming_lines(paradigms):
-        if learner == "rules":
-            from fstlearn.lexicon.nonconcatenative import with_devices
+        if learner == "rules" and features is None and (rules := options.get("trusted")):
+            from fstlearn.induction.ordered.trusted import own_table, read_trusted
 
-            learn: Any = partial(function, **options)
-            return with_devices(Paradigms.from_pairs(words, features), learn)
-        if learner == "isl2":
+            features = own_table(read_trusted(rules, None))
+        if learner != "inflection":
             return function(Paradigms.from_pairs(words, features), **options)
         if features is not None:
             raise FstlearnError(

@@ -1,6 +1,7 @@
 """An Analysis: a lexicon and a phonology, which together take morphemes to surface forms."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -8,24 +9,35 @@ from fstlearn.base.errors import FstlearnError
 from fstlearn.base.tables import naming_lines
 from fstlearn.grammar import Grammar, Mismatch, grammar_from_rules, model_file
 from fstlearn.grammar.cascade import chained
+from fstlearn.grammar.grammar import read_mismatches
 from fstlearn.grammar.model_file import Record
 from fstlearn.induction.findings import Derivations, Ordering
 from fstlearn.lexicon import report
-from fstlearn.lexicon.inference import Words, infer_form
-from fstlearn.lexicon.morphophonology import Morphophonology
+from fstlearn.lexicon.inference import likely_forms
+from fstlearn.lexicon.listed import with_listed
+from fstlearn.lexicon.morphophonology import COPY, Morphophonology, Words
 from fstlearn.lexicon.paradigms import Entry, Morphemes, Paradigms
+from fstlearn.lexicon.predictions import predict
 from fstlearn.lexicon.report import Rival
+from fstlearn.lexicon.trust import HeldOut, Prediction, support
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.rules import RuleSystem
 from fstlearn.rules.rule import PlacedRule
-from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike
+from fstlearn.segments import Alphabet, FeatureTable, Word, WordLike, features_for
+from fstlearn.segments.suprasegmentals import MarkedSegments
+from fstlearn.segments.syllables import is_sign
+from fstlearn.segments.words import STRESS_MARKS
 
 
 class Analysis(Grammar, Morphophonology):
     """One underlying form for each morpheme, and the phonology that words then pass through.
 
-    Called on morphemes it gives what the phonology derives, also for a word that it has not seen.
-    Words of the data that come out otherwise are its `exceptions`.
+    Called on a word of the data it gives the attested form, and on any other what the phonology
+    derives. The words that the rules do not derive are its `exceptions`, which its machines list.
+
+    Attributes:
+        support: For each rule but the erasing of boundaries, the words behind it.
+        held_out: How well cells were predicted without their own forms, if that was tried.
     """
 
     _record_type = "analysis"
@@ -36,17 +48,29 @@ class Analysis(Grammar, Morphophonology):
         phonology: Grammar,
         paradigms: Paradigms,
         *,
+        fixed: Iterable[str] = (),
         orderings: Iterable[Ordering] = (),
         rivals: Iterable[Rival] = (),
+        held_out: HeldOut | None = None,
         notes: Iterable[str] = (),
+        lists_exceptions: bool = True,
     ) -> None:
-        Morphophonology.__init__(self, lexicon, phonology, paradigms)
+        Morphophonology.__init__(self, lexicon, phonology, paradigms, fixed)
         self.orderings = tuple(orderings)
         self.rivals = tuple(rivals)
+        self.held_out = held_out
         self.notes = tuple(notes)
-        exceptions = self._mismatches()
+        self._lists_exceptions = lists_exceptions
+        derived = self.regular(names for names, _ in paradigms.words)
+        outcomes = [Mismatch(*word, x) for word, x in zip(paradigms.words, derived, strict=True)]
+        exceptions = [x for x in outcomes if x.expected != x.actual]
+        regular = dict.fromkeys(x.input for x in outcomes if x.expected == x.actual)
+        self.support = tuple(support(self, list(regular)))
+        # Of a word's variants, the one that the rules derive is given, or else the first.
+        listed = {x.input: x.expected for x in reversed(exceptions) if x.input not in regular}
+        cascade = chained(self.lexicon_machine.cascade, phonology.cascade)
         super().__init__(
-            chained(self.lexicon_machine.cascade, phonology.cascade),
+            with_listed(cascade, listed, self.stems) if lists_exceptions else cascade,
             description=report.as_text(self._sections(exceptions)),
             features=phonology.features,
             exceptions=exceptions,
@@ -67,7 +91,12 @@ class Analysis(Grammar, Morphophonology):
             transitions.append((0, label, form, int(bool(form))))
             transitions.append((1, label, boundary + form if form else (), 1))
         machine = Subsequential.from_transitions(transitions, {0: (), 1: ()})
-        return Grammar(machine, self._morphemes, segments)
+        cascade = Grammar(machine, self._morphemes, segments).cascade
+        copying = {name for name, form in self.lexicon.items() if COPY in form}
+        doubled = self.cells(frame for frame in self.frames if not copying.isdisjoint(frame))
+        return Grammar(
+            with_listed(cascade, {x: self.underlying(x) for x in sorted(doubled)}, self.stems)
+        )
 
     def derivation(self, *words: WordLike) -> Derivations:  # type: ignore[override]
         """Return the derivations of some words side by side; of all the data, if none is given."""
@@ -76,13 +105,19 @@ class Analysis(Grammar, Morphophonology):
 
     def predictions(self) -> dict[Morphemes, Word]:
         """Return a form for each gap in the data: every stem with every set of affixes."""
-        stems = set(self.paradigms.slots[0])
-        seen = {names for names, _ in self.paradigms.words}
-        frames = {tuple(None if name in stems else name for name in names) for names in seen}
-        words = {tuple(name or stem for name in frame) for frame in frames for stem in stems}
-        gaps = sorted(words - seen)
+        gaps = sorted(self.cells(self.frames) - {names for names, _ in self.paradigms.words})
         forms = zip(gaps, self.apply_all(gaps), strict=True)
         return {names: form for names, form in forms if form is not None}
+
+    def predict(self, *words: WordLike) -> list[Prediction]:
+        """Return the forms of some words, or else of every gap, with the reasons to doubt each.
+
+        Raises:
+            FstlearnError: A morpheme is not in the lexicon.
+        """
+        chosen = {names: self(names) for names in map(self._morphemes.split, words)}
+        evidence = self.support, self.held_out, self.rivals, self.exceptions
+        return predict(self, chosen or self.predictions(), *evidence)
 
     def infer(self, words: Iterable[Entry] | Mapping[Any, WordLike]) -> Word:
         """Return the underlying form of the one new morpheme in some (morphemes, form) pairs."""
@@ -102,7 +137,23 @@ class Analysis(Grammar, Morphophonology):
             paradigms = self.paradigms.including(words)
             wider = self._reading(paradigms)
             lexicon = {**self.lexicon, **wider._inferred(_new_words(paradigms, self.paradigms))}
-        return Analysis(lexicon, wider.phonology, paradigms, orderings=self.orderings)
+        return Analysis(lexicon, wider.phonology, paradigms, **self._facts(rivals=()))
+
+    def with_held_out(self, held_out: HeldOut) -> "Analysis":
+        """Return the same analysis with another test of it."""
+        facts = self._facts(held_out=held_out)
+        return Analysis(self.lexicon, self.phonology, self.paradigms, **facts)
+
+    def _facts(self, **changed: object) -> dict[str, Any]:
+        return {
+            "fixed": self.fixed,
+            "orderings": self.orderings,
+            "rivals": self.rivals,
+            "held_out": self.held_out,
+            "notes": self.notes,
+            "lists_exceptions": self._lists_exceptions,
+            **changed,
+        }
 
     def _reading(self, paradigms: Paradigms) -> "Analysis":
         """Return the analysis with its rules compiled for any new segments of some paradigms."""
@@ -112,8 +163,12 @@ class Analysis(Grammar, Morphophonology):
         rules = self.phonology.cascade.rules
         if rules is None or not self._boundary:
             raise FstlearnError(f"The phonology does not know {new[0]!r}. Learn again, with it.")
-        table = paradigms.features.restrict(paradigms.alphabet).covering([BOUNDARY])
-        phonology = compile_phonology(RuleSystem(rules.blocks, table), paradigms)
+        segments = sorted(
+            {*paradigms.alphabet, *filter(rules.features.has_features, rules.features)}
+        )
+        table = features_for(segments, paradigms.given_features).restrict(segments)
+        wider = replace(rules, features=table.covering(rules.features))
+        phonology = compile_phonology(wider, paradigms)
         return Analysis(self.lexicon, phonology, self.paradigms)
 
     def _inferred(self, words: Words) -> dict[str, Word]:
@@ -126,10 +181,11 @@ class Analysis(Grammar, Morphophonology):
                 ).about(morphemes)
             for name in new:
                 by_name.setdefault(name, []).append((morphemes, form))
-        return {name: infer_form(self, name, own) for name, own in by_name.items()}
+        return {name: likely_forms(self, name, own)[0] for name, own in by_name.items()}
 
     def _sections(self, exceptions: Sequence[Mismatch]) -> report.Sections:
-        return report.sections(self, self.orderings, exceptions, self.rivals, self.notes)
+        evidence = self.support, self.held_out, self.orderings
+        return report.sections(self, *evidence, exceptions, self.rivals, self.notes)
 
     def _repr_html_(self) -> str:
         return report.as_html(self._sections(self.exceptions))
@@ -151,9 +207,7 @@ class Analysis(Grammar, Morphophonology):
             "words": self.paradigms.words,
             "alphabet": model_file.alphabet_record(self.paradigms.alphabet),
             "features": None if table is None else table.as_rows(),
-            "orderings": self.orderings,
-            "rivals": self.rivals,
-            "notes": self.notes,
+            **self._facts(),
         }
 
     @classmethod
@@ -171,22 +225,30 @@ class Analysis(Grammar, Morphophonology):
                 for bits, forms, rules in record["rivals"]
             ],
             notes=map(str, record["notes"]),
+            fixed=map(str, record["fixed"]),
+            held_out=record["held_out"] and _read_held_out(*record["held_out"]),
+            lists_exceptions=bool(record["lists_exceptions"]),
         )
 
-    def _mismatches(self) -> list[Mismatch]:
-        words = self.paradigms.words
-        derived = self.phonology.apply_all([self.underlying(m) for m, _ in words])
-        return [
-            Mismatch(names, form, actual)
-            for (names, form), actual in zip(words, derived, strict=True)
-            if form != actual
-        ]
+
+def _read_held_out(cells: Iterable[Any], misses: Iterable[Any], is_relearned: bool) -> HeldOut:
+    return HeldOut(tuple(map(tuple, cells)), tuple(read_mismatches(misses)), bool(is_relearned))
 
 
 def compile_phonology(rules: RuleSystem, paradigms: Paradigms) -> Grammar:
     """Return the grammar of ordered rules, from underlying words to surface forms."""
     inputs = Alphabet(rules.features.segments, paradigms.alphabet.spaced)
+    if rules.suprasegmentals and rules.suprasegmentals.signs and (marked := rules.stages[0].marked):
+        inputs = inputs.extended(storable(marked, rules.features))
     return grammar_from_rules(rules, inputs, paradigms.alphabet, table=paradigms.given_features)
+
+
+def storable(marked: MarkedSegments, written: FeatureTable) -> list[str]:
+    """Return the segments that a lexicon may have: no marks apart, and no unheard stress."""
+    unheard = tuple(set(STRESS_MARKS).difference(written))
+    return [
+        s for s in marked.written if s in written or not s.startswith(unheard) if not is_sign(s)
+    ]
 
 
 def _new_words(paradigms: Paradigms, old: Paradigms) -> Words:

@@ -12,9 +12,11 @@ from itertools import count, islice
 from statistics import fmean
 from typing import NamedTuple
 
-from fstlearn.induction.findings import Ordering
+from fstlearn.grammar import Mismatch
 from fstlearn.induction.notation import ERASE_BOUNDARIES
 from fstlearn.lexicon.analysis import Analysis, compile_phonology
+from fstlearn.lexicon.copying import copied_forms, copying_affixes
+from fstlearn.lexicon.given import Given
 from fstlearn.lexicon.inflection.operations import (
     SLOTS,
     VOWELS,
@@ -26,7 +28,9 @@ from fstlearn.lexicon.inflection.operations import (
 )
 from fstlearn.lexicon.inflection.parsing import Triple, parse
 from fstlearn.lexicon.inflection.wording import exponent_name
+from fstlearn.lexicon.morphophonology import COPY, Morphophonology
 from fstlearn.lexicon.paradigms import Morphemes, Paradigms
+from fstlearn.lexicon.trust import HeldOut
 from fstlearn.rules import RuleSystem, parse_rules
 from fstlearn.segments import BOUNDARY, Word, quote
 
@@ -70,48 +74,70 @@ class _Device(NamedTuple):
     """An inflection's infix or reduplicant, and any plain affix on the other side.
 
     `shapes` has the operation for stems with a consonant at that edge, and for those with a vowel.
+    It makes `share` of the inflection's words.
     """
 
     frame: _Surroundings
     shapes: dict[bool, Operation]
     other_affix: str
+    share: float = 0.0
+
+    @property
+    def names(self) -> Morphemes:
+        return sum(self.frame, ())
 
     @property
     def from_end(self) -> bool:
         return self.shapes[False].from_end
 
 
-def with_devices(paradigms: Paradigms, learn: Callable[[Paradigms], Analysis]) -> Analysis:
-    """Return what `learn` does, but with rules for any infixes and reduplicants."""
+def with_devices(
+    paradigms: Paradigms, given: Given, learn: Callable[[Paradigms], Analysis]
+) -> Analysis:
+    """Return what `learn` does, but with any infixes, reduplicants and copies of the stem."""
     columns, letters = _columns(paradigms), _Letters(paradigms)
-    if not 1 < len(columns) <= _MOST_INFLECTIONS or not letters.are_enough:
-        return learn(paradigms)
-    base = min(columns, key=lambda frame: fmean(map(len, columns[frame].values())))
-    uses = Counter(name for before, after in columns for name in before + after)
-    own = (
-        frame
-        for frame in columns
-        if frame != base and all(uses[name] == 1 for name in sum(frame, ()))
-    )
-    devices = [
-        found for frame in own if (found := _device(frame, columns[base], columns[frame], letters))
+    devices = [x for x in _devices(columns, letters) if given.lexicon.keys().isdisjoint(x.names)]
+    # A stem of two syllables may be copied whole, and longer ones in part.
+    copying = [
+        affixes
+        for affixes, share in copying_affixes(paradigms)
+        if given.lexicon.keys().isdisjoint(affixes)
+        and not any(x.share > share and affixes[0] in x.names for x in devices)
     ]
-    if not devices:
+    names = {name for affixes in copying for name in affixes}
+    devices = [device for device in devices if names.isdisjoint(device.names)]
+    names.update(name for device in devices for name in device.names)
+    if not names:
         return learn(paradigms)
 
-    names = {name for device in devices for name in sum(device.frame, ())}
     rest = replace(paradigms, words=tuple(w for w in paradigms.words if names.isdisjoint(w[0])))
-    if len(columns) - len(devices) > 1:
+    left = [forms for frame, forms in columns.items() if names.isdisjoint(sum(frame, ()))]
+    if len(left) != 1 or given != Given() or not devices:
         plain = learn(rest)
     else:
         table = paradigms.features.restrict(paradigms.alphabet).covering([BOUNDARY])
         phonology = compile_phonology(RuleSystem((ERASE_BOUNDARIES,), table), rest)
-        plain = Analysis(dict.fromkeys(rest.morphemes, ()) | columns[base], phonology, rest)
-    return _joined(plain, devices, paradigms, letters)
+        plain = Analysis(dict.fromkeys(rest.morphemes, ()) | left[0], phonology, rest)
+    return _joined(plain, devices, copying, paradigms, letters)
+
+
+def _devices(columns: _FormsByCell, letters: _Letters) -> Iterator[_Device]:
+    if not 1 < len(columns) <= _MOST_INFLECTIONS or not letters.are_enough:
+        return
+    base = min(columns, key=lambda frame: fmean(map(len, columns[frame].values())))
+    uses = Counter(name for before, after in columns for name in before + after)
+    for frame, forms in columns.items():
+        is_own = frame != base and all(uses[name] == 1 for name in sum(frame, ()))
+        if is_own and (found := _device(frame, columns[base], forms, letters)):
+            yield found
 
 
 def _joined(
-    plain: Analysis, devices: list[_Device], paradigms: Paradigms, letters: _Letters
+    plain: Analysis,
+    devices: list[_Device],
+    copying: list[Morphemes],
+    paradigms: Paradigms,
+    letters: _Letters,
 ) -> Analysis:
     """Return an analysis of the other inflections, with the devices and their words as well."""
     lexicon, notes, columns = dict(plain.lexicon), list(plain.notes), _columns(paradigms)
@@ -127,15 +153,43 @@ def _joined(
         stems = (letters.of(lexicon[stem]) for stem in paradigms.slots[0] if stem in lexicon)
         lines += _rules(device, symbols[-1], stems, letters)
         notes.append(f"{name}: {_described(device.shapes[False], letters)}.")
+    for affixes in copying:
+        lexicon |= copied_forms(affixes, paradigms.words, lexicon, set(paradigms.slots[0]))
+        notes.append(
+            f"{', '.join(affixes)}: total reduplication, which no finite-state rule can state."
+            " The machines list the copy of each stem in the lexicon."
+        )
+    # An affix that is only ever heard beside a copy has not been learned.
+    lexicon = dict.fromkeys(paradigms.morphemes, ()) | lexicon
     rules = plain.phonology.cascade.rules
     assert rules is not None
-    table = rules.features.covering(symbols)
+    table = rules.features.covering([*symbols, *[COPY] * bool(copying)])
     first = parse_rules("\n".join(lines), table).blocks
-    phonology = compile_phonology(RuleSystem((*first, *rules.blocks), table), paradigms)
-    later = [
-        Ordering(i + len(first), j + len(first), kind, word) for i, j, kind, word in plain.orderings
-    ]
-    return Analysis(lexicon, phonology, paradigms, orderings=later, notes=notes)
+    system = replace(rules, blocks=(*first, *rules.blocks), features=table)
+    whole = Morphophonology(lexicon, compile_phonology(system, paradigms), paradigms)
+    return Analysis(
+        lexicon,
+        whole.phonology,
+        paradigms,
+        fixed=plain.fixed,
+        orderings=[ordering.after(len(first)) for ordering in plain.orderings],
+        held_out=_also_held_out(plain, whole),
+        notes=notes,
+    )
+
+
+def _also_held_out(plain: Analysis, whole: Morphophonology) -> HeldOut:
+    """The words with a device had no part in choosing the stems or the phonology."""
+    cells, misses, _ = plain.held_out or HeldOut((), ())
+    searched = {names for names, _ in plain.paradigms.words}
+    words = {
+        names: form
+        for names, form in whole.paradigms.words
+        if names not in searched and whole.stems.intersection(names) <= plain.lexicon.keys()
+    }
+    outcomes = map(Mismatch, words, words.values(), whole.regular(words))
+    wrong = (x for x in outcomes if x.expected != x.actual)
+    return HeldOut(tuple(sorted([*cells, *words])), (*misses, *wrong))
 
 
 def _columns(paradigms: Paradigms) -> _FormsByCell:
@@ -183,9 +237,9 @@ def _device(
     )
     right = [word.lemma for word in words if _applied(device, word.lemma) == word.form]
     edges = {stem[-2:] if operation.from_end else stem[:2] for stem in right}
-    return (
-        device if len(right) >= _LEAST_SHARE * len(words) and len(edges) >= _LEAST_EDGES else None
-    )
+    share = len(right) / len(words)
+    is_usual = share >= _LEAST_SHARE and len(edges) >= _LEAST_EDGES
+    return device._replace(share=share) if is_usual else None
 
 
 def _applied(device: _Device, stem: str) -> str | None:

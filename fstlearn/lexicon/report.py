@@ -1,22 +1,28 @@
 """An analysis written out, as text and as HTML."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from html import escape
 from itertools import pairwise
 from textwrap import indent
 from typing import NamedTuple
 
 from fstlearn.base.reports import format_html, format_text
+from fstlearn.base.tables.columns import count_of
 from fstlearn.grammar import Mismatch
 from fstlearn.induction.findings import UNCHANGED, Derivations, Ordering
 from fstlearn.induction.notation import ERASE_BOUNDARIES
+from fstlearn.lexicon.copying import without_shared_ends
 from fstlearn.lexicon.morphophonology import Morphophonology
 from fstlearn.lexicon.paradigms import Morphemes
+from fstlearn.lexicon.trust import HeldOut, Prediction, Support
 from fstlearn.rules import derive
 from fstlearn.segments import Word
 
 _RIVAL_FORMS_SHOWN = 6
 _WORDS_IN_A_TABLE = 5
+_WORDS_SHOWN = 3
+_SUPPLETIVE_LIKENESS = 0.4
 
 Sections = dict[str, Sequence[Sequence[str]]]
 
@@ -80,7 +86,7 @@ def derivations(
 
 def derivations_by_stem(analysis: Morphophonology) -> str:
     """Return every word's derivation, a few words of one stem to a table."""
-    stems = set(analysis.paradigms.slots[0])
+    stems = analysis.stems
     families: dict[Morphemes, dict[Morphemes, None]] = {}
     for names, _ in analysis.paradigms.words:
         families.setdefault(tuple(name for name in names if name in stems), {})[names] = None
@@ -92,9 +98,15 @@ def derivations_by_stem(analysis: Morphophonology) -> str:
     return _indented("Derivations", "\n\n".join(tables))
 
 
-def predictions(analysis: Morphophonology, forms: Mapping[Morphemes, Word]) -> str:
-    """Return the form of each gap in the data."""
-    rows = [("-".join(m), spelt(analysis, form)) for m, form in forms.items()]
+def predictions(analysis: Morphophonology, predicted: Sequence[Prediction]) -> str:
+    """Return the form of each gap in the data, how like cells fared, and any reasons for doubt."""
+    rows = []
+    for names, form, rivals, weak_rules, is_stem_irregular, right, tested in predicted:
+        doubts = ["or " + ", ".join(spelt(analysis, x) for x in rivals)] * bool(rivals)
+        doubts += [f"by weak rule {number}" for number in weak_rules]
+        doubts += ["the stem has exceptions"] * is_stem_irregular
+        like = f"{right} of {tested} like it held out right" if tested else "none like it held out"
+        rows.append(("-".join(names), spelt(analysis, form), like, "; ".join(doubts)))
     return _indented("Predictions", format_text(rows) or "none: the paradigms have no gaps")
 
 
@@ -104,6 +116,8 @@ def _indented(title: str, body: str) -> str:
 
 def sections(
     analysis: Morphophonology,
+    support: Sequence[Support],
+    held_out: HeldOut | None,
     orderings: Sequence[Ordering],
     exceptions: Sequence[Mismatch],
     rivals: Sequence[Rival],
@@ -113,16 +127,54 @@ def sections(
     rules = rule_lines(analysis)
     parts: Sections = {
         "Lexicon": [(m, f"/{spelt(analysis, form)}/") for m, form in analysis.lexicon.items()],
-        "Rules": [(f"{n}.", rule) for n, rule in enumerate(rules, 1)] or [("none",)],
+        "Rules": [(f"{n}.", x.rule, _evidence(x)) for n, x in enumerate(support, 1)] or [("none",)],
+        "Held-out cells": list(_held_out(analysis, held_out)) if held_out else [],
         "Orderings that matter": [(str(ordering),) for ordering in orderings],
-        "Exceptions": [
-            ("-".join(names), spelt(analysis, form), f"the rules give {spelt(analysis, actual)}")
-            for names, form, actual in exceptions
-        ],
+        "Exceptions": list(_exceptions(analysis, exceptions)),
         "Rivals that fit as well": [row for rival in rivals for row in _differences(rival, rules)],
-        "Notes": [(note,) for note in notes],
+        "Notes": [(f"Fixed: {', '.join(analysis.fixed)}",)] * bool(analysis.fixed)
+        + [(note,) for note in notes],
     }
     return {title: rows for title, rows in parts.items() if rows}
+
+
+def _evidence(support: Support) -> str:
+    """It is a comment, so that the line can be pasted into a rule file."""
+    # One word of each stem says more than all the words of one.
+    shown = support.words[:: len(support.words) // _WORDS_SHOWN or 1][:_WORDS_SHOWN]
+    names = ", ".join(map("-".join, shown)) + ", …" * (len(shown) < len(support.words))
+    counts = f"{count_of(len(support.words), 'word')} of {count_of(support.stems, 'stem')}"
+    only = f", only with {support.only_with}" if support.only_with and not support.is_weak else ""
+    return f"% {'WEAK: ' * support.is_weak}{counts}{only}" + f": {names}" * bool(names)
+
+
+def _held_out(analysis: Morphophonology, held_out: HeldOut) -> Iterator[tuple[str]]:
+    how = (
+        "each predicted by a new search without it"
+        if held_out.is_relearned
+        else "each predicted by these rules refitted without it; a new search may do worse"
+    )
+    yield (f"{held_out}, {how}" if held_out.cells else str(held_out),)
+    for names, form, actual in held_out.misses[:_WORDS_SHOWN]:
+        yield (f"{'-'.join(names)} is {spelt(analysis, form)}, not {spelt(analysis, actual)}",)
+    if (more := len(held_out.misses) - _WORDS_SHOWN) > 0:
+        yield (f"and {more:,} more",)
+
+
+def _exceptions(analysis: Morphophonology, exceptions: Sequence[Mismatch]) -> Iterator[list[str]]:
+    """Name suppletion, and a change that several stems share: a rule for some morphemes only."""
+    changes = [(*without_shared_ends([actual or (), form]),) for _, form, actual in exceptions]
+    stems: dict[tuple[Word, ...], set[str]] = {change: set() for change in changes}
+    for (names, *_), change in zip(exceptions, changes, strict=True):
+        stems[change] |= analysis.stems.intersection(names)
+    for (names, form, actual), (old, new) in zip(exceptions, changes, strict=True):
+        row = ["-".join(names), spelt(analysis, form), f"the rules give {spelt(analysis, actual)}"]
+        if (count := len(stems[old, new])) > 1:
+            rule = f"{spelt(analysis, old)} -> {spelt(analysis, new)}"
+            row.append(f"minor rule {rule}, for {count:,} stems only")
+        elif SequenceMatcher(None, actual or (), form).ratio() < _SUPPLETIVE_LIKENESS:
+            row.append("suppletive")
+        yield row
 
 
 def _differences(rival: Rival, rules: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -11,25 +11,31 @@ Large data is searched on samples, and then only the choice of stems grows with 
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from random import Random
 
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError
+from fstlearn.base.files import PathLike
+from fstlearn.grammar import Grammar
 from fstlearn.induction.budget import Budget
-from fstlearn.induction.catalogue import Catalogue
-from fstlearn.induction.inventory import SegmentInventory
-from fstlearn.induction.marked_pairs import MarkedPairs, ways_to_read
-from fstlearn.induction.notation import ERASE_BOUNDARIES, as_block
-from fstlearn.induction.ordered.narrowing import narrowed_metatheses
-from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, LabelString, pack
-from fstlearn.induction.ordered.tables import RuleTables
-from fstlearn.lexicon.analysis import Analysis, compile_phonology
-from fstlearn.lexicon.paradigms import Paradigms
-from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
+from fstlearn.induction.ordered.narrowing import narrowed, narrowed_metatheses
+from fstlearn.induction.ordered.scoring import Hypothesis, pack
+from fstlearn.lexicon.analysis import Analysis
+from fstlearn.lexicon.given import Given
+from fstlearn.lexicon.morphophonology import Words
+from fstlearn.lexicon.nonconcatenative import with_devices
+from fstlearn.lexicon.paradigms import Morphemes, Paradigms
+from fstlearn.lexicon.search.allomorphy import with_listed_forms
 from fstlearn.lexicon.search.explaining import orderings, rivals
-from fstlearn.lexicon.search.segmentation import completed, first_lexicons
+from fstlearn.lexicon.search.fitting import Fit, carried_over, refitted_forms
+from fstlearn.lexicon.search.listing import Listing, stated
+from fstlearn.lexicon.search.problem import Problem
+from fstlearn.lexicon.search.segmentation import first_lexicons
 from fstlearn.lexicon.search.strategy import LexiconSearch
-from fstlearn.segments import BOUNDARY
+from fstlearn.lexicon.trust import HeldOut, held_out
+from fstlearn.segments import Word, WordLike
 
 DEFAULT_SECONDS = 60.0
 # Rules are found on a sample of so many words, and tested and revised on a larger one. There they
@@ -38,29 +44,51 @@ _SEARCHED_WORDS, _CHECKED_WORDS = 500, 3000
 _SAMPLE_SHARE = 0.4
 _FIRST_LEXICONS = 4
 _LEAST_WORDS_PER_AFFIX = 4
+_REFITTING_SECONDS = 10.0
+_LISTING_SHARE = 0.25
 
 
 def learn_rules(
-    paradigms: Paradigms, *, time_budget: float | None = None, progress: bool = True
+    paradigms: Paradigms,
+    *,
+    lexicon: Mapping[str, WordLike] | PathLike | None = None,
+    trusted: Grammar | PathLike | None = None,
+    relearn: bool = False,
+    time_budget: float | None = None,
+    progress: bool = True,
 ) -> Analysis:
     """Return the shortest analysis found within `time_budget` seconds, or before Ctrl-C.
 
     Args:
         paradigms: The words, as morphemes and surface forms.
-        time_budget: The most seconds to search. The default is about a minute's work.
+        lexicon: Underlying forms to keep, by morpheme, or a file of them.
+        trusted: A rule file, or a grammar of rules, to keep in its order and learn around.
+        relearn: Whether to predict held-out cells by five more searches, and not by refitting.
+        time_budget: The most seconds for each search. The default is about a minute's work.
         progress: Whether to show a bar, if standard error is a terminal.
 
     Raises:
-        FstlearnError: The time budget is not a positive number.
+        FstlearnError: The time budget is not a positive number, or what is fixed cannot be used.
         BudgetError: There are too many words, affixes or segments.
     """
-    budget = Budget(time_budget, DEFAULT_SECONDS)
     _check_size(paradigms)
-    read = _as_read(paradigms)
-    with budget.interruptible():
-        with budget.shown(progress):
-            search = _search(paradigms, _inventory(read), budget)
-        return _analysis(paradigms, read, search)
+    given = Given.of(paradigms, lexicon, trusted)
+
+    def learn(words: Paradigms, is_tested: bool) -> Analysis:
+        budget, problem = Budget(time_budget, DEFAULT_SECONDS), Problem(words, given)
+        with budget.interruptible():
+            with budget.shown(progress):
+                fit, seen = _search(problem, budget)
+            return _analysis(problem, fit, seen, _held_out(problem, fit) if is_tested else None)
+
+    def relearned(kept: Words, cells: list[Morphemes]) -> list[Word | None]:
+        fewer = replace(paradigms, words=tuple(kept))
+        return with_devices(fewer, given, partial(learn, is_tested=False)).regular(cells)
+
+    analysis = with_devices(paradigms, given, partial(learn, is_tested=not relearn))
+    if not relearn:
+        return analysis
+    return analysis.with_held_out(held_out(paradigms.words, analysis.stems, relearned, True))
 
 
 def _check_size(paradigms: Paradigms) -> None:
@@ -84,45 +112,48 @@ def _check_size(paradigms: Paradigms) -> None:
             raise BudgetError(f"There are {count:,} {things}, and the limit is {limit:,}. {remedy}")
 
 
-def _as_read(paradigms: Paradigms) -> MarkedPairs:
-    """Words have syllables, unless they have dots or marks apart, which morphemes must spell."""
-    alphabet = paradigms.alphabet
-    text = alphabet, alphabet.encode_all([form for _, form in paradigms.words])
-    *_, read = ways_to_read(paradigms.features.restrict(alphabet).covering([BOUNDARY]), text, text)
-    return read
-
-
-def _inventory(read: MarkedPairs) -> SegmentInventory:
-    """An underlying form has only symbols that can be written, so no others are in the table."""
-    return SegmentInventory(read.table.restrict(read.written), read.texts[0], marked=read.marked)
-
-
-def _search(paradigms: Paradigms, inventory: SegmentInventory, budget: Budget) -> LexiconSearch:
-    tables = RuleTables(inventory)
-    small = CorpusScorer(_sample(paradigms, _SEARCHED_WORDS, tables.code.catalogue), tables, budget)
-    is_large, whole_limit = len(small.corpus) < len(paradigms), budget.limit
+def _search(problem: Problem, budget: Budget) -> tuple[Fit, list[Hypothesis]]:
+    """Return the best grammar, and others that were met on the way."""
+    words = _sample(problem, _SEARCHED_WORDS)
+    small = problem.scorer(words, budget)
+    is_large, whole_limit = len(words) < len(problem.words), budget.limit
     budget.limit *= _SAMPLE_SHARE if is_large else 1
-    stems_only = small.varied(open_slots=1)
-    starts = [stems_only.settle((), lexicon) for lexicon in first_lexicons(small, _FIRST_LEXICONS)]
-    search = LexiconSearch(small, starts)
+    stems_only, cuts = small.varied(open_slots=1), first_lexicons(small, _FIRST_LEXICONS)
+    search = LexiconSearch(small, [stems_only.settle(problem.trusted, cut) for cut in cuts])
     search.explore()
+    fit = Fit(small, search.best, Listing())
+    # Rules that mimic a listing can use up any budget, so listing has work of its own.
+    limit, budget.limit = (
+        budget.limit,
+        max(budget.limit, budget.used + _LISTING_SHARE * budget.limit),
+    )
+    if listed := with_listed_forms(problem, words, fit, cuts[0]):
+        search = LexiconSearch(listed.scorer, [listed.best])
+        search.explore()
+        fit = listed._replace(best=search.best)
+    else:
+        budget.limit = limit
     if is_large:
         budget.limit = min(whole_limit, budget.used + _SAMPLE_SHARE * whole_limit)
-        corpus = _sample(paradigms, _CHECKED_WORDS, tables.code.catalogue)
-        large = CorpusScorer(corpus, tables, budget, rule_weight=len(corpus) / _SEARCHED_WORDS)
-        known = small.corpus.named(search.best.lexicon)
-        search = LexiconSearch(large, [_carried_over(search.best.rules, known, large)])
+        words = _sample(problem, _CHECKED_WORDS)
+        fit = carried_over(problem, fit, words, budget, len(words) / _SEARCHED_WORDS)
+        search = LexiconSearch(fit.scorer, [fit.best])
         search.revise()
-    return search
+    words_now = pack(fit.scorer.corpus.underlying_words(search.best.lexicon))
+    rules = narrowed_metatheses(problem.tables, search.best.rules, words_now)
+    if problem.unheard:
+        rules = narrowed(problem.tables, rules, words_now)
+    return fit._replace(best=search.best._replace(rules=rules)), search.seen
 
 
-def _sample(paradigms: Paradigms, size: int, catalogue: Catalogue) -> Corpus:
+def _sample(problem: Problem, size: int) -> Words:
     """Return about `size` words: whole paradigms, among which every affix has a few words."""
-    if len(paradigms) <= size:
-        return Corpus(paradigms.words, paradigms.slots, catalogue)
+    words, paradigms = problem.words, problem.paradigms
+    if len(words) <= size:
+        return words
     stems = {name: number for number, name in enumerate(paradigms.slots[0])}
     families: list[list[int]] = [[] for _ in stems]
-    for index, (names, _) in enumerate(paradigms.words):
+    for index, (names, _) in enumerate(words):
         if (stem := next((stems[name] for name in names if name in stems), None)) is None:
             families.append([index])
         else:
@@ -131,42 +162,35 @@ def _sample(paradigms: Paradigms, size: int, catalogue: Catalogue) -> Corpus:
     chosen: list[int] = []
     wanted = {name: _LEAST_WORDS_PER_AFFIX for name in paradigms.morphemes if name not in stems}
     for family in families:
-        affixes = [m for index in family for m in paradigms.words[index][0] if m not in stems]
+        affixes = [m for index in family for m in words[index][0] if m not in stems]
         if len(chosen) < size or (len(chosen) < 2 * size and any(wanted[m] > 0 for m in affixes)):
             chosen += family
             for name in affixes:
                 wanted[name] -= 1
-    return Corpus([paradigms.words[index] for index in chosen], paradigms.slots, catalogue)
+    return [words[index] for index in chosen]
 
 
-def _carried_over(
-    rules: Drafts, known: Mapping[str, LabelString], scorer: CorpusScorer
-) -> Hypothesis:
-    """Fit a lexicon to more words, keeping the rules and the affixes that are known."""
-    lexicon = completed(scorer, known)
-    has_new_affixes = any(scorer.corpus.names[m] not in known for m in scorer.corpus.affixes)
-    return scorer.varied(open_slots=None if has_new_affixes else 1).settle(rules, lexicon)
+def _held_out(problem: Problem, fit: Fit) -> HeldOut:
+    predict = partial(refitted_forms, problem, fit, Budget(None, _REFITTING_SECONDS))
+    return held_out(_sample(problem, _CHECKED_WORDS), problem.paradigms.slots[0], predict)
 
 
-def _analysis(paradigms: Paradigms, read: MarkedPairs, search: LexiconSearch) -> Analysis:
-    scorer, best, notes = search.scorer, search.best, search.scorer.budget.notes
-    inventory, catalogue = scorer.inventory, scorer.tables.code.catalogue
-    words = pack(scorer.corpus.underlying_words(best.lexicon))
-    best = best._replace(rules=narrowed_metatheses(scorer.tables, best.rules, words))
-    blocks = (*(as_block(rule, catalogue) for rule in best.rules), ERASE_BOUNDARIES)
-    system = read.system(blocks)
-    phonology = compile_phonology(system, paradigms)
-    forms = scorer.corpus.named(best.lexicon)
-    if len(scorer.corpus) < len(paradigms):
-        whole = CorpusScorer(
-            _sample(paradigms, len(paradigms), catalogue), scorer.tables, scorer.budget
-        )
-        forms = whole.corpus.named(_carried_over(best.rules, forms, whole).lexicon)
+def _analysis(
+    problem: Problem, fit: Fit, seen: list[Hypothesis], tested: HeldOut | None
+) -> Analysis:
+    scorer, best, budget = fit.scorer, fit.best, fit.scorer.budget
+    notes = budget.notes
+    if len(scorer.corpus) < len(problem.words):
+        fit = carried_over(problem, fit, problem.words, budget)
+    lexicon, symbols, first, listings = stated(fit.listing, problem, fit.forms)
+    trusted = [f"Trusted: {block.in_one_line()}" for block in problem.blocks(problem.trusted)]
     return Analysis(
-        {name: inventory.decode(map(ord, form)) for name, form in forms.items()},
-        phonology,
-        paradigms,
-        orderings=orderings(scorer, best),
-        rivals=rivals(scorer, best, search.seen, paradigms.alphabet),
-        notes=notes,
+        lexicon,
+        problem.phonology([*first, *problem.blocks(best.rules)], symbols),
+        problem.paradigms,
+        fixed=problem.fixed,
+        orderings=[ordering.after(len(first)) for ordering in orderings(scorer, best)],
+        rivals=[] if fit.listing.sides else rivals(problem, scorer, best, seen),
+        held_out=tested and problem.as_written(tested),
+        notes=[*trusted, *listings, *notes],
     )

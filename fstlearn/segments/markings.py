@@ -21,10 +21,13 @@ ACUTE, GRAVE = "\u0301", "\u0300"
 TONE_ACCENTS = {ACUTE: "˦", GRAVE: "˨", "\u0302": "˦˨", "\u030c": "˨˦", "\u0304": "˧"}
 TONE_ACCENTS |= {"\u030b": "˥", "\u030f": "˩", "\u1dc4": "˦˥", "\u1dc5": "˩˨", "\u1dc8": "˧˦˧"}
 
+# Reads ˈ and ˌ as the next vowel's, and no edge of a syllable, and writes them before the syllable.
+VOWEL_TO_SYLLABLE = "vowel to syllable"
 STRESS_NOTATIONS = (
     *("before syllable", "before vowel", "accent", "digit", "digit without 0"),
     # Reads ˈ and ˌ wherever they are, and accents. New stress is written before the syllable.
     "any",
+    VOWEL_TO_SYLLABLE,
 )
 TONE_NOTATIONS = ("accent", "after syllable", "after vowel")
 STRESS_FEATURES = ("stress", "primary", "secondary")
@@ -74,6 +77,11 @@ class Marking:
         """The marks that a word may have as symbols of their own."""
         return [level.sign for level in self.levels if level.sign]
 
+    @property
+    def is_read_on_vowel(self) -> bool:
+        """Whether a stressed vowel is a symbol such as ˈa."""
+        return self.notation in ("before vowel", VOWEL_TO_SYLLABLE)
+
     def marked(self, vowel: str, level: int) -> str:
         """Return the symbol of an unmarked nucleus at a level."""
         mark = self.levels[level].mark
@@ -115,7 +123,7 @@ class Marking:
     def _stress_levels(self) -> Iterator[Level]:
         none, *degrees = (dict(zip(STRESS_FEATURES, v, strict=True)) for v in ("---", "++-", "+-+"))
         hidden = chr(_HIDDEN_STRESS) + chr(_HIDDEN_STRESS + 1)
-        kind = self.notation.split()[0] if self.notation != "before vowel" else "vowel"
+        kind = "vowel" if self.is_read_on_vowel else self.notation.split()[0]
         marks = {"vowel": STRESS_MARKS, "accent": ACUTE + GRAVE, "digit": "12"}.get(kind, hidden)
         signs = ("", "") if kind in ("accent", "digit") else STRESS_MARKS
         plain = {ACCENTED: "-"} if kind == "any" else {}

@@ -220,7 +220,7 @@ def test_an_interrupt_returns_the_best_so_far(monkeypatch, usual_ctrl_c, owner, 
 
 
 def test_an_interrupt_after_the_search_loses_nothing(monkeypatch, usual_ctrl_c, devoicing):
-    interrupt_before(monkeypatch, learner, "compile_phonology")
+    interrupt_before(monkeypatch, learner, "stated")
     assert str(fl.learn_lexicon(DEVOICING)) == str(devoicing)
 
 
@@ -239,7 +239,7 @@ def test_learning_in_another_thread(devoicing):
 
 def test_with_no_time_there_is_still_an_analysis():
     analysis = fl.learn_lexicon(DEVOICING, time_budget=1e-9)
-    missed = [morphemes for morphemes, form in DEVOICING if analysis(morphemes) != tuple(form)]
+    missed = [names for names, form in DEVOICING if analysis.regular([names]) != [tuple(form)]]
     assert missed and sorted(missed) == [exception.input for exception in analysis.exceptions]
     assert "whole budget" in str(analysis)
     with pytest.raises(fl.FstlearnError, match="positive number of seconds"):
@@ -284,7 +284,9 @@ def test_the_command(cli, tmp_path):
     arguments = ["learn-lexicon", table, "--predict", "--derivations"]
     facts = json.loads(cli(*arguments, "--new-stems", new, "-o", model, "--json").stdout)
     assert facts["lexicon"]["rat"] == list("nad") and facts["exceptions"] == []
-    assert {"morphemes": ["rat", "SG"], "form": list("nat")} in facts["predictions"]
+    assert (["rat", "SG"], list("nat")) in [
+        (x["morphemes"], x["form"]) for x in facts["predictions"]
+    ]
     assert cli("apply", model, input="cart-SG\n").stdout.strip() == "vos"
     printed = cli(*arguments).stdout
     assert all(part in printed for part in ("/klub/", "[klup]", "cart-SG  vos"))

@@ -4,6 +4,7 @@ import pytest
 
 import fstlearn as fl
 from fstlearn.lexicon import Paradigms
+from fstlearn.lexicon.given import Given
 from fstlearn.lexicon.nonconcatenative import with_devices
 
 STEMS = "gawap kirot prusa teleb bodan akit sumi drepo lanag ipon mutas tʰoli".split()  # noqa: SIM905
@@ -77,4 +78,4 @@ def test_a_plain_affix_or_a_copied_vowel_is_left_to_the_phonology(make):
     stems = "talu tapi somi rake tanu tabe".split()  # noqa: SIM905
     words = [((s, name), form) for s in stems for name, form in (("SG", s), ("PL", make(s)))]
     paradigms = Paradigms.from_pairs(words)
-    assert with_devices(paradigms, lambda given: given) is paradigms
+    assert with_devices(paradigms, Given(), lambda words: words) is paradigms

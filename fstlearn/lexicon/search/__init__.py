@@ -1,8 +1,11 @@
 """What the "rules" learner adds to the search for ordered rules in `induction.ordered`: morphemes.
 
+problem        the words as rules see them, with the forms and rules that the user has fixed
 allomorphs     a morpheme's shapes, and the candidate underlying forms made from them
 corpus         the words, and the pools in which candidates are tried on them
 segmentation   first lexicons, before any rule is known
 strategy       regrowing a grammar from other underlying forms
+listing        affixes with several listed forms, which `allomorphy` finds
+fitting        a grammar carried over to more words, or to all but some that are held out
 explaining     the orderings that matter, and rival analyses
 """

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from fstlearn.induction.findings import Ordering
-from fstlearn.induction.notation import as_block
 from fstlearn.induction.ordered.orderings import interactions, surfaces
 from fstlearn.induction.ordered.revisions import revisions
 from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, pack
 from fstlearn.lexicon.report import Rival
 from fstlearn.lexicon.search.corpus import CorpusScorer
-from fstlearn.segments import Alphabet
+from fstlearn.lexicon.search.problem import VARIANT, Problem
 
 _MAX_RIVALS = 5
 # Other underlying forms are of more interest than other contexts, so they may be further behind.
@@ -24,11 +23,12 @@ def orderings(scorer: CorpusScorer, hypothesis: Hypothesis) -> Iterator[Ordering
     corpus = scorer.corpus
     words = corpus.underlying_words(hypothesis.lexicon)
     for *pair, word in interactions(scorer.tables, hypothesis.rules, words, corpus.surfaces):
-        yield Ordering._make([*pair, tuple(corpus.names[m] for m in corpus.structures[word])])
+        names = (corpus.names[m].partition(VARIANT)[0] for m in corpus.structures[word])
+        yield Ordering._make([*pair, tuple(names)])
 
 
 def rivals(
-    scorer: CorpusScorer, best: Hypothesis, seen: Sequence[Hypothesis], alphabet: Alphabet
+    problem: Problem, scorer: CorpusScorer, best: Hypothesis, seen: Sequence[Hypothesis]
 ) -> list[Rival]:
     """Return analyses that derive what the best one does, but part from it on other words."""
     tables, words = scorer.tables, scorer.corpus.underlying_words(best.lexicon)
@@ -42,7 +42,7 @@ def rivals(
             theirs = pack(scorer.corpus.underlying_words(other.lexicon))
             if behaviour not in known and surfaces(tables, other.rules, theirs) == derived:
                 known.add(behaviour)
-                found.append(_as_rival(scorer, best, other, alphabet))
+                found.append(_as_rival(problem, scorer, best, other))
     return sorted(found)
 
 
@@ -68,14 +68,11 @@ def _spliced(words: Sequence[LabelString]) -> list[LabelString]:
     return [a[: random.randint(0, len(a))] + b[random.randint(0, len(b)) :] for a, b in pairs]
 
 
-def _as_rival(
-    scorer: CorpusScorer, best: Hypothesis, other: Hypothesis, alphabet: Alphabet
-) -> Rival:
-    inventory = scorer.inventory
+def _as_rival(problem: Problem, scorer: CorpusScorer, best: Hypothesis, other: Hypothesis) -> Rival:
     forms = sorted(
-        (name, alphabet.join(inventory.decode(map(ord, form)), spaced=True))
+        (name, problem.paradigms.alphabet.join(problem.spelt(form), spaced=True))
         for name, form, ours in zip(scorer.corpus.names, other.lexicon, best.lexicon, strict=True)
         if form != ours
     )
-    rules = tuple(str(as_block(rule, scorer.tables.code.catalogue)) for rule in other.rules)
+    rules = tuple(map(str, problem.blocks(other.rules)))
     return Rival(round(other.bits - best.bits, 1), tuple(forms), rules)

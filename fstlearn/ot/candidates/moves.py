@@ -22,10 +22,12 @@ from fstlearn.base.errors import FstlearnError
 from fstlearn.ot.candidates.prosody import Prosody
 from fstlearn.ot.candidates.violations import Marks, ViolationArcs
 from fstlearn.segments import BOUNDARY, Alphabet, quote
-from fstlearn.segments.markings import STRESS_NOTATIONS, Marking
+from fstlearn.segments.markings import STRESS_NOTATIONS, VOWEL_TO_SYLLABLE, Marking
 
 NOTHING = "∅"
-NOTATIONS = tuple(notation for notation in STRESS_NOTATIONS if notation != "any")
+NOTATIONS = tuple(
+    notation for notation in STRESS_NOTATIONS if notation not in ("any", VOWEL_TO_SYLLABLE)
+)
 
 State = TypeVar("State", bound=Hashable)
 

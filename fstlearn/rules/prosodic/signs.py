@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from fstlearn.rules.pattern import Element, Pattern
 from fstlearn.rules.rule import Block, Context, Rule
 from fstlearn.segments import BOUNDARY, SegmentClass
-from fstlearn.segments.markings import ACCENTED, Level, Marking
+from fstlearn.segments.markings import ACCENTED, VOWEL_TO_SYLLABLE, Level, Marking
 from fstlearn.segments.suprasegmentals import MarkedSegments
 from fstlearn.segments.syllables import DOT, ROLE_FEATURES
 from fstlearn.segments.words import STRESS_MARKS, TONE_LETTERS
@@ -28,7 +28,7 @@ def reading_blocks(marked: MarkedSegments) -> Iterator[Block]:
     if stress and stress.signs:
         onset, target = _any_but(vowels, *stress.signs), _having({"stress": "-"})
         rules = [_rule(target, _giving(x), _after(_of(x.sign), onset)) for x in _signed(stress)]
-        if stress.notation == "before vowel":
+        if stress.is_read_on_vowel:
             rules.append(_rule(_of(*stress.signs), None, _before(_any_but(vowels), vowels)))
         yield Block(tuple(rules))
     if tone and tone.signs:
@@ -46,7 +46,7 @@ def writing_blocks(marked: MarkedSegments, listed: Collection[str]) -> Iterator[
     if habits.tone and habits.tone.signs:
         yield _tone_letters(habits.tone, marked.syllabifier.nuclei)
     notation = habits.stress and habits.stress.notation
-    if habits.stress and notation in ("before syllable", "any"):
+    if habits.stress and notation in ("before syllable", "any", VOWEL_TO_SYLLABLE):
         yield from _stress_marks(habits.stress, marked.syllabifier.nuclei)
     if habits.stress and notation == "before vowel" and _are_marks_apart(listed):
         stressed = marked.table.members(_having({"stress": "+"}))

@@ -1,0 +1,217 @@
+"""The search for affixes whose forms are better listed than derived.
+
+Rules can turn /ka/ into [i], or sort nouns into declensions by accidents of their shape. So once
+the rules are found, affixes are tried with several forms. Listing one costs about as much as a
+short rule, so it wins only over rules that are long, or many, or leave exceptions.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from math import log2
+from typing import NamedTuple
+
+import numpy as np
+
+from fstlearn.base.arrays import Floats
+from fstlearn.induction.drafts import LEFT, RIGHT
+from fstlearn.induction.ordered import moves
+from fstlearn.induction.ordered.orderings import changed_words
+from fstlearn.induction.ordered.scoring import Drafts, LabelString, Lexicon, pack
+from fstlearn.lexicon.morphophonology import Words
+from fstlearn.lexicon.search.fitting import Fit, error_bits
+from fstlearn.lexicon.search.listing import Listing, neighbour, variant
+from fstlearn.lexicon.search.problem import Problem
+
+LISTED_FORM = 18.0
+# Fewer stems than this are exceptions, and no class or condition.
+_LEAST_STEMS = 3
+_MOST_FORMS, _MOST_CLASSES = 5, 8
+
+
+class _Split(NamedTuple):
+    """An affix's forms, the commonest first, and what each would cost in each of its words."""
+
+    affix: int
+    forms: list[LabelString]
+    bits: Floats
+
+
+class _Proposal(NamedTuple):
+    listing: Listing
+    forms: dict[str, LabelString]
+    bits: float
+    rules: Drafts
+
+
+def with_listed_forms(problem: Problem, words: Words, fit: Fit, first_cut: Lexicon) -> Fit | None:
+    """Return the shortest grammar with listed forms, if it beats `fit`."""
+    scorer, best = fit.scorer, fit.best
+    if not scorer.corpus.affixes:
+        return None
+    # A listing can save no more than the rules and the errors.
+    errors = error_bits(scorer, best.rules, scorer.corpus.pool(best.lexicon, None)).sum()
+    found, least, tried = None, best.bits, set()
+    for proposal in _proposals(fit, first_cut):
+        relabelled = proposal.listing.relabelled(words, proposal.forms)
+        key = tuple(relabelled), proposal.rules, tuple(proposal.forms.values())
+        if key in tried or proposal.bits > scorer.rule_bits(best.rules) + errors:
+            continue
+        tried.add(key)
+        other = problem.scorer(relabelled, scorer.budget)
+        lexicon = tuple(map(proposal.forms.__getitem__, other.corpus.names))
+        start = best._replace(rules=proposal.rules, lexicon=lexicon)
+        # Rules that did the listing's work must go before they can pull the forms back.
+        start = moves.polish(other, moves.polish(other.varied(open_slots=0), start, ()), ())
+        if start.bits + proposal.bits < least:
+            found = Fit(other, start, proposal.listing)
+            least = start.bits + proposal.bits
+    return found
+
+
+def _proposals(fit: Fit, first_cut: Lexicon) -> Iterator[_Proposal]:
+    corpus, (_, rules, lexicon) = fit.scorer.corpus, fit.best
+    trusted = fit.scorer.restrictions.trusted
+    changed = changed_words(fit.scorer.tables, rules, pack(corpus.underlying_words(lexicon)))
+    affixes = set(corpus.affixes)
+    general = tuple(
+        rule
+        for rule, words in zip(rules, changed, strict=True)
+        if rule.trusted or not affixes.intersection(*(corpus.structures[w] for w in words))
+    )
+    shortest = min(corpus.bases(lexicon), key=lambda base: sum(map(len, base)))
+    origins = [(lexicon, general), (lexicon, trusted), (shortest, trusted), (first_cut, trusted)]
+    for start, applied in dict.fromkeys(origins):
+        splits = list(_splits(fit, corpus.pinned(start), applied))
+        names = corpus.named(start)
+        shaped = [found for split in splits if (found := _by_shape(fit, start, split))]
+        groups = [[one] for one in shaped] + [shaped] * (len(shaped) > 1)
+        classes = _by_class(fit, splits)
+        groups += [[classes]] if classes else []
+        others = [x for x in splits if not any(corpus.names[x.affix] in y[0].sides for y in shaped)]
+        if shaped and (classes := _by_class(fit, others)):
+            groups.append([*shaped, classes])
+        for group in groups:
+            parts = [part.listing for part in group]
+            sides = {affix: side for part in parts for affix, side in part.sides.items()}
+            listing = parts[-1]._replace(
+                sides={name: sides[name] for name in corpus.names if name in sides},
+                shapes={affix: sets for part in parts for affix, sets in part.shapes.items()},
+            )
+            forms = names | {name: form for part in group for name, form in part.forms.items()}
+            yield _Proposal(listing, forms, sum(part.bits for part in group), rules)
+
+
+def _splits(fit: Fit, lexicon: Lexicon, rules: Drafts) -> Iterator[_Split]:
+    """Yield the affixes that several forms would serve better than one, given the other forms."""
+    scorer, corpus = fit.scorer, fit.scorer.corpus
+    for slot in range(1, len(corpus.slots)):
+        pool = scorer.pool(lexicon, slot)
+        bits, end = error_bits(scorer, rules, pool), 0
+        for affix, forms in pool.candidates().items():
+            start, end = end, end + len(forms) * len(corpus.words_of[affix])
+            costs = bits[start:end].reshape(len(forms), -1)
+            chosen = [int(costs.sum(axis=1).argmin())]
+            while len(chosen) < _MOST_FORMS:
+                gains = np.maximum(costs[chosen].min(axis=0) - costs, 0)
+                savings = gains.sum(axis=1) * (
+                    ((gains > 0) & (costs == 0)).sum(axis=1) >= _LEAST_STEMS
+                )
+                if savings.max() <= 0:
+                    break
+                chosen.append(int(savings.argmax()))
+            uses = Counter(costs[chosen].argmin(axis=0).tolist())
+            chosen = [chosen[at] for at, count in uses.most_common() if count >= _LEAST_STEMS]
+            if len(chosen) > 1:
+                yield _Split(affix, [forms[at] for at in chosen], costs[chosen])
+
+
+def _side(fit: Fit, affix: int) -> int:
+    corpus = fit.scorer.corpus
+    structure = corpus.structures[corpus.words_of[affix][0]]
+    return RIGHT if {*corpus.slots[0]} & {*structure[structure.index(affix) :]} else LEFT
+
+
+def _named(name: str, forms: Sequence[LabelString]) -> dict[str, LabelString]:
+    return {variant(name, number): form for number, form in enumerate(forms)}
+
+
+def _by_shape(fit: Fit, lexicon: Lexicon, split: _Split) -> _Proposal | None:
+    """Return the classes of neighbour that choose an affix's forms, unless those are too alike."""
+    corpus, catalogue = fit.scorer.corpus, fit.scorer.tables.code.catalogue
+    if all(_are_alike(fit, *pair) for pair in combinations(split.forms, 2)):
+        return None
+    side, name = _side(fit, split.affix), corpus.names[split.affix]
+    structures = [corpus.structures[word] for word in corpus.words_of[split.affix]]
+    labels = [neighbour([lexicon[m] for m in s], s.index(split.affix), side) for s in structures]
+    classes = catalogue.segment_classes
+    masks = np.array([[entry.labels >> x & 1 for x in labels] for entry in classes], np.bool_)
+    prices = np.array([entry.bits for entry in classes]) + LISTED_FORM
+    options = []
+    for usual in range(len(split.forms)):
+        costs, bits, cases = split.bits[usual], 0.0, list[tuple[int, int]]()
+        for other in (other for other in range(len(split.forms)) if other != usual):
+            savings = masks @ (costs - split.bits[other]) - prices
+            if savings[at := int(savings.argmax())] > 0:
+                costs = np.where(masks[at], split.bits[other], costs)
+                bits, cases = bits + prices[at], [(other, classes[at].labels), *cases]
+        options.append((costs.sum() + bits, usual, bits, cases))
+    _, usual, bits, cases = min(options)
+    forms = [split.forms[at] for at in (usual, *(other for other, _ in cases))]
+    listing = Listing({name: side}, {name: tuple(labels for _, labels in cases)})
+    return _Proposal(listing, _named(name, forms), bits, ()) if cases else None
+
+
+def _are_alike(fit: Fit, first: LabelString, second: LabelString) -> bool:
+    """Forms that differ only in the features of their vowels and consonants are phonology's."""
+    majors = fit.scorer.inventory.major_classes
+    shapes = ([[x >> ord(label) & 1 for x in majors] for label in form] for form in (first, second))
+    return next(shapes) == next(shapes)
+
+
+def _by_class(fit: Fit, splits: Sequence[_Split]) -> _Proposal | None:
+    """Return classes of stems, each of which takes one form of every affix."""
+    corpus, stems = fit.scorer.corpus, set(fit.scorer.corpus.slots[0])
+    costs: dict[int, dict[int, Floats]] = {}
+    for at, split in enumerate(splits):
+        for word, bits in zip(corpus.words_of[split.affix], split.bits.T, strict=True):
+            for stem in stems.intersection(corpus.structures[word]):
+                own = costs.setdefault(stem, {})
+                own[at] = own.get(at, 0) + bits
+    classes = _patterns([{at: int(x.argmin()) for at, x in own.items()} for own in costs.values()])
+    if len(classes) < 2:
+        return None
+    members = {
+        corpus.names[stem]: int(
+            np.argmin([sum(x[forms.get(at, 0)] for at, x in own.items()) for forms in classes])
+        )
+        for stem, own in costs.items()
+    }
+    names = {
+        at: corpus.names[split.affix]
+        for at, split in enumerate(splits)
+        if len({forms.get(at, 0) for forms in classes}) > 1
+    }
+    listing = Listing(
+        {name: _side(fit, splits[at].affix) for at, name in names.items()},
+        {},
+        tuple({name: forms.get(at, 0) for at, name in names.items()} for forms in classes),
+        members,
+    )
+    forms = {m: x for at, name in names.items() for m, x in _named(name, splits[at].forms).items()}
+    bits = sum(count * log2(len(members) / count) for count in Counter(members.values()).values())
+    return _Proposal(listing, forms, bits + LISTED_FORM * (len(classes) - 1), ())
+
+
+def _patterns(choices: list[dict[int, int]]) -> list[Mapping[int, int]]:
+    """Return the commonest ways in which stems choose forms. A stem with gaps may fit several."""
+    patterns: list[dict[int, int]] = []
+    sizes: Counter[int] = Counter()
+    counts = Counter(tuple(sorted(own.items())) for own in choices)
+    for own in sorted(counts, key=lambda own: (-len(own), -counts[own])):
+        fitting = (n for n, x in enumerate(patterns) if all(x.get(at, k) == k for at, k in own))
+        if (number := next(fitting, len(patterns))) == len(patterns):
+            patterns.append({})
+        patterns[number].update(own)
+        sizes[number] += counts[own]
+    return [patterns[n] for n, size in sizes.most_common(_MOST_CLASSES) if size >= _LEAST_STEMS]

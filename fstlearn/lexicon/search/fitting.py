@@ -1,0 +1,103 @@
+"""Rules and affixes carried over to other words: to more of them, or to all but some cells."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fstlearn.base.arrays import Floats
+from fstlearn.induction.budget import Budget
+from fstlearn.induction.inventory import BOUNDARY_LABEL
+from fstlearn.induction.ordered import kernels, moves
+from fstlearn.induction.ordered.orderings import surfaces
+from fstlearn.induction.ordered.residue import without_boundaries
+from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, LabelString, TrialPool, pack
+from fstlearn.lexicon.morphophonology import Words
+from fstlearn.lexicon.paradigms import Morphemes
+from fstlearn.lexicon.search.corpus import CorpusScorer
+from fstlearn.lexicon.search.listing import Listing
+from fstlearn.lexicon.search.problem import Problem
+from fstlearn.lexicon.search.segmentation import completed
+from fstlearn.segments import Word
+
+
+class Fit(NamedTuple):
+    """A grammar for the words of a scorer, whose affixes are named as `listing` chooses them."""
+
+    scorer: CorpusScorer
+    best: Hypothesis
+    listing: Listing
+
+    @property
+    def forms(self) -> dict[str, LabelString]:
+        """The underlying form of each morpheme, and of each listed allomorph."""
+        return self.scorer.corpus.named(self.best.lexicon)
+
+
+def carried_over(
+    problem: Problem, fit: Fit, words: Words, budget: Budget, rule_weight: float = 1.0
+) -> Fit:
+    """Find the stems of some words afresh, and their classes, keeping the rules and the affixes."""
+    stems = set(problem.paradigms.slots[0])
+    affixes = {name: form for name, form in fit.forms.items() if name not in stems}
+
+    def fitted(members: Mapping[str, int]) -> Fit:
+        listing, forms = fit.listing._replace(members=members), affixes
+        # Allomorphs that go by shape can be chosen only once there is a guess at the stems.
+        for _ in range(2 if listing.shapes else 1):
+            scorer = problem.scorer(listing.relabelled(words, forms), budget, rule_weight)
+            found = Fit(scorer, _with_stems(fit.best.rules, affixes, scorer), listing)
+            forms = affixes | found.forms
+        return found
+
+    classes = range(len(fit.listing.classes))
+    costs = [_stem_bits(fitted(dict.fromkeys(stems, number))) for number in classes]
+    members = {
+        stem: int(np.argmin([cost[stem] for cost in costs])) for cost in costs[:1] for stem in cost
+    }
+    return fitted(members)
+
+
+def refitted_forms(
+    problem: Problem, fit: Fit, budget: Budget, kept: Words, cells: list[Morphemes]
+) -> list[Word | None]:
+    """Predict some cells from the other words alone, as far as that can be done with no search.
+
+    Stems are found afresh. Then affixes are chosen again, and each rule is dropped if it no longer
+    pays, and made as simple as the remaining words allow.
+    """
+    scorer, start, listing = carried_over(problem, fit, kept, budget, fit.scorer.rule_weight)
+    best = moves.polish(scorer, start)
+    forms, joiner = fit.forms | scorer.corpus.named(best.lexicon), chr(BOUNDARY_LABEL)
+    words = [
+        joiner.join(filter(None, (forms.get(m) for m in listing.chosen(names, forms))))
+        for names in cells
+    ]
+    unknown = chr(problem.tables.inventory.unknown)
+    derived = surfaces(problem.tables, best.rules, pack(words))
+    return [None if unknown in form else problem.spelt(form) for form in derived]
+
+
+def error_bits(scorer: CorpusScorer, rules: Drafts, pool: TrialPool) -> Floats:
+    """Return what the errors of each of a pool's trials cost, after some rules."""
+    derived = without_boundaries(scorer.derive(rules, pool.inputs))
+    trials = kernels.Trials.of(derived, pool.outputs, np.zeros(len(derived)))
+    return kernels.error_bits(scorer.arrays, trials, scorer.prices)
+
+
+def _with_stems(
+    rules: Drafts, known: Mapping[str, LabelString], scorer: CorpusScorer
+) -> Hypothesis:
+    lexicon = completed(scorer, known)
+    has_new_affixes = any(scorer.corpus.names[m] not in known for m in scorer.corpus.affixes)
+    return scorer.varied(open_slots=None if has_new_affixes else 1).settle(rules, lexicon)
+
+
+def _stem_bits(fit: Fit) -> dict[str, float]:
+    """Return what each stem's form costs, in segments, and the errors in its words."""
+    corpus, lexicon = fit.scorer.corpus, fit.best.lexicon
+    bits = error_bits(fit.scorer, fit.best.rules, corpus.pool(lexicon, None))
+    sizes: Sequence[int] = [len(corpus.words_of[stem]) for stem in corpus.slots[0]]
+    parts = np.split(bits, np.cumsum(sizes))
+    pairs = zip(corpus.slots[0], parts, strict=False)
+    return {corpus.names[stem]: float(part.sum()) + len(lexicon[stem]) for stem, part in pairs}

@@ -1,0 +1,135 @@
+"""Affixes with several listed forms, chosen by the neighbouring segment or by the stem's class.
+
+To the search each form is a morpheme of its own. In the analysis the affix is one symbol, such as
+i~ka, which rules spell out before the phonology, and a stem's class is a symbol after it.
+"""
+
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import NamedTuple
+
+from fstlearn.induction.drafts import LEFT
+from fstlearn.lexicon.morphophonology import ALLOMORPHS, Words, class_mark
+from fstlearn.lexicon.paradigms import Morphemes
+from fstlearn.lexicon.search.problem import VARIANT, Problem
+from fstlearn.rules import Block, Context, Element, Pattern, Rule
+from fstlearn.rules.rule import NOTHING
+from fstlearn.segments import BOUNDARY, SegmentClass, Word
+
+_Forms = Mapping[str, str]
+
+
+class Listing(NamedTuple):
+    """How the forms of some affixes are chosen. They are numbered, and 0 is the usual one.
+
+    Attributes:
+        sides: The side of each of those affixes on which its stem is, from the stem outwards.
+        shapes: For some, the set of neighbours that calls for each form from 1. The first decides.
+        classes: For each class of stems, the commonest first, the form of each of the others.
+        members: The class of each stem.
+    """
+
+    sides: Mapping[str, int] = {}
+    shapes: Mapping[str, tuple[int, ...]] = {}
+    classes: tuple[Mapping[str, int], ...] = ()
+    members: Mapping[str, int] = {}
+
+    def chosen(self, names: Morphemes, forms: _Forms) -> Morphemes:
+        """Return a word's morphemes with each listed affix named as the form that it takes."""
+        chosen = list(names)
+        for affix, side in self.sides.items():
+            for at in (at for at, name in enumerate(names) if name == affix):
+                if affix in self.shapes:
+                    label = neighbour([forms.get(name, "") for name in chosen], at, side)
+                    fitting = (n for n, x in enumerate(self.shapes[affix], 1) if x >> label & 1)
+                else:
+                    classes = (self.members[name] for name in names if name in self.members)
+                    fitting = (self.classes[number][affix] for number in classes)
+                chosen[at] = variant(affix, next(fitting, 0))
+        return tuple(chosen)
+
+    def relabelled(self, words: Words, forms: _Forms) -> Words:
+        """Return words with their morphemes as they are `chosen`."""
+        return [(self.chosen(names, forms), form) for names, form in words] if self.sides else words
+
+
+class Statement(NamedTuple):
+    """A lexicon, its symbols that are no segments, the rules that spell those, and their gist."""
+
+    lexicon: dict[str, Word]
+    symbols: list[str]
+    blocks: list[Block]
+    notes: list[str]
+
+
+def variant(affix: str, number: int) -> str:
+    """Return the name of one of an affix's forms."""
+    return f"{affix}{VARIANT}{number}" if number else affix
+
+
+def neighbour(forms: list[str], at: int, side: int) -> int:
+    """Return the label next to one of a word's morphemes, or 0 at the edge."""
+    beside = "".join(forms[:at])[-1:] if side == LEFT else "".join(forms[at + 1 :])[:1]
+    return ord(beside or "\0")
+
+
+def stated(listing: Listing, problem: Problem, forms: _Forms) -> Statement:
+    """Return the lexicon and the first rules of an analysis with some forms."""
+    lexicon = {name: problem.spelt(form) for name, form in forms.items() if VARIANT not in name}
+    marks = [class_mark(number + 1) for number in range(1, len(listing.classes))]
+    symbols, by_class, by_shape, notes = list(marks), list[Block](), list[Block](), []
+    for stem, number in listing.members.items():
+        lexicon[stem] += tuple(marks[number - 1 : number] if number else ())
+    for affix, side in listing.sides.items():
+        cases = [
+            (problem.spelt(forms[variant(affix, number)]), condition, words)
+            for number, condition, words in _conditions(listing, affix, problem)
+            if variant(affix, number) in forms
+        ]
+        # The last form that any word has serves wherever the others do not.
+        *special, (usual, *_) = cases
+        spellings = dict.fromkeys("".join(x) or NOTHING for x in (usual, *(x for x, *_ in special)))
+        if len(spellings) == 1:
+            lexicon[affix] = usual
+            continue
+        names = (ALLOMORPHS.join(spellings) + "′" * primes for primes in count())
+        symbols.append(symbol := next(name for name in names if name not in symbols))
+        lexicon[affix] = (symbol,)
+        (by_shape if affix in listing.shapes else by_class).extend(
+            _spelling(symbol, side, form, condition)
+            for form, condition, _ in (*special, (usual, (), ""))
+        )
+        told = [f"/{_text(problem, form)}/ {words}" for form, _, words in special]
+        notes.append(f"{affix} is listed: {', '.join(told)}, and else /{_text(problem, usual)}/.")
+    erasing = [Block((Rule(Pattern.of(SegmentClass.of(*marks)), ()),))] if marks else []
+    return Statement(lexicon, symbols, [*by_class, *erasing, *by_shape], notes)
+
+
+def _conditions(
+    listing: Listing, affix: str, problem: Problem
+) -> Iterator[tuple[int, tuple[Element, ...], str]]:
+    """Yield each form's number, and its context, read away from the affix and put into words."""
+    catalogue, inventory = problem.tables.code.catalogue, problem.tables.inventory
+    where = "after" if listing.sides[affix] == LEFT else "before"
+    for number, labels in enumerate(listing.shapes.get(affix, ()), 1):
+        segments = catalogue.describe(labels, inventory.segments).segments
+        yield number, (Element(segments),), f"{where} {segments}"
+    numbers = [forms[affix] for forms in listing.classes if affix in forms]
+    for number in sorted(set(numbers) - {*numbers[:1]}):
+        marks = [class_mark(n) for n, own in enumerate(numbers, 1) if own == number]
+        context = Element(SegmentClass(), "*"), Element(SegmentClass.of(*marks))
+        yield number, context, f"in class {' or '.join(marks)}"
+    yield next(iter(numbers), 0), (), ""
+
+
+def _spelling(symbol: str, side: int, form: Word, outwards: tuple[Element, ...]) -> Block:
+    """An empty form takes its boundary with it, as an empty morpheme has none."""
+    target = [symbol, *[BOUNDARY] * (not form)][::side]
+    pattern = Pattern(outwards[::side])
+    contexts = (Context(left=pattern) if side == LEFT else Context(right=pattern),) * bool(outwards)
+    change = tuple(map(SegmentClass.of, form))
+    return Block((Rule(Pattern.of(*map(SegmentClass.of, target)), change, contexts),))
+
+
+def _text(problem: Problem, form: Word) -> str:
+    return problem.paradigms.alphabet.join(form, spaced=True) or NOTHING
