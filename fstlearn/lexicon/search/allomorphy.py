@@ -41,7 +41,6 @@ class _Proposal(NamedTuple):
     listing: Listing
     forms: dict[str, LabelString]
     bits: float
-    rules: Drafts
 
 
 def with_listed_forms(problem: Problem, words: Words, fit: Fit, first_cut: Lexicon) -> Fit | None:
@@ -49,20 +48,21 @@ def with_listed_forms(problem: Problem, words: Words, fit: Fit, first_cut: Lexic
     scorer, best = fit.scorer, fit.best
     if not scorer.corpus.affixes:
         return None
-    # A listing can save no more than the rules and the errors.
-    errors = error_bits(scorer, best.rules, scorer.corpus.pool(best.lexicon, None)).sum()
     found, least, tried = None, best.bits, set()
     for proposal in _proposals(fit, first_cut):
         relabelled = proposal.listing.relabelled(words, proposal.forms)
-        key = tuple(relabelled), proposal.rules, tuple(proposal.forms.values())
-        if key in tried or proposal.bits > scorer.rule_bits(best.rules) + errors:
+        key = tuple(relabelled), tuple(proposal.forms.values())
+        if key in tried:
             continue
         tried.add(key)
         other = problem.scorer(relabelled, scorer.budget)
         lexicon = tuple(map(proposal.forms.__getitem__, other.corpus.names))
-        start = best._replace(rules=proposal.rules, lexicon=lexicon)
+        held = other.varied(open_slots=0)
+        if held.pool(lexicon, 0).fixed_bits + proposal.bits > least:
+            continue
+        start = best._replace(lexicon=lexicon)
         # Rules that did the listing's work must go before they can pull the forms back.
-        start = moves.polish(other, moves.polish(other.varied(open_slots=0), start, ()), ())
+        start = moves.polish(other, moves.polish(held, start, ()), ())
         if start.bits + proposal.bits < least:
             found = Fit(other, start, proposal.listing)
             least = start.bits + proposal.bits
@@ -99,7 +99,7 @@ def _proposals(fit: Fit, first_cut: Lexicon) -> Iterator[_Proposal]:
                 shapes={affix: sets for part in parts for affix, sets in part.shapes.items()},
             )
             forms = names | {name: form for part in group for name, form in part.forms.items()}
-            yield _Proposal(listing, forms, sum(part.bits for part in group), rules)
+            yield _Proposal(listing, forms, sum(part.bits for part in group))
 
 
 def _splits(fit: Fit, lexicon: Lexicon, rules: Drafts) -> Iterator[_Split]:
@@ -159,7 +159,7 @@ def _by_shape(fit: Fit, lexicon: Lexicon, split: _Split) -> _Proposal | None:
     _, usual, bits, cases = min(options)
     forms = [split.forms[at] for at in (usual, *(other for other, _ in cases))]
     listing = Listing({name: side}, {name: tuple(labels for _, labels in cases)})
-    return _Proposal(listing, _named(name, forms), bits, ()) if cases else None
+    return _Proposal(listing, _named(name, forms), bits) if cases else None
 
 
 def _are_alike(fit: Fit, first: LabelString, second: LabelString) -> bool:
@@ -200,7 +200,7 @@ def _by_class(fit: Fit, splits: Sequence[_Split]) -> _Proposal | None:
     )
     forms = {m: x for at, name in names.items() for m, x in _named(name, splits[at].forms).items()}
     bits = sum(count * log2(len(members) / count) for count in Counter(members.values()).values())
-    return _Proposal(listing, forms, bits + LISTED_FORM * (len(classes) - 1), ())
+    return _Proposal(listing, forms, bits + LISTED_FORM * (len(classes) - 1))
 
 
 def _patterns(choices: list[dict[int, int]]) -> list[Mapping[int, int]]:
