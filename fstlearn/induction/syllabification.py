@@ -115,7 +115,7 @@ class _Aligned:
         costs, is_vowel = [], self._levels > 0
         # Weight would otherwise stand in for whatever goes with these.
         others = weights == SUPERHEAVY, np.diff(owners, prepend=-1) > 0
-        for window, other in product(_WINDOWS, (0, *others)):
+        for window, other in product(_WINDOWS, (np.zeros(len(nuclei), np.bool_), *others)):
             contexts = np.zeros(len(numbers), np.int64)
             contexts[nuclei] = other
             for step in window:
