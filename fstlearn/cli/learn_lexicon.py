@@ -27,7 +27,7 @@ from fstlearn.cli.tables import (
 if TYPE_CHECKING:
     from fstlearn.lexicon import Analysis
     from fstlearn.lexicon.inflection.inflector import Inflector
-    from fstlearn.lexicon.trust import HeldOut
+    from fstlearn.lexicon.trust import HeldOutCells
 
 
 @click.command("learn-lexicon", short_help="Learn underlying forms and rules from paradigms.")
@@ -165,7 +165,7 @@ def _facts(analysis: "Analysis", derivations: bool, predict: bool) -> dict[str, 
     return facts
 
 
-def _held_out_facts(analysis: "Analysis", held_out: "HeldOut") -> dict[str, object]:
+def _held_out_facts(analysis: "Analysis", held_out: "HeldOutCells") -> dict[str, object]:
     return {
         "right": held_out.right,
         "tested": len(held_out.cells),

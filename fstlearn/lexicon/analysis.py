@@ -19,7 +19,7 @@ from fstlearn.lexicon.morphophonology import COPY, Morphophonology, Words
 from fstlearn.lexicon.paradigms import Entry, Morphemes, Paradigms
 from fstlearn.lexicon.predictions import predict
 from fstlearn.lexicon.report import Rival
-from fstlearn.lexicon.trust import HeldOut, Prediction, support
+from fstlearn.lexicon.trust import HeldOutCells, PredictedForm, support
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.rules import RuleSystem
 from fstlearn.rules.rule import PlacedRule
@@ -51,7 +51,7 @@ class Analysis(Grammar, Morphophonology):
         fixed: Iterable[str] = (),
         orderings: Iterable[Ordering] = (),
         rivals: Iterable[Rival] = (),
-        held_out: HeldOut | None = None,
+        held_out: HeldOutCells | None = None,
         notes: Iterable[str] = (),
         lists_exceptions: bool = True,
     ) -> None:
@@ -109,7 +109,7 @@ class Analysis(Grammar, Morphophonology):
         forms = zip(gaps, self.apply_all(gaps), strict=True)
         return {names: form for names, form in forms if form is not None}
 
-    def predict(self, *words: WordLike) -> list[Prediction]:
+    def predict(self, *words: WordLike) -> list[PredictedForm]:
         """Return the forms of some words, or else of every gap, with the reasons to doubt each.
 
         Raises:
@@ -139,7 +139,7 @@ class Analysis(Grammar, Morphophonology):
             lexicon = {**self.lexicon, **wider._inferred(_new_words(paradigms, self.paradigms))}
         return Analysis(lexicon, wider.phonology, paradigms, **self._facts(rivals=()))
 
-    def with_held_out(self, held_out: HeldOut) -> "Analysis":
+    def with_held_out(self, held_out: HeldOutCells) -> "Analysis":
         """Return the same analysis with another test of it."""
         facts = self._facts(held_out=held_out)
         return Analysis(self.lexicon, self.phonology, self.paradigms, **facts)
@@ -231,8 +231,10 @@ class Analysis(Grammar, Morphophonology):
         )
 
 
-def _read_held_out(cells: Iterable[Any], misses: Iterable[Any], is_relearned: bool) -> HeldOut:
-    return HeldOut(tuple(map(tuple, cells)), tuple(read_mismatches(misses)), bool(is_relearned))
+def _read_held_out(cells: Iterable[Any], misses: Iterable[Any], is_relearned: bool) -> HeldOutCells:
+    return HeldOutCells(
+        tuple(map(tuple, cells)), tuple(read_mismatches(misses)), bool(is_relearned)
+    )
 
 
 def compile_phonology(rules: RuleSystem, paradigms: Paradigms) -> Grammar:

@@ -12,7 +12,7 @@ from fstlearn.segments import BOUNDARY, Word, WordLike
 
 Words = Sequence[tuple[Morphemes, Word]]
 # A word's morphemes, with None for its stem.
-Frame = tuple[str | None, ...]
+AffixFrame = tuple[str | None, ...]
 
 # In an affix, this stands for a copy of the whole stem.
 COPY = "⟨stem⟩"
@@ -52,7 +52,7 @@ class Morphophonology:
         return frozenset(self.paradigms.slots[0])
 
     @cached_property
-    def frames(self) -> set[Frame]:
+    def frames(self) -> set[AffixFrame]:
         """The sets of affixes that the data has."""
         return {self.frame(names) for names, _ in self.paradigms.words}
 
@@ -63,11 +63,11 @@ class Morphophonology:
         pairs = Counter(pair for stem in stems for pair in pairwise(stem))
         return pairs, Counter(symbol for stem in stems for symbol in stem[1:])
 
-    def frame(self, names: Morphemes) -> Frame:
+    def frame(self, names: Morphemes) -> AffixFrame:
         """Return a word without its stem."""
         return tuple(None if name in self.stems else name for name in names)
 
-    def cells(self, frames: Iterable[Frame]) -> set[Morphemes]:
+    def cells(self, frames: Iterable[AffixFrame]) -> set[Morphemes]:
         """Return every stem with each of some sets of affixes."""
         return {tuple(name or stem for name in frame) for frame in frames for stem in self.stems}
 

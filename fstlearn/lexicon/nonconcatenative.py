@@ -30,7 +30,7 @@ from fstlearn.lexicon.inflection.parsing import Triple, parse
 from fstlearn.lexicon.inflection.wording import exponent_name
 from fstlearn.lexicon.morphophonology import COPY, Morphophonology
 from fstlearn.lexicon.paradigms import Morphemes, Paradigms
-from fstlearn.lexicon.trust import HeldOut
+from fstlearn.lexicon.trust import HeldOutCells
 from fstlearn.rules import RuleSystem, parse_rules
 from fstlearn.segments import BOUNDARY, Word, quote
 
@@ -178,9 +178,9 @@ def _joined(
     )
 
 
-def _also_held_out(plain: Analysis, whole: Morphophonology) -> HeldOut:
+def _also_held_out(plain: Analysis, whole: Morphophonology) -> HeldOutCells:
     """The words with a device had no part in choosing the stems or the phonology."""
-    cells, misses, _ = plain.held_out or HeldOut((), ())
+    cells, misses, _ = plain.held_out or HeldOutCells((), ())
     searched = {names for names, _ in plain.paradigms.words}
     words = {
         names: form
@@ -189,7 +189,7 @@ def _also_held_out(plain: Analysis, whole: Morphophonology) -> HeldOut:
     }
     outcomes = map(Mismatch, words, words.values(), whole.regular(words))
     wrong = (x for x in outcomes if x.expected != x.actual)
-    return HeldOut(tuple(sorted([*cells, *words])), (*misses, *wrong))
+    return HeldOutCells(tuple(sorted([*cells, *words])), (*misses, *wrong))
 
 
 def _columns(paradigms: Paradigms) -> _FormsByCell:

@@ -12,7 +12,7 @@ from fstlearn.lexicon.inference import likely_forms
 from fstlearn.lexicon.morphophonology import Morphophonology
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.report import Rival, rule_lines
-from fstlearn.lexicon.trust import HeldOut, Prediction, Support, changed_words
+from fstlearn.lexicon.trust import HeldOutCells, PredictedForm, Support, changed_words
 from fstlearn.rules import parse_rules
 from fstlearn.rules.syntax.printer import rule_file_text
 from fstlearn.segments import Word
@@ -24,10 +24,10 @@ def predict(
     analysis: Morphophonology,
     forms: dict[Morphemes, Word],
     support: Sequence[Support],
-    held_out: HeldOut | None,
+    held_out: HeldOutCells | None,
     rivals: Sequence[Rival],
     exceptions: Sequence[Mismatch],
-) -> list[Prediction]:
+) -> list[PredictedForm]:
     """Return some words' forms with what the data says against them. Attested ones have nothing."""
     attested = {names for names, _ in analysis.paradigms.words}
     gaps = [names for names in forms if names not in attested]
@@ -40,11 +40,11 @@ def predict(
         for names in changed if support[number - 1].is_weak else ():
             weak[names].append(number)
     irregular = analysis.stems.intersection(m for names, *_ in exceptions for m in names)
-    cells, misses, _ = held_out or HeldOut((), ())
+    cells, misses, _ = held_out or HeldOutCells((), ())
     tested = Counter(map(analysis.frame, cells))
     right = tested - Counter(analysis.frame(names) for names, *_ in misses)
     return [
-        Prediction(
+        PredictedForm(
             names,
             form,
             tuple(others[names][:_MOST_RIVALS]),

@@ -15,7 +15,7 @@ from fstlearn.induction.notation import ERASE_BOUNDARIES
 from fstlearn.lexicon.copying import without_shared_ends
 from fstlearn.lexicon.morphophonology import Morphophonology
 from fstlearn.lexicon.paradigms import Morphemes
-from fstlearn.lexicon.trust import HeldOut, Prediction, Support
+from fstlearn.lexicon.trust import HeldOutCells, PredictedForm, Support
 from fstlearn.rules import derive
 from fstlearn.segments import Word
 
@@ -98,7 +98,7 @@ def derivations_by_stem(analysis: Morphophonology) -> str:
     return _indented("Derivations", "\n\n".join(tables))
 
 
-def predictions(analysis: Morphophonology, predicted: Sequence[Prediction]) -> str:
+def predictions(analysis: Morphophonology, predicted: Sequence[PredictedForm]) -> str:
     """Return the form of each gap in the data, how like cells fared, and any reasons for doubt."""
     rows = []
     for names, form, rivals, weak_rules, is_stem_irregular, right, tested in predicted:
@@ -117,7 +117,7 @@ def _indented(title: str, body: str) -> str:
 def sections(
     analysis: Morphophonology,
     support: Sequence[Support],
-    held_out: HeldOut | None,
+    held_out: HeldOutCells | None,
     orderings: Sequence[Ordering],
     exceptions: Sequence[Mismatch],
     rivals: Sequence[Rival],
@@ -148,7 +148,7 @@ def _evidence(support: Support) -> str:
     return f"% {'WEAK: ' * support.is_weak}{counts}{only}" + f": {names}" * bool(names)
 
 
-def _held_out(analysis: Morphophonology, held_out: HeldOut) -> Iterator[tuple[str]]:
+def _held_out(analysis: Morphophonology, held_out: HeldOutCells) -> Iterator[tuple[str]]:
     how = (
         "each predicted by a new search without it"
         if held_out.is_relearned

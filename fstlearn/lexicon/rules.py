@@ -29,12 +29,12 @@ from fstlearn.lexicon.nonconcatenative import with_devices
 from fstlearn.lexicon.paradigms import Morphemes, Paradigms
 from fstlearn.lexicon.search.allomorphy import with_listed_forms
 from fstlearn.lexicon.search.explaining import orderings, rivals
-from fstlearn.lexicon.search.fitting import Fit, carried_over, refitted_forms
-from fstlearn.lexicon.search.listing import Listing, stated
-from fstlearn.lexicon.search.problem import Problem
+from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over, refitted_forms
+from fstlearn.lexicon.search.listing import Allomorphy, stated
+from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.segmentation import first_lexicons
 from fstlearn.lexicon.search.strategy import LexiconSearch
-from fstlearn.lexicon.trust import HeldOut, held_out
+from fstlearn.lexicon.trust import HeldOutCells, held_out
 from fstlearn.segments import Word, WordLike
 
 DEFAULT_SECONDS = 60.0
@@ -75,7 +75,7 @@ def learn_rules(
     given = Given.of(paradigms, lexicon, trusted)
 
     def learn(words: Paradigms, is_tested: bool) -> Analysis:
-        budget, problem = Budget(time_budget, DEFAULT_SECONDS), Problem(words, given)
+        budget, problem = Budget(time_budget, DEFAULT_SECONDS), ParadigmProblem(words, given)
         with budget.interruptible():
             with budget.shown(progress):
                 fit, seen = _search(problem, budget)
@@ -112,7 +112,7 @@ def _check_size(paradigms: Paradigms) -> None:
             raise BudgetError(f"There are {count:,} {things}, and the limit is {limit:,}. {remedy}")
 
 
-def _search(problem: Problem, budget: Budget) -> tuple[Fit, list[Hypothesis]]:
+def _search(problem: ParadigmProblem, budget: Budget) -> tuple[FittedGrammar, list[Hypothesis]]:
     """Return the best grammar, and others that were met on the way."""
     words = _sample(problem, _SEARCHED_WORDS)
     small = problem.scorer(words, budget)
@@ -121,7 +121,7 @@ def _search(problem: Problem, budget: Budget) -> tuple[Fit, list[Hypothesis]]:
     stems_only, cuts = small.varied(open_slots=1), first_lexicons(small, _FIRST_LEXICONS)
     search = LexiconSearch(small, [stems_only.settle(problem.trusted, cut) for cut in cuts])
     search.explore()
-    fit = Fit(small, search.best, Listing())
+    fit = FittedGrammar(small, search.best, Allomorphy())
     # Rules that mimic a listing can use up any budget, so listing has work of its own.
     limit, budget.limit = (
         budget.limit,
@@ -146,7 +146,7 @@ def _search(problem: Problem, budget: Budget) -> tuple[Fit, list[Hypothesis]]:
     return fit._replace(best=search.best._replace(rules=rules)), search.seen
 
 
-def _sample(problem: Problem, size: int) -> Words:
+def _sample(problem: ParadigmProblem, size: int) -> Words:
     """Return about `size` words: whole paradigms, among which every affix has a few words."""
     words, paradigms = problem.words, problem.paradigms
     if len(words) <= size:
@@ -170,13 +170,16 @@ def _sample(problem: Problem, size: int) -> Words:
     return [words[index] for index in chosen]
 
 
-def _held_out(problem: Problem, fit: Fit) -> HeldOut:
+def _held_out(problem: ParadigmProblem, fit: FittedGrammar) -> HeldOutCells:
     predict = partial(refitted_forms, problem, fit, Budget(None, _REFITTING_SECONDS))
     return held_out(_sample(problem, _CHECKED_WORDS), problem.paradigms.slots[0], predict)
 
 
 def _analysis(
-    problem: Problem, fit: Fit, seen: list[Hypothesis], tested: HeldOut | None
+    problem: ParadigmProblem,
+    fit: FittedGrammar,
+    seen: list[Hypothesis],
+    tested: HeldOutCells | None,
 ) -> Analysis:
     scorer, best, budget = fit.scorer, fit.best, fit.scorer.budget
     notes = budget.notes

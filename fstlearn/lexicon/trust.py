@@ -35,7 +35,7 @@ class Support(NamedTuple):
         return self.stems <= _FEW_STEMS
 
 
-class HeldOut(NamedTuple):
+class HeldOutCells(NamedTuple):
     """The cells that were each predicted without their own form, and those that came out wrong.
 
     If `is_relearned`, the predictions are of whole new searches. Otherwise they are of the
@@ -62,7 +62,7 @@ class HeldOut(NamedTuple):
         return f"{self.right:,} of {len(self.cells):,}, {100 * self.right // len(self.cells)}%"
 
 
-class Prediction(NamedTuple):
+class PredictedForm(NamedTuple):
     """The form of a word, and the reasons to doubt it.
 
     Attributes:
@@ -87,7 +87,7 @@ def held_out(
     stems: Collection[str],
     predict: Callable[[Words, list[Morphemes]], Sequence[Word | None]],
     is_relearned: bool = False,
-) -> HeldOut:
+) -> HeldOutCells:
     """Cross-validate. `predict` takes the words that are kept, and the cells that are not."""
     cells, misses = [], []
     forms: dict[Morphemes, list[Word]] = {}
@@ -99,7 +99,7 @@ def held_out(
         cells += fold
         for names, guess in zip(fold, predict(kept, fold), strict=True):
             misses += [Mismatch(names, forms[names][0], guess)] * (guess not in forms[names])
-    return HeldOut(tuple(sorted(cells)), tuple(sorted(misses)), is_relearned)
+    return HeldOutCells(tuple(sorted(cells)), tuple(sorted(misses)), is_relearned)
 
 
 def _folds(cells: list[Morphemes], stems: Collection[str]) -> Iterator[list[Morphemes]]:

@@ -1,7 +1,7 @@
 """The search for affixes whose forms are better listed than derived.
 
 Rules can turn /ka/ into [i], or sort nouns into declensions by accidents of their shape. So once
-the rules are found, affixes are tried with several forms. Listing one costs about as much as a
+the rules are found, affixes are tried with several forms. Allomorphy one costs about as much as a
 short rule, so it wins only over rules that are long, or many, or leave exceptions.
 """
 
@@ -19,9 +19,9 @@ from fstlearn.induction.ordered import moves
 from fstlearn.induction.ordered.orderings import changed_words
 from fstlearn.induction.ordered.scoring import Drafts, LabelString, Lexicon, pack
 from fstlearn.lexicon.morphophonology import Words
-from fstlearn.lexicon.search.fitting import Fit, error_bits
-from fstlearn.lexicon.search.listing import Listing, neighbour, variant
-from fstlearn.lexicon.search.problem import Problem
+from fstlearn.lexicon.search.fitting import FittedGrammar, error_bits
+from fstlearn.lexicon.search.listing import Allomorphy, neighbour, variant
+from fstlearn.lexicon.search.problem import ParadigmProblem
 
 LISTED_FORM = 18.0
 # Fewer stems than this are exceptions, and no class or condition.
@@ -29,7 +29,7 @@ _LEAST_STEMS = 3
 _MOST_FORMS, _MOST_CLASSES = 5, 8
 
 
-class _Split(NamedTuple):
+class _Alternants(NamedTuple):
     """An affix's forms, the commonest first, and what each would cost in each of its words."""
 
     affix: int
@@ -38,12 +38,14 @@ class _Split(NamedTuple):
 
 
 class _Proposal(NamedTuple):
-    listing: Listing
+    listing: Allomorphy
     forms: dict[str, LabelString]
     bits: float
 
 
-def with_listed_forms(problem: Problem, words: Words, fit: Fit, first_cut: Lexicon) -> Fit | None:
+def with_listed_forms(
+    problem: ParadigmProblem, words: Words, fit: FittedGrammar, first_cut: Lexicon
+) -> FittedGrammar | None:
     """Return the shortest grammar with listed forms, if it beats `fit`."""
     scorer, best = fit.scorer, fit.best
     if not scorer.corpus.affixes:
@@ -64,12 +66,12 @@ def with_listed_forms(problem: Problem, words: Words, fit: Fit, first_cut: Lexic
         # Rules that did the listing's work must go before they can pull the forms back.
         start = moves.polish(other, moves.polish(held, start, ()), ())
         if start.bits + proposal.bits < least:
-            found = Fit(other, start, proposal.listing)
+            found = FittedGrammar(other, start, proposal.listing)
             least = start.bits + proposal.bits
     return found
 
 
-def _proposals(fit: Fit, first_cut: Lexicon) -> Iterator[_Proposal]:
+def _proposals(fit: FittedGrammar, first_cut: Lexicon) -> Iterator[_Proposal]:
     corpus, (_, rules, lexicon) = fit.scorer.corpus, fit.best
     trusted = fit.scorer.restrictions.trusted
     changed = changed_words(fit.scorer.tables, rules, pack(corpus.underlying_words(lexicon)))
@@ -102,7 +104,7 @@ def _proposals(fit: Fit, first_cut: Lexicon) -> Iterator[_Proposal]:
             yield _Proposal(listing, forms, sum(part.bits for part in group))
 
 
-def _splits(fit: Fit, lexicon: Lexicon, rules: Drafts) -> Iterator[_Split]:
+def _splits(fit: FittedGrammar, lexicon: Lexicon, rules: Drafts) -> Iterator[_Alternants]:
     """Yield the affixes that several forms would serve better than one, given the other forms."""
     scorer, corpus = fit.scorer, fit.scorer.corpus
     for slot in range(1, len(corpus.slots)):
@@ -123,10 +125,10 @@ def _splits(fit: Fit, lexicon: Lexicon, rules: Drafts) -> Iterator[_Split]:
             uses = Counter(costs[chosen].argmin(axis=0).tolist())
             chosen = [chosen[at] for at, count in uses.most_common() if count >= _LEAST_STEMS]
             if len(chosen) > 1:
-                yield _Split(affix, [forms[at] for at in chosen], costs[chosen])
+                yield _Alternants(affix, [forms[at] for at in chosen], costs[chosen])
 
 
-def _side(fit: Fit, affix: int) -> int:
+def _side(fit: FittedGrammar, affix: int) -> int:
     corpus = fit.scorer.corpus
     structure = corpus.structures[corpus.words_of[affix][0]]
     return RIGHT if {*corpus.slots[0]} & {*structure[structure.index(affix) :]} else LEFT
@@ -136,7 +138,7 @@ def _named(name: str, forms: Sequence[LabelString]) -> dict[str, LabelString]:
     return {variant(name, number): form for number, form in enumerate(forms)}
 
 
-def _by_shape(fit: Fit, lexicon: Lexicon, split: _Split) -> _Proposal | None:
+def _by_shape(fit: FittedGrammar, lexicon: Lexicon, split: _Alternants) -> _Proposal | None:
     """Return the classes of neighbour that choose an affix's forms, unless those are too alike."""
     corpus, catalogue = fit.scorer.corpus, fit.scorer.tables.code.catalogue
     if all(_are_alike(fit, *pair) for pair in combinations(split.forms, 2)):
@@ -158,18 +160,18 @@ def _by_shape(fit: Fit, lexicon: Lexicon, split: _Split) -> _Proposal | None:
         options.append((costs.sum() + bits, usual, bits, cases))
     _, usual, bits, cases = min(options)
     forms = [split.forms[at] for at in (usual, *(other for other, _ in cases))]
-    listing = Listing({name: side}, {name: tuple(labels for _, labels in cases)})
+    listing = Allomorphy({name: side}, {name: tuple(labels for _, labels in cases)})
     return _Proposal(listing, _named(name, forms), bits) if cases else None
 
 
-def _are_alike(fit: Fit, first: LabelString, second: LabelString) -> bool:
+def _are_alike(fit: FittedGrammar, first: LabelString, second: LabelString) -> bool:
     """Forms that differ only in the features of their vowels and consonants are phonology's."""
     majors = fit.scorer.inventory.major_classes
     shapes = ([[x >> ord(label) & 1 for x in majors] for label in form] for form in (first, second))
     return next(shapes) == next(shapes)
 
 
-def _by_class(fit: Fit, splits: Sequence[_Split]) -> _Proposal | None:
+def _by_class(fit: FittedGrammar, splits: Sequence[_Alternants]) -> _Proposal | None:
     """Return classes of stems, each of which takes one form of every affix."""
     corpus, stems = fit.scorer.corpus, set(fit.scorer.corpus.slots[0])
     costs: dict[int, dict[int, Floats]] = {}
@@ -192,7 +194,7 @@ def _by_class(fit: Fit, splits: Sequence[_Split]) -> _Proposal | None:
         for at, split in enumerate(splits)
         if len({forms.get(at, 0) for forms in classes}) > 1
     }
-    listing = Listing(
+    listing = Allomorphy(
         {name: _side(fit, splits[at].affix) for at, name in names.items()},
         {},
         tuple({name: forms.get(at, 0) for at, name in names.items()} for forms in classes),

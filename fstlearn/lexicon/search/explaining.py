@@ -9,7 +9,7 @@ from fstlearn.induction.ordered.revisions import revisions
 from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, pack
 from fstlearn.lexicon.report import Rival
 from fstlearn.lexicon.search.corpus import CorpusScorer
-from fstlearn.lexicon.search.problem import VARIANT, Problem
+from fstlearn.lexicon.search.problem import VARIANT, ParadigmProblem
 
 _MAX_RIVALS = 5
 # Other underlying forms are of more interest than other contexts, so they may be further behind.
@@ -28,7 +28,7 @@ def orderings(scorer: CorpusScorer, hypothesis: Hypothesis) -> Iterator[Ordering
 
 
 def rivals(
-    problem: Problem, scorer: CorpusScorer, best: Hypothesis, seen: Sequence[Hypothesis]
+    problem: ParadigmProblem, scorer: CorpusScorer, best: Hypothesis, seen: Sequence[Hypothesis]
 ) -> list[Rival]:
     """Return analyses that derive what the best one does, but part from it on other words."""
     tables, words = scorer.tables, scorer.corpus.underlying_words(best.lexicon)
@@ -68,7 +68,9 @@ def _spliced(words: Sequence[LabelString]) -> list[LabelString]:
     return [a[: random.randint(0, len(a))] + b[random.randint(0, len(b)) :] for a, b in pairs]
 
 
-def _as_rival(problem: Problem, scorer: CorpusScorer, best: Hypothesis, other: Hypothesis) -> Rival:
+def _as_rival(
+    problem: ParadigmProblem, scorer: CorpusScorer, best: Hypothesis, other: Hypothesis
+) -> Rival:
     forms = sorted(
         (name, problem.paradigms.alphabet.join(problem.spelt(form), spaced=True))
         for name, form, ours in zip(scorer.corpus.names, other.lexicon, best.lexicon, strict=True)

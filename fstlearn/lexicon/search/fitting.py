@@ -15,18 +15,18 @@ from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, LabelString, 
 from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.search.corpus import CorpusScorer
-from fstlearn.lexicon.search.listing import Listing
-from fstlearn.lexicon.search.problem import Problem
+from fstlearn.lexicon.search.listing import Allomorphy
+from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.segmentation import completed
 from fstlearn.segments import Word
 
 
-class Fit(NamedTuple):
+class FittedGrammar(NamedTuple):
     """A grammar for the words of a scorer, whose affixes are named as `listing` chooses them."""
 
     scorer: CorpusScorer
     best: Hypothesis
-    listing: Listing
+    listing: Allomorphy
 
     @property
     def forms(self) -> dict[str, LabelString]:
@@ -35,18 +35,22 @@ class Fit(NamedTuple):
 
 
 def carried_over(
-    problem: Problem, fit: Fit, words: Words, budget: Budget, rule_weight: float = 1.0
-) -> Fit:
+    problem: ParadigmProblem,
+    fit: FittedGrammar,
+    words: Words,
+    budget: Budget,
+    rule_weight: float = 1.0,
+) -> FittedGrammar:
     """Find the stems of some words afresh, and their classes, keeping the rules and the affixes."""
     stems = set(problem.paradigms.slots[0])
     affixes = {name: form for name, form in fit.forms.items() if name not in stems}
 
-    def fitted(members: Mapping[str, int]) -> Fit:
+    def fitted(members: Mapping[str, int]) -> FittedGrammar:
         listing, forms = fit.listing._replace(members=members), affixes
         # Allomorphs that go by shape can be chosen only once there is a guess at the stems.
         for _ in range(2 if listing.shapes else 1):
             scorer = problem.scorer(listing.relabelled(words, forms), budget, rule_weight)
-            found = Fit(scorer, _with_stems(fit.best.rules, affixes, scorer), listing)
+            found = FittedGrammar(scorer, _with_stems(fit.best.rules, affixes, scorer), listing)
             forms = affixes | found.forms
         return found
 
@@ -59,7 +63,11 @@ def carried_over(
 
 
 def refitted_forms(
-    problem: Problem, fit: Fit, budget: Budget, kept: Words, cells: list[Morphemes]
+    problem: ParadigmProblem,
+    fit: FittedGrammar,
+    budget: Budget,
+    kept: Words,
+    cells: list[Morphemes],
 ) -> list[Word | None]:
     """Predict some cells from the other words alone, as far as that can be done with no search.
 
@@ -93,7 +101,7 @@ def _with_stems(
     return scorer.varied(open_slots=None if has_new_affixes else 1).settle(rules, lexicon)
 
 
-def _stem_bits(fit: Fit) -> dict[str, float]:
+def _stem_bits(fit: FittedGrammar) -> dict[str, float]:
     """Return what each stem's form costs, in segments, and the errors in its words."""
     corpus, lexicon = fit.scorer.corpus, fit.best.lexicon
     bits = error_bits(fit.scorer, fit.best.rules, corpus.pool(lexicon, None))

@@ -11,15 +11,15 @@ from typing import NamedTuple
 from fstlearn.induction.drafts import LEFT
 from fstlearn.lexicon.morphophonology import ALLOMORPHS, Words, class_mark
 from fstlearn.lexicon.paradigms import Morphemes
-from fstlearn.lexicon.search.problem import VARIANT, Problem
+from fstlearn.lexicon.search.problem import VARIANT, ParadigmProblem
 from fstlearn.rules import Block, Context, Element, Pattern, Rule
 from fstlearn.rules.rule import NOTHING
 from fstlearn.segments import BOUNDARY, SegmentClass, Word
 
-_Forms = Mapping[str, str]
+_FormsByName = Mapping[str, str]
 
 
-class Listing(NamedTuple):
+class Allomorphy(NamedTuple):
     """How the forms of some affixes are chosen. They are numbered, and 0 is the usual one.
 
     Attributes:
@@ -34,7 +34,7 @@ class Listing(NamedTuple):
     classes: tuple[Mapping[str, int], ...] = ()
     members: Mapping[str, int] = {}
 
-    def chosen(self, names: Morphemes, forms: _Forms) -> Morphemes:
+    def chosen(self, names: Morphemes, forms: _FormsByName) -> Morphemes:
         """Return a word's morphemes with each listed affix named as the form that it takes."""
         chosen = list(names)
         for affix, side in self.sides.items():
@@ -48,7 +48,7 @@ class Listing(NamedTuple):
                 chosen[at] = variant(affix, next(fitting, 0))
         return tuple(chosen)
 
-    def relabelled(self, words: Words, forms: _Forms) -> Words:
+    def relabelled(self, words: Words, forms: _FormsByName) -> Words:
         """Return words with their morphemes as they are `chosen`."""
         return [(self.chosen(names, forms), form) for names, form in words] if self.sides else words
 
@@ -73,7 +73,7 @@ def neighbour(forms: list[str], at: int, side: int) -> int:
     return ord(beside or "\0")
 
 
-def stated(listing: Listing, problem: Problem, forms: _Forms) -> Statement:
+def stated(listing: Allomorphy, problem: ParadigmProblem, forms: _FormsByName) -> Statement:
     """Return the lexicon and the first rules of an analysis with some forms."""
     lexicon = {name: problem.spelt(form) for name, form in forms.items() if VARIANT not in name}
     marks = [class_mark(number + 1) for number in range(1, len(listing.classes))]
@@ -106,7 +106,7 @@ def stated(listing: Listing, problem: Problem, forms: _Forms) -> Statement:
 
 
 def _conditions(
-    listing: Listing, affix: str, problem: Problem
+    listing: Allomorphy, affix: str, problem: ParadigmProblem
 ) -> Iterator[tuple[int, tuple[Element, ...], str]]:
     """Yield each form's number, and its context, read away from the affix and put into words."""
     catalogue, inventory = problem.tables.code.catalogue, problem.tables.inventory
@@ -131,5 +131,5 @@ def _spelling(symbol: str, side: int, form: Word, outwards: tuple[Element, ...])
     return Block((Rule(Pattern.of(*map(SegmentClass.of, target)), change, contexts),))
 
 
-def _text(problem: Problem, form: Word) -> str:
+def _text(problem: ParadigmProblem, form: Word) -> str:
     return problem.paradigms.alphabet.join(form, spaced=True) or NOTHING

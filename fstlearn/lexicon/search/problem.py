@@ -22,7 +22,7 @@ from fstlearn.lexicon.given import Given
 from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.paradigms import Paradigms
 from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
-from fstlearn.lexicon.trust import HeldOut
+from fstlearn.lexicon.trust import HeldOutCells
 from fstlearn.rules import Block, RuleSystem
 from fstlearn.rules.pattern import symbols_in
 from fstlearn.segments import BOUNDARY, Alphabet, FeatureTable, Word, features_for
@@ -38,7 +38,7 @@ _WORDS_CHECKED = 500
 VARIANT = "\0"
 
 
-class Problem:
+class ParadigmProblem:
     """The words, the fixed forms and the trusted rules, over one inventory.
 
     Attributes:
@@ -106,7 +106,7 @@ class Problem:
         system = replace(system, features=table, nearest=self._rules.nearest)
         return compile_phonology(system, self.paradigms)
 
-    def as_written(self, held_out: HeldOut) -> HeldOut:
+    def as_written(self, held_out: HeldOutCells) -> HeldOutCells:
         """Return a result with its forms as the data writes them."""
         if self.words == list(self.paradigms.words) or not held_out.misses:
             return held_out
