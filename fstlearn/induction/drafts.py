@@ -57,7 +57,7 @@ class Place(NamedTuple):
     @property
     def nearer(self) -> list["Place"]:
         """The places that lie between this one and its site."""
-        return [self._replace(offset=self.side * steps) for steps in range(1, abs(self.offset))]
+        return [Place(steps, *self[1:]) for steps in range(self.side, self.offset, self.side or 1)]
 
     def written_tier(self, inventory: SegmentInventory) -> int:
         """Return the tier of its context in a rule, where a * passes over weaker syllables."""
@@ -196,7 +196,8 @@ class Draft(NamedTuple):
         """Return the rule with all its places on one side in the output, or with 0 on neither."""
 
         def moved(place: Place) -> Place:
-            return place._replace(on_output=place.offset * side > 0 and not place.holds_position)
+            offset, tier, _, holds_position = place
+            return Place(offset, tier, offset * side > 0 and not holds_position, holds_position)
 
         conditions = (Condition(moved(p), x, f, moved(q)) for p, x, f, q in self.conditions)
         change = self.change._replace(source=moved(self.change.source))

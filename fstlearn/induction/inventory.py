@@ -88,6 +88,7 @@ class SegmentInventory:
             self.values.pop("primary", None)
         self._texts = texts
         self._masks: dict[int, Flags] = {}
+        self._results: dict[tuple[int, int, FeatureValues], int] = {}
 
     def _is_one_degree(self, attested: list[str]) -> bool:
         return all(self.table.value(symbol, "secondary") != "+" for symbol in attested)
@@ -169,22 +170,33 @@ class SegmentInventory:
     def with_values(self, values: FeatureValues) -> LabelArray:
         """Return what each label becomes when given some values, as the table decides.
 
-        Most changes lead to no segment, and a checksum of values spares asking about those.
+        Most changes lead to no segment, and a checksum of values spares asking about those, or
+        twice about the same.
         """
-        labels, new = bits_of(self.segments & ~self.having(values)), dict(values)
-        change = nearest_change if self.nearest else FeatureTable.change
-        if not (self.nearest or self.level_features):
-            terms, sums, possible = self._checksums
-            changed = (sums + sum(_checksum(value) - terms[value[0]] for value in values)).tolist()
-            labels = [label for label in labels if changed[label - FIRST_SEGMENT] in possible]
+        labels = bits_of(self.segments & ~self.having(values))
         results = np.arange(self.size, dtype=np.int32)
+        if self.nearest:
+            results[labels] = [self._changed(label, dict(values)) for label in labels]
+            return results
+        levels = tuple(value for value in values if value[0] in self.level_features)
+        terms, sums, possible = self._checksums
+        others = (_checksum(value) - terms[value[0]] for value in values if value not in levels)
+        changed, bearers = sum(others, sums).tolist(), self.nuclei * bool(self.level_features)
         for label in labels:
-            if self.marked and self.level_features:
-                made = self.marked.changed(self.symbols[label - 1], new, change)
-            else:
-                made = change(self.table, self.symbols[label - 1], new)
-            results[label] = label if made is None else self.labels.get(made, self.unknown)
+            # A nucleus that ceases to be one loses its marks, which the checksum cannot tell.
+            if (checksum := changed[label - FIRST_SEGMENT]) in possible or bearers >> label & 1:
+                if (key := (label, checksum, levels)) not in self._results:
+                    self._results[key] = self._changed(label, dict(values))
+                results[label] = self._results[key]
         return results
+
+    def _changed(self, label: int, values: dict[str, str]) -> int:
+        change = nearest_change if self.nearest else FeatureTable.change
+        if self.marked and self.level_features:
+            made = self.marked.changed(self.symbols[label - 1], values, change)
+        else:
+            made = change(self.table, self.symbols[label - 1], values)
+        return label if made is None else self.labels.get(made, self.unknown)
 
     @cached_property
     def nuclei(self) -> int:

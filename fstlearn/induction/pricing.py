@@ -3,11 +3,10 @@
 from collections.abc import Set
 from functools import cache, cached_property
 from itertools import product
-from typing import TypeVar
 
 import numpy as np
 
-from fstlearn.base.arrays import Floats, bits_of
+from fstlearn.base.arrays import bits_of
 from fstlearn.induction import code_lengths
 from fstlearn.induction.catalogue import Catalogue
 from fstlearn.induction.drafts import OWN_POSITION, TARGET, Change, Condition, Draft, Place
@@ -16,15 +15,13 @@ from fstlearn.induction.inventory import BOUNDARIES, SEGMENTS, SegmentInventory
 from fstlearn.induction.positions import NUCLEI
 from fstlearn.segments.classes import FeatureValues
 
-Bits = TypeVar("Bits", float, Floats)
-
 
 class RuleCode:
     """The code in which rules over an inventory are written. What is often written is short.
 
     Attributes:
         catalogue, effects: The inventory's classes, and what changes do to it.
-        change_bits, places_bits: The cost of a change, and of a context's places, remembered.
+        change_bits, condition_bits, places_bits: The cost of those parts of a rule, remembered.
         altered, lacking_results: Those methods of `effects`, remembered.
     """
 
@@ -33,11 +30,12 @@ class RuleCode:
         self.catalogue = Catalogue(inventory)
         self.effects = Effects(inventory)
         self.change_bits = cache(self._change_bits)
+        self.condition_bits = cache(self._condition_bits)
         self.places_bits = cache(self._places_bits)
         self.lacking_results = cache(self.effects.lacking_results)
         self.altered = cache(self.effects.altered)
 
-    def condition_bits(self, condition: Condition) -> float:
+    def _condition_bits(self, condition: Condition) -> float:
         """Return the cost of what a condition asks, apart from where it looks."""
         if condition.features:
             return code_lengths.AGREEMENT + self._features_bits(set(condition.features))
@@ -69,7 +67,7 @@ class RuleCode:
                 bits += code_lengths.DISTANCE * float(distance)
         if change.copied not in inventory.identities.values():
             bits += code_lengths.SHAM_ASSIMILATION * len(constant_values(draft, inventory))
-        return surcharged(bits)
+        return surcharged(bits, code_lengths.USUAL_RULE, code_lengths.LONG_RULE_SHARE)
 
     def _change_bits(self, change: Change) -> float:
         """Return the cost of a change."""
@@ -139,10 +137,9 @@ class RuleCode:
         )
 
 
-def surcharged(bits: Bits) -> Bits:
-    """Return the cost of rules whose parts come to so many bits."""
-    excess = bits - code_lengths.USUAL_RULE
-    return bits + code_lengths.LONG_RULE_SHARE * excess * (excess > 0)
+def surcharged(bits: float, usual: float, share: float) -> float:
+    """Return the cost of a rule whose parts come to so many bits, with more for an unusual one."""
+    return bits + share * max(bits - usual, 0.0)
 
 
 def constant_values(draft: Draft, inventory: SegmentInventory) -> FeatureValues:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fstlearn.base.arrays import Floats, Indices
-from fstlearn.base.jit import compiled
+from fstlearn.base.jit import allocation_free, compiled, inlined
+from fstlearn.induction import code_lengths
 from fstlearn.induction.drafts import Change, Draft
 from fstlearn.induction.inventory import LabelArray
 from fstlearn.induction.ordered import kernels
@@ -18,7 +19,7 @@ from fstlearn.induction.ordered.kernels import Choices, Trials
 from fstlearn.induction.ordered.literals import Holding, Literals
 from fstlearn.induction.ordered.residue import Lead, Residue
 from fstlearn.induction.ordered.scoring import Drafts, Scorer
-from fstlearn.induction.ordered.tables import MAX_CONDITIONS, can_ask
+from fstlearn.induction.ordered.tables import MAX_CONDITIONS
 from fstlearn.induction.pricing import surcharged
 from fstlearn.segments import PackedWords
 from fstlearn.segments.packed import offsets_of
@@ -44,17 +45,22 @@ class SiteGains(NamedTuple):
     errors: Floats
 
 
-class _Conjunctions(NamedTuple):
-    """A beam, with a row for each conjunction.
+class _Prices(NamedTuple):
+    """What conjunctions of some literals cost, apart from the `root`, which has none.
 
-    `place_bits` is the least that each place adds to one that the conjunction has already, which
-    is infinite while it has only the target.
+    `bits` and `at` are those of `Literals`, for the chosen ones. `source` is the place that the
+    change copies from. A rule counts `weight` times, once it has been `surcharged`.
     """
 
-    literals: Indices
+    root: float
     bits: Floats
-    covered: Holding
+    at: Indices
     place_bits: Floats
+    further_place_bits: Floats
+    source: int
+    weight: float
+    usual_rule: float
+    long_rule_share: float
 
 
 def try_change(residue: Residue, lead: Lead, inputs: PackedWords, later: Drafts) -> SiteGains:
@@ -97,116 +103,178 @@ def _repeats_the_last(
     return same
 
 
-class ContextSearch:
-    """A beam over conjunctions, for one change at one position among the rules.
+def best_rules(scorer: Scorer, change: Change, sites: SiteGains, floor: float) -> list[Draft]:
+    """Return the best rules that make a change, and might save more than `floor` bits.
 
     Args:
         scorer: What prices the rules, and counts the work.
         change: What the rules are to do.
         sites: What the change gains at each site, from `try_change`. Some gain must be positive.
+        floor: The least saving that is of interest.
     """
-
-    def __init__(self, scorer: Scorer, change: Change, sites: SiteGains) -> None:
-        self.scorer, self.change, self.sites = scorer, change, sites
-        self.literals = self.scorer.literals
-        self.chosen = _promising(self.literals, change, sites)
-        self.holding = self.literals.holding(sites.around, self.chosen)
-        self.holding[sites.joint] &= self.holding[sites.joint - 2]
-        scorer.budget.spend(self.holding.size, calls=20)
-
-    def best_rules(self, floor: float) -> list[Draft]:
-        """Return the best rules that might save more than `floor` bits."""
-        scorer, literals = self.scorer, self.literals
-        root = Draft(self.change, scorer.inventory.segments)
-        beam = _Conjunctions(
-            np.zeros((1, 0), np.int64),
-            np.array([scorer.tables.code.least_bits(root)]),
-            np.ones((1, len(self.sites.gains)), np.uint8),
-            literals.further_place_bits[[literals.places.index(self.change.source)]],
-        )
-        good, bad = (np.maximum(sign * self.sites.gains, 0).sum() for sign in (1, -1))
-        base_rate = min(good / (good + bad), 0.4)
-        found: list[tuple[float, tuple[int, ...]]] = []
-        for _ in range(MAX_CONDITIONS if len(self.chosen) else 0):
-            saved, hoped, bits = self._score(beam)
-            cost = scorer.rule_weight * surcharged(bits)
-            worth = saved - cost
-            for node, literal in _distinct_best(worth, saved, hoped, _RULES_KEPT).tolist():
-                found.append((worth[node, literal], (*beam.literals[node].tolist(), literal)))
-            least = max(floor, SHARE_OF_BEST * max(found, default=(0.0,))[0])
-            # FOIL's measure: what is covered, by how far its precision has come towards 1.
-            precision = (hoped + 1e-9) / (2 * hoped - saved + 1e-9)
-            promise = hoped * (1 - np.log(precision) / np.log(base_rate)) - cost
-            is_open = (hoped - saved > 1) & (hoped - cost > least + 2)
-            steps = _distinct_best(np.where(is_open, promise, -np.inf), saved, hoped, _WIDTH)
-            if not len(steps):
-                break
-            beam = self._narrowed(beam, steps, bits)
-        # Runners-up that are no longer are kept too, since one may do better once it iterates.
-        best = [chosen for worth, chosen in sorted(found, reverse=True) if worth > floor]
-        shortest = {len(chosen): chosen for chosen in reversed(best) if len(chosen) < len(best[0])}
-        alike = [chosen for chosen in best if len(chosen) == len(best[0])]
-        kept = [*best[:_RULES_KEPT], *alike, *shortest.values()]
-        rules = (
-            literals.conjoin(self.change, self.chosen[list(chosen)].tolist()) for chosen in kept
-        )
-        return [rule for rule in dict.fromkeys(rules) if rule is not None]
-
-    def _score(self, beam: _Conjunctions) -> tuple[Floats, Floats, Floats]:
-        """Return for each conjunction and literal their saving, the most it might be, and bits."""
-        literals, (gains, _, _, choices, errors) = self.literals, self.sites
-        saved, hoped = _narrow(beam.covered, self.holding, gains, choices, errors)
-        self.scorer.budget.spend(np.count_nonzero(beam.covered) * len(self.chosen) / 10, calls=14)
-        place_bits = np.where(beam.place_bits < np.inf, beam.place_bits, literals.place_bits)
-        first, second = literals.at[self.chosen].T
-        bits = place_bits[:, first] + place_bits[:, second] * (first != second)
-        bits += literals.bits[self.chosen] + beam.bits[:, None]
-        bits[np.arange(len(bits))[:, None], beam.literals] = np.inf
-        return saved, np.maximum(hoped, 0), bits
-
-    def _narrowed(self, beam: _Conjunctions, steps: Indices, bits: Floats) -> _Conjunctions:
-        rows, added = steps.T
-        further = self.literals.further_place_bits[self.literals.at[self.chosen[added]]]
-        return _Conjunctions(
-            np.concatenate([beam.literals[rows], added[:, None]], axis=1),
-            bits[rows, added],
-            beam.covered[rows] & self.holding[:, added].T,
-            np.minimum(beam.place_bits[rows], further.min(axis=1)),
-        )
+    literals, weight = scorer.literals, scorer.rule_weight
+    root = scorer.tables.code.least_bits(Draft(change, scorer.inventory.segments))
+    chosen = _promising(literals, change, sites, weight, floor + weight * root)
+    holding = literals.holding(sites.around, chosen)
+    holding[sites.joint] &= holding[sites.joint - 2]
+    prices = _Prices(
+        root,
+        literals.bits[chosen],
+        literals.at[chosen],
+        literals.place_bits,
+        literals.further_place_bits,
+        literals.places.index(change.source),
+        float(weight),
+        code_lengths.USUAL_RULE,
+        code_lengths.LONG_RULE_SHARE,
+    )
+    good, bad = (np.maximum(sign * sites.gains, 0).sum() for sign in (1, -1))
+    base_rate = min(good / (good + bad), 0.4)
+    worths, rows, work = _beam(
+        holding, sites.gains, sites.choices, sites.errors, prices, base_rate, float(floor)
+    )
+    scorer.budget.spend(holding.size + work, calls=24)
+    found = [
+        (worth, tuple(literal for literal in row if literal >= 0))
+        for worth, row in zip(worths.tolist(), rows.tolist(), strict=True)
+        if worth > floor
+    ]
+    # Runners-up that are no longer are kept too, since one may do better once it iterates.
+    best = [each for _, each in sorted(found, reverse=True)]
+    shortest = {len(each): each for each in reversed(best) if len(each) < len(best[0])}
+    alike = [each for each in best if len(each) == len(best[0])]
+    kept = dict.fromkeys([*best[:_RULES_KEPT], *alike, *shortest.values()])
+    rules = (literals.conjoin(change, chosen[list(each)].tolist()) for each in kept)
+    return [rule for rule in dict.fromkeys(rules) if rule is not None]
 
 
-def _promising(literals: Literals, change: Change, sites: SiteGains) -> Indices:
-    """Return the literals that best tell gain from harm, for their cost."""
+def _promising(
+    literals: Literals, change: Change, sites: SiteGains, weight: float, least: float
+) -> Indices:
+    """Return the literals that best tell gain from harm, of those that might gain `least`."""
     helps = sites.gains > 0
     harmed = np.flatnonzero(~helps)
     harmed = harmed[:: len(harmed) // 400 + 1]
-    good = literals.weigh(sites.around[helps], sites.gains[helps]) / sites.gains[helps].sum()
+    gained = literals.weigh(sites.around[helps], sites.gains[helps])
+    good = gained / sites.gains[helps].sum()
     bad = literals.weigh(sites.around[harmed], np.ones(len(harmed))) / max(len(harmed), 1)
     bits = literals.bits + literals.place_bits[literals.at[:, 1]]
     merit = good * good / (good + bad + 0.1) / (bits + 4)
-    merit *= np.array([can_ask(change, place) for place in literals.places])[literals.at].all(
-        axis=1
-    )
-    best = np.argsort(-merit, kind="stable")[:_MAX_LITERALS]
-    return np.sort(best[merit[best] > 0])
+    merit *= literals.askable(change.reads) & (gained - weight * literals.bits > least)
+    useful = np.flatnonzero(merit > 0)
+    return np.sort(useful[np.argsort(-merit[useful], kind="stable")[:_MAX_LITERALS]])
+
+
+_surcharged = inlined(surcharged)
 
 
 @compiled
-def _distinct_best(values: Floats, saved: Floats, hoped: Floats, count: int) -> Indices:
-    """Return the best cells of a matrix, but only one of those that cover the same sites."""
-    left = np.rint(100 * values).ravel()
-    coverage = (np.rint(saved) + 1e6 * np.rint(hoped)).ravel()
-    cells = np.zeros((count, 2), np.int64)
-    for index in range(count):
-        best = left.argmax()
-        if left[best] == -np.inf:
-            return cells[:index]
-        # Assigning a whole row would take Numba seconds longer to compile.
-        cells[index, 0], cells[index, 1] = divmod(best, values.shape[1])
-        taken = coverage[best]
-        for cell in range(len(left)):
-            left[cell] = -np.inf if coverage[cell] == taken else left[cell]
-    return cells
+def _beam(
+    holding: Holding,
+    gains: Floats,
+    choices: Choices,
+    errors: Floats,
+    prices: _Prices,
+    base_rate: float,
+    floor: float,
+) -> tuple[Floats, Indices, float]:
+    """Return the best conjunctions of each length: their worth, their literals, and the work.
+
+    Literals are padded with -1. A conjunction is a node, of which there are `_WIDTH` for each
+    length. Its `nearest` is the least that each place adds to one that it has already.
+    """
+    sites, width = holding.shape
+    nodes, places = _WIDTH * (MAX_CONDITIONS + 1), len(prices.place_bits)
+    literals = np.full((nodes, MAX_CONDITIONS), -1)
+    own_bits, nearest = np.zeros(nodes), np.zeros((nodes, places))
+    own_bits[0] = prices.root
+    for place in range(places):
+        nearest[0, place] = prices.further_place_bits[prices.source, place]
+    worths = np.zeros(_RULES_KEPT * MAX_CONDITIONS)
+    found = np.full((len(worths), MAX_CONDITIONS), -1)
+    covered, count, best, work = np.ones((1, sites), np.uint8), 0, -np.inf, 0.0
+    for length in range(MAX_CONDITIONS):
+        saved, hoped = _narrow(covered, holding, gains, choices, errors)
+        bits, cost = np.zeros(saved.shape), np.zeros(saved.shape)
+        leaders = np.zeros((_RULES_KEPT + 1, 4))
+        first, kept = length * _WIDTH, 0
+        for row in range(len(covered)):
+            node = first + row
+            for literal in range(width):
+                total = own_bits[node] + prices.bits[literal]
+                for side in range(1 + (prices.at[literal, 0] != prices.at[literal, 1])):
+                    place = prices.at[literal, side]
+                    is_near = nearest[node, place] < np.inf
+                    total += nearest[node, place] if is_near else prices.place_bits[place]
+                bits[row, literal] = total
+                total = _surcharged(total, prices.usual_rule, prices.long_rule_share)
+                cost[row, literal] = prices.weight * total
+            for earlier in range(length):
+                cost[row, literals[node, earlier]] = np.inf
+            for literal in range(width):
+                worth = saved[row, literal] - cost[row, literal]
+                kept = _keep(leaders, kept, worth, saved, hoped, row, literal)
+        for rank in range(kept):
+            row, literal = int(leaders[rank, 2]), int(leaders[rank, 3])
+            for earlier in range(length):
+                found[count, earlier] = literals[first + row, earlier]
+            found[count, length], worths[count] = literal, saved[row, literal] - cost[row, literal]
+            best, count = max(best, worths[count]), count + 1
+        least = max(floor, SHARE_OF_BEST * best) + 2
+        leaders, kept = np.zeros((_WIDTH + 1, 4)), 0
+        for row in range(len(covered)):
+            for literal in range(width):
+                most, net = hoped[row, literal], saved[row, literal]
+                if most > 0 and most - net > 1 and most - cost[row, literal] > least:
+                    # FOIL's measure: what is covered, by how far its precision has come towards 1.
+                    promise = most * (1 - np.log(most / (2 * most - net)) / np.log(base_rate))
+                    promise -= cost[row, literal]
+                    kept = _keep(leaders, kept, promise, saved, hoped, row, literal)
+        work += 6 * saved.size
+        narrower = np.zeros((kept, sites), np.uint8)
+        for rank in range(kept):
+            row, literal = int(leaders[rank, 2]), int(leaders[rank, 3])
+            parent, node = first + row, first + _WIDTH + rank
+            for earlier in range(length):
+                literals[node, earlier] = literals[parent, earlier]
+            literals[node, length], own_bits[node] = literal, bits[row, literal]
+            for place in range(places):
+                one = prices.further_place_bits[prices.at[literal, 0], place]
+                other = prices.further_place_bits[prices.at[literal, 1], place]
+                nearest[node, place] = min(nearest[parent, place], min(one, other))
+            for site in range(sites):
+                narrower[rank, site] = covered[row, site] & holding[site, literal]
+                work += narrower[rank, site] * width / 10
+        if not kept:
+            break
+        covered = narrower
+    return worths[:count], found[:count], work
+
+
+@allocation_free
+def _keep(
+    leaders: Floats, kept: int, value: float, saved: Floats, hoped: Floats, row: int, literal: int
+) -> int:
+    """Put a cell among the best, unless a better one covers the same sites. Return their number.
+
+    A leader is its value, its coverage, its row and its literal. The last row is spare.
+    """
+    value, room = np.rint(100 * value), len(leaders) - 1
+    if value == -np.inf or (kept == room and value <= leaders[kept - 1, 0]):
+        return kept
+    coverage = np.rint(saved[row, literal]) + 1e6 * np.rint(max(hoped[row, literal], 0.0))
+    at = 0
+    while at < kept and leaders[at, 1] != coverage:
+        at += 1
+    if at < kept and value <= leaders[at, 0]:
+        return kept
+    kept = min(kept + (at == kept), room)
+    while at and value > leaders[at - 1, 0]:
+        for column in range(4):
+            leaders[at, column] = leaders[at - 1, column]
+        at -= 1
+    leaders[at, 0], leaders[at, 1], leaders[at, 2], leaders[at, 3] = value, coverage, row, literal
+    return kept
 
 
 @compiled

@@ -1,11 +1,12 @@
 """Literals: the simple conditions of which a rule's target and context are conjunctions."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fstlearn.base.arrays import Floats, Indices
+from fstlearn.base.arrays import Flags, Floats, Indices
 from fstlearn.base.jit import compiled
 from fstlearn.induction.drafts import (
     LEFT,
@@ -22,9 +23,11 @@ from fstlearn.induction.drafts import (
 )
 from fstlearn.induction.inventory import EDGE, LabelArray, SegmentInventory
 from fstlearn.induction.ordered.restrictions import Scope
-from fstlearn.induction.ordered.tables import RuleTables
+from fstlearn.induction.ordered.tables import RuleTables, can_ask
 
 Holding = NDArray[np.uint8]
+# So many sites stay in the cache while every literal is asked of them.
+_BLOCK = 48
 
 
 class Literals:
@@ -61,6 +64,12 @@ class Literals:
         vectors = [inventory.as_mask(condition.labels) for condition in tests]
         codes = {features: inventory.value_codes(features) for features in _agreeing(inventory)}
         self._vectors = np.array(vectors + [codes[c.features] for c in agreements], np.int32)
+        self.askable = cache(self._askable)
+
+    def _askable(self, reads: int) -> Flags:
+        """Say which literals a change that reads so many segments can have."""
+        places = np.array([can_ask(Change(reads), place) for place in self.places])
+        return np.asarray(places[self.at].all(axis=1))
 
     def weigh(self, around: LabelArray, weights: Floats) -> Floats:
         """Return for each literal the total weight of the sites at which it holds."""
@@ -131,13 +140,17 @@ def _holding(
     around: LabelArray, chosen: Indices, at: Indices, vectors: LabelArray, tests: int
 ) -> Holding:
     holds = np.empty((len(around), len(chosen)), np.uint8)
-    for site in range(len(around)):
+    for start in range(0, len(around), _BLOCK):
         for column in range(len(chosen)):
             literal = chosen[column]
-            code = vectors[literal, around[site, at[literal, 0]]]
-            if literal >= tests:
-                code = (code != 0) & (code == vectors[literal, around[site, at[literal, 1]]])
-            holds[site, column] = code
+            first, second = at[literal, 0], at[literal, 1]
+            # Unsigned indices spare the check for negative ones, which would take most of the time.
+            for site in range(np.uint64(start), np.uint64(min(start + _BLOCK, len(around)))):
+                code = vectors[literal, np.uint32(around[site, first])]
+                if literal >= tests:
+                    other = vectors[literal, np.uint32(around[site, second])]
+                    code = (code != 0) & (code == other)
+                holds[site, column] = code
     return holds
 
 

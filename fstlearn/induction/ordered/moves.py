@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from fstlearn.induction.drafts import Change, Draft
-from fstlearn.induction.ordered.contexts import SHARE_OF_BEST, ContextSearch, SiteGains, try_change
+from fstlearn.induction.ordered.contexts import SHARE_OF_BEST, SiteGains, best_rules, try_change
 from fstlearn.induction.ordered.plain import as_plain_rules
 from fstlearn.induction.ordered.residue import Lead, Residue
 from fstlearn.induction.ordered.restrictions import Scope
@@ -89,7 +89,7 @@ def _rules_for(scorer: Scorer, change: Change, sites: SiteGains, floor: float) -
     """Return the best rules in the scorer's scope that make a change, and might save `floor`."""
     if not sites.gains.max(initial=0):
         return []
-    found, scope = ContextSearch(scorer, change, sites).best_rules(floor), scorer.restrictions.scope
+    found, scope = best_rules(scorer, change, sites, floor), scorer.restrictions.scope
     if scope == Scope.VARIABLES:
         found += [other for rule in found if can_feed_itself(rule) for other in directions(rule)]
     return as_plain_rules(found) if scope == Scope.REPLACEMENTS else found

@@ -13,7 +13,7 @@ from fstlearn.induction.ordered.scoring import TOLERANCE, Drafts, Scorer, TrialP
 from fstlearn.induction.proposals import Edits, copying_changes, fixed_changes, longer_changes
 from fstlearn.induction.sites import Tapes, edit_sites
 from fstlearn.segments import PackedWords
-from fstlearn.segments.alignment import GAP_COST, align_all, differing
+from fstlearn.segments.alignment import GAP_COST, align_all
 from fstlearn.segments.packed import offsets_of
 
 
@@ -44,17 +44,6 @@ class Residue:
         self.choice_of = np.repeat(np.arange(len(first_candidate) - 1), np.diff(first_candidate))
 
         derived = without_boundaries(scorer.derive(rules, pool.inputs))
-        wrong = differing(derived, pool.outputs)
-        aligned = align_all(derived.take(wrong), pool.outputs.take(wrong), scorer.edit_costs)
-        self._tapes = tapes = Tapes(aligned, inventory)
-        sites = edit_sites(tapes)
-        scorer.budget.spend(10 * int((aligned.inputs.lengths**2).sum()), calls=120)
-
-        trial = wrong[np.searchsorted(tapes.ends, sites.ends) - 1]
-        self._gap_bits = scorer.prices.gap / GAP_COST
-        edit_bits = self._gap_bits * scorer.edit_costs[sites.targets, sites.outcomes]
-        # Each edit of a word has an equal share of what it costs to be an exception.
-        shares = scorer.prices.exception / np.bincount(trial)[trial]
         trials = kernels.Trials.of(derived, pool.outputs, np.zeros(len(derived)))
         self.trial_bits = kernels.error_bits(scorer.arrays, trials, scorer.prices)
         self.errors = _sums(self.candidate_of, self.trial_bits, len(bits))
@@ -64,10 +53,19 @@ class Residue:
         # A candidate's edits matter as far as it would beat the best one once they were made.
         is_wrong = np.bincount(self.choice_of, self.errors * self._is_best)[self.choice_of] > 0
         worth = np.clip(1 - self.excess / (self.errors + TOLERANCE), 0, 1) * is_wrong
-        chosen = np.flatnonzero(worth[self.candidate_of[trial]])
-        self._candidates = self.candidate_of[trial[chosen]]
-        self.edits = Edits(sites, chosen, worth[self._candidates], scorer.most_edits)
-        self._edit_bits, self._shares = edit_bits[chosen], shares[chosen]
+        wrong = np.flatnonzero(worth[self.candidate_of] * self.trial_bits)
+        aligned = align_all(derived.take(wrong), pool.outputs.take(wrong), scorer.edit_costs)
+        self._tapes = tapes = Tapes(aligned, inventory)
+        sites = edit_sites(tapes)
+        scorer.budget.spend(10 * int((aligned.inputs.lengths**2).sum()), calls=120)
+
+        trial = wrong[sites.owners]
+        self._gap_bits = scorer.prices.gap / GAP_COST
+        self._edit_bits = self._gap_bits * scorer.edit_costs[sites.targets, sites.outcomes]
+        # Each edit of a word has an equal share of what it costs to be an exception.
+        self._shares = scorer.prices.exception / np.bincount(trial)[trial]
+        self._candidates = self.candidate_of[trial]
+        self.edits = Edits(sites, np.arange(len(sites)), worth[self._candidates], scorer.most_edits)
 
     def leads(self, count: int, new_forms_only: bool) -> list[Lead]:
         """Return the most promising changes. Of those that make the same edits, the shortest.
@@ -76,7 +74,7 @@ class Residue:
         """
         code = self.scorer.tables.code
         found: dict[tuple[bytes, bool], Lead] = {}
-        for change, gains in self._changes():
+        for change, gains in self._changes() if len(self._candidates) else ():
             self.scorer.budget.spend(10 * len(gains), calls=3)
             left = self.excess - _sums(self._candidates, gains, len(self.excess))
             saving = -self._least(left).sum()
