@@ -183,7 +183,7 @@ class Catalogue:
             for feature in sorted(
                 in_order_of_preference(inventory.values), key=self.feature_bits.__getitem__
             )
-            for value in (*"+-", *(v for f, v in inventory.contours if f == feature))
+            for value in (*"+-", *(v for f, v in inventory.further_values if f == feature))
         ]
         found: dict[int, tuple[float, int, FeatureValues]] = {attested: (0, inventory.segments, ())}
         frontier = dict(found)

@@ -33,6 +33,8 @@ SYLLABIFICATION = 8.0
 BOUNDARY = 5.0
 # For each tier after the first, and for each place that is read in both the input and the output.
 FURTHER_CONTEXT = 4.0
+# More, in paradigms, for a tier other than the vowels or consonants that is not the only context.
+CONJOINED_TIER = 8.0
 # For reading the output at all.
 ITERATION = 1.0
 # For comparing two places, on top of the features compared.
@@ -91,6 +93,10 @@ WRONG_STRESS = 10.0
 # The share of a segment's cost that it has in a morpheme, where phonotactics narrows the choice.
 # At the full cost, rules would pay by saving the lexicon segments that are merely common.
 LEXICAL_SHARE = 0.7
-# Trifles, which break ties. Each feature that rules change costs one, so that the most faithful
-# forms win; more in a word of one morpheme. So does a form that never surfaces whole.
-CHANGED_FEATURE, CHANGED_IN_FREE_FORM, ABSTRACT_FORM = 0.06, 0.3, 0.1
+# For each stress that a morpheme has.
+LEXICAL_STRESS = 2.5
+# For each feature, up to two for a segment, that rules change in a stem that stands alone.
+CHANGED_IN_FREE_FORM = 1.0
+# Trifles, which break ties. Each feature that rules change in another word costs one, so that the
+# most faithful forms win. So does a form that never surfaces whole.
+CHANGED_FEATURE, ABSTRACT_FORM = 0.06, 0.1

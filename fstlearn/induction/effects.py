@@ -53,13 +53,18 @@ class Effects:
         return self._inventory.as_set(differs)
 
     def lacking_results(self, change: Change) -> int:
-        """Return the segments for which a change of features has no result in the inventory."""
+        """Return the segments for which a change of features has no exact result."""
         inventory = self._inventory
         if change.writes != (SAME,):
             return 0
         vacuous = 0 if change.copied else inventory.having(change.values)
-        unheard = inventory.as_set((self.of(change).written == inventory.unknown).any(axis=(0, 2)))
-        return inventory.segments & (~self.altered(change) & ~vacuous | unheard)
+        written, altered = self.of(change).written[:, :, 0], self.altered(change)
+        if inventory.nearest:
+            others = inventory.signs[:, [f not in change.features for f in inventory.values]]
+            is_exact = (others[written] == others).all(axis=2)
+            altered = inventory.as_set((is_exact & (written != range(inventory.size))).any(axis=0))
+        unheard = inventory.as_set((written == inventory.unknown).any(axis=0))
+        return inventory.segments & (~altered & ~vacuous | unheard)
 
     def _tabulate(self, change: Change) -> Effect:
         inventory = self._inventory

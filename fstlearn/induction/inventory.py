@@ -26,6 +26,7 @@ from fstlearn.segments import (
     Word,
 )
 from fstlearn.segments.alignment import EditCosts, edit_costs
+from fstlearn.segments.archiphonemes import members_of
 from fstlearn.segments.classes import FeatureValues
 from fstlearn.segments.marks import add_mark, canonical_name, peel
 from fstlearn.segments.packed import Labels
@@ -181,10 +182,11 @@ class SegmentInventory:
         levels = tuple(value for value in values if value[0] in self.level_features)
         terms, sums, possible = self._checksums
         others = (_checksum(value) - terms[value[0]] for value in values if value not in levels)
-        changed, bearers = sum(others, sums).tolist(), self.nuclei * bool(self.level_features)
+        changed = sum(others, sums).tolist()
+        # A nucleus may lose its marks, and an archiphoneme gain values, which no checksum tells.
+        doubtful = self.nuclei * bool(self.level_features) | self.archiphonemes
         for label in labels:
-            # A nucleus that ceases to be one loses its marks, which the checksum cannot tell.
-            if (checksum := changed[label - FIRST_SEGMENT]) in possible or bearers >> label & 1:
+            if (checksum := changed[label - FIRST_SEGMENT]) in possible or doubtful >> label & 1:
                 if (key := (label, checksum, levels)) not in self._results:
                     self._results[key] = self._changed(label, dict(values))
                 results[label] = self._results[key]
@@ -202,6 +204,19 @@ class SegmentInventory:
     def nuclei(self) -> int:
         """The segments that head syllables, if words have those."""
         return self.members(self.marked.syllabifier.nuclei) if self.marked else 0
+
+    @cached_property
+    def archiphonemes(self) -> int:
+        """The segments, such as {a,e}, that stand for what others share."""
+        return sum(1 << label for symbol, label in self.labels.items() if members_of(symbol))
+
+    @cached_property
+    def further_values(self) -> list[tuple[str, str]]:
+        """The values other than + and - that a class may ask for: contours, and blanks."""
+        members = (members_of(*self.decode([label])) for label in bits_of(self.archiphonemes))
+        differing = [self.table.difference(own[0], own[-1]) for own in members]
+        blanks = [(f, "0") for f in self.values if differing and all(f in d for d in differing)]
+        return [*self.contours, *blanks]
 
     @cached_property
     def stressed(self) -> int:
@@ -263,9 +278,8 @@ class SegmentInventory:
     @cached_property
     def single_values(self) -> list[int]:
         """The classes that one feature value picks out."""
-        classes = (
-            self._extensions[value] for value in (*product(self.values, "+-"), *self.contours)
-        )
+        values = (*product(self.values, "+-"), *self.further_values)
+        classes = (self._extensions[value] for value in values)
         return list(dict.fromkeys(filter(None, classes)))
 
     @cached_property

@@ -137,6 +137,19 @@ class RuleCode:
         )
 
 
+class WaryCode(RuleCode):
+    """The code for a few words whose inputs are free, where much can be fitted by chance.
+
+    There are many small tiers, and one of them will tell nearly any few words from the rest.
+    """
+
+    def _places_bits(self, places: frozenset[Place], known: frozenset[int] = frozenset()) -> float:
+        tiers = {place.written_tier(self.inventory) for place in places - {TARGET}}
+        small = tiers - {SEGMENTS, BOUNDARIES, NUCLEI, *self.inventory.major_classes}
+        conjoined = len(small) * (len(tiers) > 1)
+        return super()._places_bits(places, known) + code_lengths.CONJOINED_TIER * conjoined
+
+
 def surcharged(bits: float, usual: float, share: float) -> float:
     """Return the cost of a rule whose parts come to so many bits, with more for an unusual one."""
     return bits + share * max(bits - usual, 0.0)

@@ -1,7 +1,7 @@
 """What a new rule might do: the changes that would make the edits still needed."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -144,7 +144,8 @@ def _assimilations(edits: Edits, source: Place, seen: NDArray[np.integer]) -> It
     """Yield changes that copy features from a neighbour, for edits that move towards it."""
     inventory = edits.inventory
     have, want, near = (inventory.signs[labels] for labels in (edits.have, edits.want, seen))
-    agrees = ((have == want) | ((near == want) & (want != 0))).all(axis=1)
+    # The nearest segment is found whatever values it lacks, though no variable could copy a lack.
+    agrees = ((have == want) | np.where(want == 0, inventory.nearest, near == want)).all(axis=1)
     agrees &= inventory.as_mask(inventory.segments)[edits.have]
     agrees &= inventory.as_mask(source.tier)[edits.want]
     differences = (inventory.difference(*edit) for edit in edits.commonest(agrees))
@@ -152,6 +153,12 @@ def _assimilations(edits: Edits, source: Place, seen: NDArray[np.integer]) -> It
     sets = sets[:_MAX_COMBINED]
     for group in (*combinations(sets, 1), *combinations(sets, 2), sets[:3], sets):
         yield Change(copied=tuple(sorted(frozenset().union(*group))), source=source)
+    # With nearest results, the values that always match may be enough: ɲ is not quite where dʒ is.
+    targets = dict.fromkeys(x for x, _ in edits.commonest(agrees)) if inventory.nearest else {}
+    for target in list(targets)[:_MAX_COMBINED]:
+        own = agrees & (edits.have == target)
+        matches = ((near == want) & (want != 0))[own].all(axis=0) & (have != want)[own].any(axis=0)
+        yield Change(copied=tuple(sorted(compress(inventory.values, matches))), source=source)
     for features in inventory.identities.values() if sets else ():
         yield Change(copied=features, source=source)
 

@@ -19,6 +19,7 @@ from fstlearn.machines import paths
 from fstlearn.machines.text.tokens import linear_fst, words_fst
 from fstlearn.segments import BOUNDARY, Word
 from fstlearn.segments.alignment import edit_distances
+from fstlearn.segments.archiphonemes import members_of
 from fstlearn.segments.syllables import is_sign
 
 _MAX_CANDIDATES = 500
@@ -93,6 +94,7 @@ def _any_morpheme(analysis: Morphophonology) -> pynini.Fst:
     unheard = {s for form in affixes for s in form}.difference(analysis.paradigms.alphabet)
     features = analysis.phonology.features or analysis.paradigms.features
     others = {BOUNDARY, *marks, *(s for s in unheard if not features.covering([s]).has_features(s))}
+    others.update(filter(members_of, symbols))
     if system is not None and system.suprasegmentals:
         others.update(filter(is_sign, symbols))
     single, marked = (

@@ -143,10 +143,12 @@ class Paradigms:
         stems = max(
             _colour(order, partners), key=lambda s: (sum(map(counts.__getitem__, s)), len(s))
         )
-        is_stem, distances = set(stems).__contains__, {}
+        is_stem = set(stems).__contains__
+        distances: dict[str, int] = {}
         for names in words:
             origin = next((at for at, name in enumerate(names) if is_stem(name)), len(names))
-            distances.update({name: at - origin for at, name in enumerate(names)})
+            for at, name in enumerate(names):
+                distances[name] = max(distances.get(name, 0), at - origin, key=abs)
         slots = [stems]
         for distance in sorted(set(distances.values()), key=lambda d: (abs(d), -d)):
             slots += _colour(

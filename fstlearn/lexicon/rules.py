@@ -32,7 +32,7 @@ from fstlearn.lexicon.search.explaining import orderings, rivals
 from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over, refitted_forms
 from fstlearn.lexicon.search.listing import Allomorphy, stated
 from fstlearn.lexicon.search.problem import ParadigmProblem
-from fstlearn.lexicon.search.segmentation import first_lexicons
+from fstlearn.lexicon.search.segmentation import completed, first_lexicons
 from fstlearn.lexicon.search.strategy import LexiconSearch
 from fstlearn.lexicon.trust import HeldOutCells, held_out
 from fstlearn.segments import Word, WordLike
@@ -77,6 +77,10 @@ def learn_rules(
     def learn(words: Paradigms, is_tested: bool) -> Analysis:
         budget, problem = Budget(time_budget, DEFAULT_SECONDS), ParadigmProblem(words, given)
         with budget.interruptible():
+            # Nearest results are slow to find and easy to abuse, so they are for when they must be.
+            sample = problem.scorer(_sample(problem, _SEARCHED_WORDS), budget)
+            if sample.corpus.has_alternating_nasals(completed(sample, {})):
+                problem = ParadigmProblem(words, given, nearest=True)
             with budget.shown(progress):
                 fit, seen = _search(problem, budget)
             return _analysis(problem, fit, seen, _held_out(problem, fit) if is_tested else None)

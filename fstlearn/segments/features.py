@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fstlearn.base.errors import FstlearnError, suggest
+from fstlearn.segments.archiphonemes import members_of
 from fstlearn.segments.classes import VARIABLES, SegmentClass
 from fstlearn.segments.marks import add_mark, canonical_name, mark_values, peel
 from fstlearn.segments.words import BOUNDARY, lookalike, normalize, spell_out, untied
@@ -234,7 +235,8 @@ class FeatureTable(Mapping[str, dict[str, str]]):
         """Return the segment that is `segment` with these values, or None if there is none.
 
         Where the table has no such segment, a mark that it uses elsewhere may make one: with ã in
-        the table, ʊ made [+nasal] is ʊ̃. `covering` gives the new segment a row.
+        the table, ʊ made [+nasal] is ʊ̃. `covering` gives the new segment a row. An archiphoneme
+        becomes the one of its members that has the values.
         """
         old = self.row(segment)
         new = self._adjusted(old, {self.feature_named(f): v for f, v in values.items()})
@@ -243,6 +245,9 @@ class FeatureTable(Mapping[str, dict[str, str]]):
         if not self.has_features(segment):
             return None
         found = self._by_values.get(new)
+        if found is None and (members := members_of(segment)):
+            fitting = [x for x in members if x in self and self.change(x, values) == x]
+            return fitting[0] if len(fitting) == 1 else None
         for mark, effect in self._marks.items():
             # Where a and æ have the same values, a made [+nasal] is still ã, not æ̃.
             is_free = found is None or any(mark == other for _, other in peel(found))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from fstlearn.base.errors import FstlearnError
+from fstlearn.segments.archiphonemes import members_of
 from fstlearn.segments.arpabet import is_arpabet
 from fstlearn.segments.chart import ADDED_FEATURES, Chart, ipa_chart
 from fstlearn.segments.features import FeatureTable
@@ -21,6 +22,10 @@ def features_for(
     Of the features that are there only to tell IPA's letters apart, those that no two of the
     symbols need are left out. Without ɯ, then, ɨ is simply back i.
     """
+    symbols = list(symbols)
+    if blanks := [s for s in symbols if members_of(s) and s not in (table or ())]:
+        whole = [member for s in symbols for member in (members_of(s) if s in blanks else [s])]
+        return _with_archiphonemes(features_for(whole, table), blanks)
     if table is not None:
         return as_feature_table(table).covering(symbols)
     chosen = ipa_features(symbols)
@@ -29,6 +34,15 @@ def features_for(
         if len({*map(fewer.row, fewer)}) == len({*map(chosen.row, chosen)}):
             chosen = fewer
     return chosen
+
+
+def _with_archiphonemes(table: FeatureTable, symbols: Iterable[str]) -> FeatureTable:
+    """Return a table with rows for some archiphonemes, whose members it has."""
+    rows = {segment: table.row(segment) for segment in table}
+    for symbol in symbols:
+        columns = zip(*map(table.row, members_of(symbol)), strict=True)
+        rows[symbol] = tuple(values[0] if len({*values}) == 1 else "0" for values in columns)
+    return FeatureTable(table.features, rows)
 
 
 def as_feature_table(table: Mapping[str, Mapping[str, str]]) -> FeatureTable:

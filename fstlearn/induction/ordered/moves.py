@@ -133,13 +133,13 @@ def polish(
     return best
 
 
-def refit(scorer: Scorer, hypothesis: Hypothesis) -> Hypothesis:
+def refit(scorer: Scorer, hypothesis: Hypothesis, only: Drafts | None = None) -> Hypothesis:
     """Find afresh where each rule should apply, given all the others, and then polish them.
 
-    Unlike a revision, this can narrow a rule.
+    Unlike a revision, this can narrow a rule. If `only` is given, other rules stay as they are.
     """
     best = scorer.settle(hypothesis.rules, hypothesis.lexicon)
-    for rule in hypothesis.rules:
+    for rule in hypothesis.rules if only is None else only:
         if rule in best.rules and not rule.trusted and not scorer.budget.is_spent:
             at, pool = best.rules.index(rule), scorer.pool(best.lexicon, 0)
             before, after = best.rules[:at], best.rules[at + 1 :]
@@ -150,4 +150,4 @@ def refit(scorer: Scorer, hypothesis: Hypothesis) -> Hypothesis:
             grammars = [(*before, x, *after) for x in _rules_for(scorer, lead.change, sites, 0)]
             for better in scorer.rank(grammars, pool, best.bits - TOLERANCE)[:1]:
                 best = polish(scorer, better, [better.rules[at]])
-    return polish(scorer, best)
+    return polish(scorer, best, None if only is None else ())

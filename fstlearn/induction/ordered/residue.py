@@ -68,7 +68,7 @@ class Residue:
         self.edits = Edits(sites, np.arange(len(sites)), worth[self._candidates], scorer.most_edits)
 
     def leads(self, count: int, new_forms_only: bool) -> list[Lead]:
-        """Return the most promising changes. Of those that make the same edits, the shortest.
+        """Return the most promising changes. Of those that help the same edits, the best.
 
         With `new_forms_only`, a change must favour some candidate that is not now the best.
         """
@@ -86,7 +86,8 @@ class Residue:
             if (hope := saving - code.change_bits(change)) > 0:
                 helped = (gains > 0) & (left < 0)[self._candidates]
                 lead = Lead(hope, change, helped, self._is_best | (left < 0))
-                found.setdefault((helped.tobytes(), bool(change.copied)), lead)
+                key = helped.tobytes(), bool(change.copied)
+                found[key] = max(found.get(key, lead), lead, key=lambda lead: lead.hope)
         return list(_varied(list(found.values()), count)) if found else []
 
     def _changes(self) -> Iterator[tuple[Change, Floats]]:
@@ -102,14 +103,14 @@ class Residue:
         for change in sorted(
             dict.fromkeys([*fixed_changes(edits), *copying]), key=code.change_bits
         ):
-            if restrictions.scope.has_change(change):
+            if self.scorer.admits(change):
                 case, written = code.effects.of(change)
                 cases = case[neighbours[change.source]] if change.copied else 0
                 yield change, self._gains(written[cases, edits.have, 0])
         for change, made in (
             longer_changes(edits, self._tapes) if restrictions.has_long_changes else ()
         ):
-            if restrictions.scope.has_change(change):
+            if self.scorer.admits(change):
                 yield change, made * (self._edit_bits + self._shares)
 
     def _gains(self, made: Indices) -> Floats:

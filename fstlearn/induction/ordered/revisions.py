@@ -23,6 +23,11 @@ def without(rules: Drafts, *positions: int) -> Drafts:
     return tuple(rule for at, rule in enumerate(rules) if at not in positions)
 
 
+def added(rules: Drafts, before: Drafts) -> Drafts:
+    """Return the rules that an earlier grammar did not have."""
+    return tuple(rule for rule in rules if rule not in before)
+
+
 def directions(rule: Draft) -> list[Draft]:
     """Return the rule as it applies at once, rightward and leftward."""
     return list(dict.fromkeys(map(rule.iterating, (0, LEFT, RIGHT))))

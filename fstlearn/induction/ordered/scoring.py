@@ -17,7 +17,7 @@ import numpy as np
 from fstlearn.base.arrays import Floats, Indices
 from fstlearn.induction import code_lengths
 from fstlearn.induction.budget import Budget
-from fstlearn.induction.drafts import Draft
+from fstlearn.induction.drafts import Change, Draft
 from fstlearn.induction.ordered import kernels
 from fstlearn.induction.ordered.kernels import Choices, ErrorPrices, Trials
 from fstlearn.induction.ordered.literals import Literals
@@ -148,6 +148,10 @@ class Scorer(ABC):
         other.open_slots = self.open_slots if open_slots is None else open_slots
         other.rule_weight, other.prices = self.rule_weight * strictness, prices or self.prices
         return other
+
+    def admits(self, change: Change) -> bool:
+        """Say whether a change may be proposed."""
+        return self.restrictions.scope.has_change(change)
 
     def draft_bits(self, rule: Draft) -> float:
         """Return the length of a rule, before it is weighted."""

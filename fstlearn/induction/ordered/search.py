@@ -13,7 +13,7 @@ from random import Random
 
 from fstlearn.induction.drafts import Change, Draft
 from fstlearn.induction.ordered import moves
-from fstlearn.induction.ordered.revisions import without
+from fstlearn.induction.ordered.revisions import added, without
 from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, Lexicon, Scorer
 
 _NOTICEABLE_BITS = 0.5
@@ -139,28 +139,33 @@ class GrammarSearch:
         new = [child for child in children if not set(child.rules) <= set(origin.rules)]
         tried = [origin]
         for child in _with_distinct_changes(new)[: min(len(group), 2)]:
-            tried.append(self.polish(child, self.scorer, _added(child.rules, rest.rules)))
+            tried.append(self.polish(child, self.scorer, added(child.rules, rest.rules)))
             if len(group) > 1:
                 tried.append(self.grow(tried[-1], self.scorer))
         # The rules like a removed one may take over part of its work, and leave a simpler part.
         if len(group) == 1 and (alike := tuple(r for r in rest.rules if _are_alike(r, group[0]))):
-            widened = self.polish(rest, self.scorer, alike)
-            if _added(widened.rules, rest.rules):
-                tried.append(self.grow(widened, self.scorer))
+            refitted = self.polish(self.refitted(rest, alike), self.scorer, alike)
+            if added(refitted.rules, rest.rules):
+                tried.append(self.grow(refitted, self.scorer))
         return min(tried, key=_length)
+
+    def refitted(self, hypothesis: Hypothesis, rules: Drafts) -> Hypothesis:
+        """Return a grammar that has lost a rule, with any change to `rules` before polishing."""
+        return hypothesis
 
     def grow(self, hypothesis: Hypothesis, scorer: Scorer) -> Hypothesis:
         """Add the best rule while that pays."""
-        while not self.must_stop:
-            children = self.extensions(hypothesis, scorer, 0)
-            if not children:
-                break
-            child = children[0]
-            grown = self.polish(child, scorer, _added(child.rules, hypothesis.rules))
-            if grown.bits >= hypothesis.bits:
-                break
+        while (
+            not self.must_stop and (grown := self.grown(hypothesis, scorer)).bits < hypothesis.bits
+        ):
             hypothesis = grown
         return hypothesis
+
+    def grown(self, parent: Hypothesis, scorer: Scorer) -> Hypothesis:
+        """Return a grammar with the best rule added, if there is any."""
+        for child in self.extensions(parent, scorer, 0)[:1]:
+            return self.polish(child, scorer, added(child.rules, parent.rules))
+        return parent
 
     def _sweep(self) -> Hypothesis:
         """Extend the best waiting grammar of each size. Return the best that this reaches."""
@@ -227,10 +232,6 @@ def _with_distinct_changes(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]
     for hypothesis in hypotheses:
         firsts.setdefault(frozenset(rule.change for rule in hypothesis.rules), hypothesis)
     return list(firsts.values())
-
-
-def _added(rules: Drafts, before: Drafts) -> Drafts:
-    return tuple(rule for rule in rules if rule not in before)
 
 
 def _groups(rules: Drafts) -> Iterator[Drafts]:

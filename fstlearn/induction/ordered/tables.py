@@ -64,8 +64,8 @@ class RuleTables:
     `bits(draft)` is a rule's length, which is infinite for one that cannot be written or compiled.
     """
 
-    def __init__(self, inventory: SegmentInventory) -> None:
-        self.inventory, self.code = inventory, RuleCode(inventory)
+    def __init__(self, inventory: SegmentInventory, code: type[RuleCode] = RuleCode) -> None:
+        self.inventory, self.code = inventory, code(inventory)
         width = kernels.CONDITIONS + kernels.CONDITION_WIDTH * MAX_CONDITIONS
         self._rules = _NumberedRows(width, np.int64)
         self._vectors = _NumberedRows(inventory.size, np.int32)

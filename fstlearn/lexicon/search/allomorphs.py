@@ -54,7 +54,7 @@ class Mixer:
 
     def __init__(self, inventory: SegmentInventory) -> None:
         self._values = inventory.signs
-        self._is_segment = inventory.as_mask(inventory.segments)
+        self._is_segment = inventory.as_mask(inventory.segments & ~inventory.archiphonemes)
         self._blends = cache(self._between)
 
     def candidates(

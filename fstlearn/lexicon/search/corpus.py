@@ -3,25 +3,31 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
-from fstlearn.base.arrays import Floats
+from fstlearn.base.arrays import Floats, bits_of
 from fstlearn.induction import code_lengths
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.catalogue import Catalogue
+from fstlearn.induction.drafts import Change
 from fstlearn.induction.inventory import BOUNDARY_LABEL
 from fstlearn.induction.ordered.kernels import Choices, Trials
+from fstlearn.induction.ordered.narrowing import METATHESIS
 from fstlearn.induction.ordered.restrictions import Restrictions
 from fstlearn.induction.ordered.scoring import LabelString, Lexicon, Scorer, TrialPool, pack, unpack
 from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.search.allomorphs import Allomorph, Mixer, allomorphs
+from fstlearn.lexicon.search.unheard import archiphoneme_labels, unstressed_labels
 from fstlearn.segments import Word
 from fstlearn.segments.alignment import align_all
 from fstlearn.segments.packed import offsets_of
 
 MAX_CANDIDATES = 14
+# Stems alternate, so only this share of them need lie whole within their other words.
+_BARE_SHARE = 0.25
 _JOINER = chr(BOUNDARY_LABEL)
 
 
@@ -55,6 +61,8 @@ class Corpus:
         for word, structure in enumerate(self.structures):
             for morpheme in dict.fromkeys(structure):
                 self.words_of[morpheme].append(word)
+        self._stressed = list(map(chr, bits_of(inventory.stressed)))
+        self._archiphonemes = archiphoneme_labels(inventory)
         self._mixer = Mixer(inventory)
         self._aligned: dict[tuple[LabelString, LabelString], list[list[Allomorph]]] = {}
         self._candidates: dict[tuple[object, ...], list[LabelString]] = {}
@@ -111,7 +119,12 @@ class Corpus:
 
     def _form_bits(self, morpheme: int, form: LabelString) -> float:
         is_abstract = form not in self._heard[morpheme]
-        return len(form) * self._segment_bits + code_lengths.ABSTRACT_FORM * is_abstract
+        stresses = sum(map(form.count, self._stressed))
+        return (
+            len(form) * self._segment_bits
+            + code_lengths.LEXICAL_STRESS * stresses
+            + code_lengths.ABSTRACT_FORM * is_abstract
+        )
 
     @cached_property
     def _heard(self) -> list[LabelString]:
@@ -119,8 +132,71 @@ class Corpus:
 
     @cached_property
     def _change_bits(self) -> Floats:
-        is_free = [len(structure) == 1 for structure in self.structures]
-        return np.where(is_free, code_lengths.CHANGED_IN_FREE_FORM, code_lengths.CHANGED_FEATURE)
+        free, bound = code_lengths.CHANGED_IN_FREE_FORM, code_lengths.CHANGED_FEATURE
+        return np.where(self._is_free, free, bound)
+
+    @cached_property
+    def _is_free(self) -> list[bool]:
+        """Whether each word is a stem alone."""
+        silent = {*self.slots[0], *filter(self._is_silent, self.affixes)}
+        return [silent.issuperset(structure) for structure in self.structures]
+
+    def _is_silent(self, affix: int) -> bool:
+        """Say whether an affix only names a table's bare column, whose words lie within others.
+
+        The lexicon cannot be asked, or it would pay to give the affix a segment to delete.
+        """
+        stems, within = set(self.slots[0]), 0
+        for word in self.words_of[affix]:
+            own = self.surfaces[word]
+            others = (w for m in self.structures[word] if m in stems for w in self.words_of[m])
+            longer = {self.surfaces[w] for w in others} - {own}
+            within += bool(longer) and all(own in surface for surface in longer)
+        return within >= _BARE_SHARE * len(self.words_of[affix])
+
+    def with_bare_stems(self, lexicon: Lexicon) -> Lexicon:
+        """Return a lexicon in which each stem that is heard alone is as it is then."""
+        stems = set(self.slots[0])
+        words = compress(zip(self.structures, self.surfaces, strict=True), self._is_free)
+        bare = {m: surface * (m in stems) for structure, surface in words for m in structure}
+        return tuple(map(bare.get, range(len(lexicon)), lexicon))
+
+    def with_blends(self, lexicon: Lexicon) -> Lexicon:
+        """Return a lexicon in which a stem has, if it can, a segment between its alternants."""
+        blended = list(lexicon)
+        for stem, forms in self.pool(lexicon, 0).candidates().items():
+            alike = (form for form in forms[1:] if len(form) == len(lexicon[stem]))
+            blended[stem] = next((x for x in alike if x not in self._heard[stem]), lexicon[stem])
+        return tuple(blended)
+
+    def without_stress(self, lexicon: Lexicon) -> Lexicon:
+        """Return a lexicon with no stress."""
+        plain = unstressed_labels(self._inventory)
+        return tuple(form.translate(plain) for form in lexicon)
+
+    def with_archiphonemes(self, lexicon: Lexicon) -> Lexicon:
+        """Return a lexicon whose affixes have archiphonemes wherever there are any."""
+        blank = {m: lexicon[m].translate(self._archiphonemes) for m in self.affixes}
+        return tuple(map(blank.get, range(len(lexicon)), lexicon))
+
+    def has_alternating_nasals(self, lexicon: Lexicon) -> bool:
+        """Say whether two allomorphs differ just in nasals that no exact change could assimilate.
+
+        None could if they have values for different features, as IPA's m and n do.
+        """
+        inventory = self._inventory
+        nasal = inventory.table.find_feature("nasal") or ""
+        nasals = bits_of(inventory.having(((nasal, "+"),)) & ~inventory.nuclei)
+        if len({(inventory.signs[x] == 0).tobytes() for x in nasals}) < 2:
+            return False
+        merged = dict.fromkeys(nasals, 0)
+        first: dict[tuple[int, LabelString], LabelString] = {}
+        for structure, shapes in zip(self.structures, self._shapes(lexicon), strict=True):
+            for morpheme, own in zip(structure, shapes, strict=True):
+                for form in map("".join, own):
+                    if first.setdefault((morpheme, form.translate(merged)), form) != form:
+                        return True
+        return False
 
     def bases(self, lexicon: Lexicon) -> list[Lexicon]:
         """Return for each inflection the lexicon whose stems are as they sound in it.
@@ -155,6 +231,9 @@ class Corpus:
                 for word in own:
                     seen.update(shapes[word][self.structures[word].index(morpheme)])
                 forms = self._mixer.candidates(lexicon[morpheme], seen, MAX_CANDIDATES)
+                if slot and self._archiphonemes:
+                    blank = (form.translate(self._archiphonemes) for form in forms)
+                    forms = list(dict.fromkeys([*forms, *blank]))
                 self._candidates[key] = forms
             candidates[morpheme] = self._candidates[key]
         return self.pool_of(lexicon, candidates)
@@ -186,6 +265,11 @@ class CorpusScorer(Scorer):
 
     def make_pool(self, lexicon: Lexicon, slot: int | None) -> TrialPool:
         return self.counted(self.corpus.pool(lexicon, slot))
+
+    def admits(self, change: Change) -> bool:
+        """Other long changes than metathesis and coalescence would only patch single words."""
+        is_short = max(change.reads, len(change.writes)) == 1
+        return is_short or change == METATHESIS or (change.reads, len(change.writes)) == (2, 1)
 
     def counted(self, pool: TrialPool) -> TrialPool:
         """Return a pool, once the work of making it is counted."""

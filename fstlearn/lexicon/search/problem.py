@@ -17,11 +17,13 @@ from fstlearn.induction.notation import ERASE_BOUNDARIES, as_block
 from fstlearn.induction.ordered.scoring import Drafts, LabelString, Lexicon, TrialPool
 from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.induction.ordered.trusted import over_data, passes_of
+from fstlearn.induction.pricing import WaryCode
 from fstlearn.lexicon.analysis import compile_phonology, storable
 from fstlearn.lexicon.given import Given
 from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.paradigms import Paradigms
 from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
+from fstlearn.lexicon.search.unheard import archiphonemes, unstressed_vowels
 from fstlearn.lexicon.trust import HeldOutCells
 from fstlearn.rules import Block, RuleSystem
 from fstlearn.rules.pattern import symbols_in
@@ -41,17 +43,24 @@ VARIANT = "\0"
 class ParadigmProblem:
     """The words, the fixed forms and the trusted rules, over one inventory.
 
+    With `nearest`, a change that leads to no segment gives the nearest, as in `RuleSystem`.
+
     Attributes:
         words: The paradigms' words, with their segments as rules see them.
         trusted: A draft for each of the user's rules, in order.
     """
 
-    def __init__(self, paradigms: Paradigms, given: Given) -> None:
+    def __init__(self, paradigms: Paradigms, given: Given, nearest: bool = False) -> None:
         self.paradigms = paradigms
         lexicon = {m: form for m, form in given.lexicon.items() if m in paradigms.morphemes}
         symbols = {*paradigms.alphabet, *(s for form in lexicon.values() for s in form)}
-        self._rules = _over(symbols, paradigms, given.trusted)
-        self._read = read = _as_read(self._rules.features, paradigms, given.trusted)
+        abstract = [] if given.trusted else archiphonemes(paradigms)
+        rules = _over({*symbols, *abstract}, paradigms, given.trusted)
+        read = _as_read(rules.features, paradigms, given.trusted)
+        if plain := unstressed_vowels(paradigms, read.marked):
+            rules = _over({*symbols, *abstract, *plain}, paradigms, given.trusted)
+            read = _as_read(rules.features, paradigms, given.trusted)
+        self._rules, self._read = replace(rules, nearest=rules.nearest or nearest), read
         names, alphabet = [names for names, _ in paradigms.words], Alphabet(read.table.segments)
         self.words = list(zip(names, alphabet.decode_all(read.outputs), strict=True))
         lexicon = dict(zip(lexicon, self._as_read(lexicon.values()), strict=True))
@@ -61,11 +70,12 @@ class ParadigmProblem:
         segments = read.table.restrict(read.written)
         if read.marked and read.marked.suprasegmentals.signs:
             segments = read.table.restrict(storable(read.marked, read.written))
-        texts = [(alphabet, read.outputs), (alphabet, alphabet.encode_all([(s,) for s in unheard]))]
+        stored = alphabet.encode_all([(s,) for s in (*unheard, *abstract, *plain)])
+        texts = [(alphabet, read.outputs), (alphabet, stored)]
         inventory = SegmentInventory(
             segments, *texts, nearest=self._rules.nearest, marked=read.marked
         )
-        self.tables = RuleTables(inventory)
+        self.tables = RuleTables(inventory, WaryCode)
         self.trusted = tuple(
             self.tables.trust(passes_of(self._unmarked(block), block, inventory))
             for block in self._rules.blocks

@@ -78,11 +78,11 @@ def completed(scorer: CorpusScorer, known: Mapping[str, LabelString]) -> Lexicon
 def with_stems(scorer: CorpusScorer, lexicon: Lexicon) -> Hypothesis:
     """Give each stem the best of the pieces that its affixes leave of its words."""
     corpus, lenient = scorer.corpus, scorer.varied(prices=_LENIENT)
-    pool = corpus.pool_of(lexicon, _stem_cuts(corpus, corpus.pinned(lexicon)))
+    pool = corpus.pool_of(lexicon, stem_cuts(corpus, corpus.pinned(lexicon)))
     return lenient.baseline(scorer.restrictions.trusted, scorer.counted(pool))
 
 
-def _stem_cuts(corpus: Corpus, lexicon: Lexicon) -> dict[int, list[LabelString]]:
+def stem_cuts(corpus: Corpus, lexicon: Lexicon) -> dict[int, list[LabelString]]:
     """Return for each stem what is left of its words without their affixes, or a segment more."""
     cuts = {}
     for stem in corpus.slots[0]:

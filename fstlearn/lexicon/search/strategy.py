@@ -1,15 +1,24 @@
 """The search for rules, with the attempts that only a lexicon calls for.
 
 A wrong underlying form can hold wrong rules in place, and they it. So grammars are also regrown
-with another form for an affix, and with every stem held as it sounds in one inflection.
+with another form for an affix, with every stem held as it sounds in one inflection, and with stress
+or harmony taken out of the lexicon.
 """
 
 from collections.abc import Iterator, Sequence
 
-from fstlearn.induction.ordered.scoring import Hypothesis, Lexicon
+from fstlearn.induction import code_lengths
+from fstlearn.induction.ordered.moves import refit
+from fstlearn.induction.ordered.revisions import added, placements
+from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, Lexicon, Scorer
 from fstlearn.induction.ordered.search import RANDOM_ATTEMPTS, GrammarSearch
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.segmentation import other_affixes, with_stems
+
+# A runner-up that keeps this share of its saving has nothing to do with the rule that beat it.
+_UNDIMINISHED = 0.9
+# A first attempt is near the best if it is behind by no more than so many rules.
+_NEAR_RULES = 4
 
 
 class LexiconSearch(GrammarSearch):
@@ -19,15 +28,38 @@ class LexiconSearch(GrammarSearch):
 
     def __init__(self, scorer: CorpusScorer, starts: Sequence[Hypothesis]) -> None:
         super().__init__(scorer, starts)
-        self._bases_tried: set[Lexicon] = set()
-        self._base_sketcher = self.sketcher.varied(open_slots=0)
+        self._sketched: set[Lexicon] = set()
+        self._searched: set[Lexicon] = set()
+        self._held_sketcher, self._held = (x.varied(open_slots=0) for x in (self.sketcher, scorer))
         self._stem_stages = self.sketcher.varied(open_slots=1), scorer.varied(open_slots=1)
 
+    def grown(self, parent: Hypothesis, scorer: Scorer) -> Hypothesis:
+        """Add the best rule and any runners-up that still pay as much, which saves finding them."""
+        lexicon_bits = self.scorer.pool(parent.lexicon, 0).fixed_bits
+        if self.scorer.rule_bits(parent.rules) + lexicon_bits > self.best.bits:
+            return parent
+        grown = super().grown(parent, scorer)
+        for child in self.extensions(parent, scorer, 0)[1:]:
+            if (saving := parent.bits - child.bits) > 0 and (
+                new := added(child.rules, parent.rules)
+            ):
+                pool, limit = scorer.pool(grown.lexicon, 0), grown.bits - _UNDIMINISHED * saving
+                for longer in scorer.rank(placements(grown.rules, *new), pool, limit)[:1]:
+                    grown = self.polish(longer, scorer, new)
+        return grown
+
+    def refitted(self, hypothesis: Hypothesis, rules: Drafts) -> Hypothesis:
+        """The lost rule may only have undone what another did too widely."""
+        return refit(self.scorer, hypothesis, rules)
+
     def first_grammars(self) -> Iterator[Hypothesis]:
+        yield from self._from_a_new(self.scorer.corpus.with_archiphonemes(self.best.lexicon))
         yield from super().first_grammars()
         yield from self._from_a_base()
 
     def upheavals(self, origin: Hypothesis) -> Iterator[Hypothesis]:
+        yield from self._from_plain_lexicons()
+        yield from self._from_blends(origin)
         yield from self._from_a_base()
         others = other_affixes(self.scorer, origin.lexicon)
         for lexicon in self.random.sample(others, min(len(others), RANDOM_ATTEMPTS)):
@@ -38,12 +70,54 @@ class LexiconSearch(GrammarSearch):
         yield from super().upheavals(origin)
 
     def _from_a_base(self) -> Iterator[Hypothesis]:
-        """Yield a grammar sketched with every stem held as it is in one inflection.
+        return self._from_a_new(*self.scorer.corpus.bases(self.best.lexicon))
 
-        Otherwise a wrong first rule may drag the stems after it, and be hard to dislodge.
+    def _from_a_new(self, *lexicons: Lexicon) -> Iterator[Hypothesis]:
+        """Yield a grammar sketched with the first untried one of some lexicons held as it is.
+
+        Otherwise a wrong first rule may drag the forms after it, and be hard to dislodge.
         """
-        for base in self.scorer.corpus.bases(self.best.lexicon):
-            if base not in self._bases_tried and not self.must_stop:
-                self._bases_tried.add(base)
-                yield self.regrow(Hypothesis(float("inf"), (), base), self._base_sketcher)
+        for lexicon in lexicons:
+            if lexicon not in (self.best.lexicon, *self._sketched) and not self.must_stop:
+                self._sketched.add(lexicon)
+                yield self.regrow(self._start(lexicon), self._held_sketcher)
                 return
+
+    def _from_blends(self, origin: Hypothesis) -> Iterator[Hypothesis]:
+        """Yield grammars with a rule for stems that lie between their alternants: /g/ for k and ɣ.
+
+        While every word is right there is no error to suggest that rule.
+        """
+        blended = origin._replace(lexicon=self.scorer.corpus.with_blends(origin.lexicon))
+        if blended != origin and not self.must_stop:
+            for child in self.extensions(blended, self._held, 0)[:2]:
+                yield self.polish(child, self.scorer)
+
+    def _from_plain_lexicons(self) -> Iterator[Hypothesis]:
+        """Yield the best grammars for the lexicons that a phonologist would try first.
+
+        They have bare forms for stems, or leave stress or harmony to the rules. Several rules may
+        be needed before any pays, so each that comes near the best has a short search of its own.
+        """
+        corpus, best = self.scorer.corpus, self.best
+        for plain in (corpus.with_bare_stems, corpus.without_stress, corpus.with_archiphonemes):
+            lexicon = plain(best.lexicon)
+            if lexicon not in (best.lexicon, *self._searched) and not self.must_stop:
+                self._searched.add(lexicon)
+                start = self.polish(self._start(lexicon), self._held)
+                grown = self.grow(start, self._held)
+                if grown.bits < best.bits + _NEAR_RULES * code_lengths.USUAL_RULE:
+                    search = _HeldSearch(self._held, [grown, start])
+                    search.explore()
+                    yield self.regrow(search.best)
+
+    def _start(self, lexicon: Lexicon) -> Hypothesis:
+        return Hypothesis(float("inf"), self.scorer.restrictions.trusted, lexicon)
+
+
+class _HeldSearch(GrammarSearch):
+    """A short search for the rules of one lexicon."""
+
+    @property
+    def patience(self) -> int:
+        return 0
