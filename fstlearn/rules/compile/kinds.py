@@ -44,8 +44,10 @@ class Kinds:
         prosodic, signs = _prosodic(listed, repertoire)
         asked = [*(f for segments in classes for f in segments.features), *changed, *prosodic]
         features = [*dict.fromkeys(f for f in asked if f in listed.before.features), _HAS_FEATURES]
-        named = {BOUNDARY, *signs, *(symbol for rule in rules for symbol in rule.symbols)}
+        named = {BOUNDARY, *(symbol for rule in rules for symbol in rule.symbols)}
         holds = any(map(held_places, rules))
+        self._unnamed = set() if holds else set(signs) - named
+        named.update(signs)
 
         def relevant(values: dict[str, str]) -> tuple[str, ...]:
             flag = {_HAS_FEATURES: "+"} if set(values.values()) - {"0"} else {}
@@ -87,12 +89,14 @@ class Kinds:
         if marked := self._listed.marked:
             if self._listed.syllable_features:
                 masks.append(marked.phonotactics(table).kinds()[1:].tolist())
-            # A vowel that a change names takes the stress and tone of the one that it replaces.
-            if any(is_named(rule, n) for rule, _ in instances for n in range(len(rule.change))):
-                tiers = [f for marking in marked.suprasegmentals.markings for f in marking.features]
-                masks += table.matrix.T[np.isin(table.features, tiers)].tolist()
+            masks += table.matrix.T[np.isin(table.features, _inherited(self._listed))].tolist()
         numbers: dict[object, int] = {}
-        keys = zip((seen.name for seen in self._seen), *masks, strict=True)
+        # A sign or letter that only syllables know by name needs no kind of its own.
+        names = (
+            is_sign(seen.name) or None if seen.name in self._unnamed else seen.name
+            for seen in self._seen
+        )
+        keys = zip(names, *masks, strict=True)
         kinds = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
         acceptors = (self._acceptor(kinds == number) for number in numbers.values())
         return (acceptor for acceptor in acceptors if acceptor.num_states())
@@ -121,13 +125,20 @@ def _first(new: str, old: str) -> str:
     return new or old
 
 
+def _inherited(listed: Stage) -> list[str]:
+    """A vowel that a change names takes the stress and tone of the one that it replaces."""
+    names = any(is_named(rule, n) for rule in listed.block.rules for n in range(len(rule.change)))
+    if not (listed.marked and names) or listed.is_literal:
+        return []
+    return [f for marking in listed.marked.suprasegmentals.markings for f in marking.features]
+
+
 def _prosodic(listed: Stage, repertoire: Repertoire) -> tuple[list[str], list[str]]:
     """Return the features and the symbols that syllables, stress and tone depend on."""
     if not (marked := listed.marked):
         return [], []
     classes = marked.syllabifier.classes(listed.before) if listed.syllable_features else []
-    features = [f for marking in marked.suprasegmentals.markings for f in marking.features]
-    features += [feature for segments in classes for feature in segments.features]
+    features = [*_inherited(listed), *(f for segments in classes for f in segments.features)]
     letters = (s for s in repertoire.listed if not repertoire.listed.has_features(s))
     symbols = [*filter(is_sign, repertoire.heads), *letters, *symbols_in(classes)]
     return features, symbols

@@ -28,7 +28,7 @@ from fstlearn.rules.compile.syllabifying import block_machine
 from fstlearn.rules.compile.tape import Tape
 from fstlearn.rules.open_system import OpenRules, OpenStage, Refeaturing, held_segments, is_derived
 from fstlearn.rules.stage import Stage, bound, layout
-from fstlearn.segments import Alphabet, Word, normalize
+from fstlearn.segments import BOUNDARY, Alphabet, Word, normalize
 from fstlearn.segments.classes import FeatureValues
 from fstlearn.segments.packed import Labels
 
@@ -159,8 +159,8 @@ class _SpeltBlock:
         self._changer = cache(self._changer_of)
         self._kinds = {tape.shortest(kind): kind for kind in self._classes}
         self._stage = OpenStage(rules, listed, self._kinds)
-        if any(c.on_output for rule in listed.block.rules for c in rule.contexts):
-            finer = [part for example in self._kinds for part in self._by_results(example)]
+        if written := self._written_kinds():
+            finer = [part for example in self._kinds for part in self._by_results(example, written)]
             self._kinds = {tape.shortest(kind): kind for kind in finer}
             self._stage = OpenStage(rules, listed, self._kinds)
 
@@ -280,12 +280,27 @@ class _SpeltBlock:
         )
         return list(dict.fromkeys(changes))
 
-    def _by_results(self, example: str) -> list[pynini.Fst]:
+    def _written_kinds(self) -> list[pynini.Fst]:
+        """Return the kinds that contexts in the output tell apart, but for one."""
+        stage, groups = self._stage, defaultdict(list)
+        classes = [
+            set(members)
+            for rule, bindings in stage.instances
+            for context in rule.contexts
+            for segments in (context.classes if context.on_output else ())
+            for members in stage.members_by_view(stage.before, segments, bindings)
+        ]
+        for example, kind in self._kinds.items():
+            is_seen = example not in stage.signs and example != BOUNDARY
+            groups[is_seen, *(example in members for members in classes)].append(kind)
+        return [minimal(pynini.union(*some)) for some in groups.values() if classes][1:]
+
+    def _by_results(self, example: str, written: list[pynini.Fst]) -> list[pynini.Fst]:
         """Where contexts read the output, segments are alike only if they become alike too."""
         parts = [self._kinds[example]]
         for values in self._changes(example):
             changed = self._changed(example, values)
-            for result in self._kinds.values():
+            for result in written:
                 sources = minimal(feed(changed, result).project("input"))
                 inside = [pynini.intersect(part, sources) for part in parts]
                 outside = [pynini.difference(part, sources) for part in parts]
