@@ -4,7 +4,7 @@ Stress and tone become features of the nucleus, dots are dropped, and each segme
 its position in a syllable. Marks that the pairs only carry along stay as the table has them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -17,11 +17,12 @@ from fstlearn.induction.inventory import SegmentInventory
 from fstlearn.induction.positions import LABEL_OF_POSITION
 from fstlearn.induction.syllabification import fitted_syllabifier
 from fstlearn.rules import Block, RuleSystem
-from fstlearn.segments import Alphabet, FeatureTable, PackedWords
-from fstlearn.segments.habits import find_suprasegmentals
+from fstlearn.segments import Alphabet, FeatureTable, PackedWords, SegmentClass
+from fstlearn.segments.habits import find_suprasegmentals, typed_marks
 from fstlearn.segments.markings import Marking
 from fstlearn.segments.suprasegmentals import MarkedSegments, Suprasegmentals
 from fstlearn.segments.syllables import SYLLABLE_FEATURES, Syllabifier, is_sign
+from fstlearn.segments.words import STRESS_MARKS
 
 Text = tuple[Alphabet, PackedWords]
 Learned = TypeVar("Learned", bound=Grammar)
@@ -54,6 +55,12 @@ class MarkedPairs:
         """The segments as rules see them."""
         return self.marked.table if self.marked else self.written
 
+    @property
+    def has_marks(self) -> bool:
+        """Whether rules see the words otherwise than as they are written."""
+        marked = self.marked
+        return bool(marked and (marked.suprasegmentals.markings or _has_signs(self.written)))
+
     @cached_property
     def inventory(self) -> SegmentInventory:
         """The inventory of which just these pairs are the data."""
@@ -76,12 +83,18 @@ class MarkedPairs:
         positions = self.positions and self.positions.take(indices)
         return replace(self, inputs=inputs, outputs=outputs, positions=positions)
 
+    def unstressed(self, symbols: Iterable[str]) -> list[str]:
+        """Return those of some symbols that show no stress, as inputs must if rules assign it."""
+        assert self.marked
+        signs = (*STRESS_MARKS, *self.marked.suprasegmentals.marks)
+        stressed = self.table.members(SegmentClass.having({"stress": "+"}))
+        return [symbol for symbol in symbols if symbol not in (*signs, *stressed)]
+
     def system(self, blocks: tuple[Block, ...]) -> RuleSystem:
         """Return the system of some learned rules. It has syllables only if it must."""
         named = {feature for block in blocks for rule in block.rules for feature in rule.features}
         marked = self.marked
-        has_marks = marked and (marked.suprasegmentals.markings or _has_signs(self.written))
-        if not marked or not (has_marks or named.intersection(SYLLABLE_FEATURES)):
+        if not marked or not (self.has_marks or named.intersection(SYLLABLE_FEATURES)):
             return RuleSystem(blocks, self.written)
         habits = marked.suprasegmentals
         if named.isdisjoint(("light", "heavy", "superheavy")):
@@ -90,7 +103,9 @@ class MarkedPairs:
         return RuleSystem(blocks, self.written, suprasegmentals=habits)
 
 
-def ways_to_read(table: FeatureTable, inputs: Text, outputs: Text) -> Iterator[MarkedPairs]:
+def ways_to_read(
+    table: FeatureTable, inputs: Text, outputs: Text, given: Suprasegmentals | None = None
+) -> Iterator[MarkedPairs]:
     """Yield pairs with their syllables and then, if that hid any symbols, as they are written.
 
     A learner needs the second only if the first leaves pairs unexplained, as it does where a dot
@@ -99,12 +114,25 @@ def ways_to_read(table: FeatureTable, inputs: Text, outputs: Text) -> Iterator[M
     Args:
         table: Features for the symbols of both sides.
         inputs, outputs: The words, each with the alphabet whose labels they use.
+        given: Those of some trusted rules. Only the notation is then taken from the words.
     """
     has_own_syllables = not {*SYLLABLE_FEATURES}.isdisjoint(table.features)
-    habits = None if has_own_syllables else find_suprasegmentals(table, inputs, outputs)
+    typed, (alphabet, words) = typed_marks(inputs[0], outputs), outputs
+    marks = dict(zip(typed, STRESS_MARKS, strict=False))
+    wider = table.covering([*table, *marks.values()])
+    respelt = replace(alphabet, symbols=tuple(marks.get(s, s) for s in alphabet)), words
+    habits = None if has_own_syllables else find_suprasegmentals(wider, inputs, respelt)
     if habits:
-        yield _with_syllables(table, habits, inputs, outputs)
-    if not habits or _has_signs(table):
+        habits = replace(habits, marks=typed)
+        if given:
+            tone = given.tone or habits.tone
+            stress = given.stress if given.tone else habits.stress or given.stress
+            habits = replace(habits, syllabifier=given.syllabifier, stress=stress, tone=tone)
+        marked = MarkedSegments(habits, wider) if given else _fitted(wider, habits, inputs, respelt)
+        segments, numbers = marked.read(*inputs)
+        positions = PackedWords(LABEL_OF_POSITION[numbers], segments.offsets)
+        yield MarkedPairs(table, segments, marked.segments_of(*respelt), marked, positions)
+    if not habits or _has_signs(wider):
         yield as_written(table, inputs, outputs)
 
 
@@ -130,9 +158,10 @@ def _has_signs(table: FeatureTable) -> bool:
     return any(map(is_sign, table))
 
 
-def _with_syllables(
+def _fitted(
     table: FeatureTable, habits: Suprasegmentals, inputs: Text, outputs: Text
-) -> MarkedPairs:
+) -> MarkedSegments:
+    """Return the segments with the marks that matter, and the syllabifier that fits best."""
     marked = MarkedSegments(habits, table)
     read = [marked.segments_of(*text) for text in (inputs, outputs)]
     stress, tone = (
@@ -145,9 +174,7 @@ def _with_syllables(
     syllabifier = fitted_syllabifier(marked, inputs, *read)
     if syllabifier != habits.syllabifier:
         marked = MarkedSegments(replace(habits, syllabifier=syllabifier), table)
-    words, numbers = marked.read(*inputs)
-    positions = PackedWords(LABEL_OF_POSITION[numbers], words.offsets)
-    return MarkedPairs(table, words, marked.segments_of(*outputs), marked, positions)
+    return marked
 
 
 def _matters(

@@ -54,7 +54,7 @@ class RuleSystem(Sequence[PlacedRule]):
             marked = stages[-1].marked_after or marked
         stages += (
             Stage(b, marked.table, marked=marked, is_literal=True)
-            for b in writing_blocks(marked, self.features)
+            for b in writing_blocks(marked, self.features, self)
         )
         return tuple(stages)
 

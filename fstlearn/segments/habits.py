@@ -14,7 +14,7 @@ from fstlearn.segments.classes import SegmentClass
 from fstlearn.segments.features import FeatureTable
 from fstlearn.segments.markings import ACUTE, GRAVE, TONE_ACCENTS, Marking
 from fstlearn.segments.packed import Labels, PackedWords
-from fstlearn.segments.suprasegmentals import MarkedSegments, Suprasegmentals
+from fstlearn.segments.suprasegmentals import TYPED_MARKS, MarkedSegments, Suprasegmentals
 from fstlearn.segments.syllables import (
     DOT,
     Cluster,
@@ -73,6 +73,24 @@ def find_suprasegmentals(
         shown,
         syllabifier=replace(default, onsets=_onsets(sides, default.onsets), diphthongs=diphthongs),
     )
+
+
+def typed_marks(inputs: Alphabet, outputs: tuple[Alphabet, PackedWords]) -> tuple[str, ...]:
+    """Return any apostrophe that stands for ˈ in some outputs, and then any comma for ˌ.
+
+    It may be a glottal stop or the mark of an ejective instead. So it is stress only if no input
+    has one, while nearly every output has, and never at its end.
+    """
+    alphabet, words = outputs
+    primary, secondary = (
+        [s for s in some if s in alphabet and s not in inputs] for some in TYPED_MARKS
+    )
+    if len(primary) != 1 or any(s[0] in STRESS_MARKS for s in (*inputs, *alphabet)):
+        return ()
+    places = np.flatnonzero(words.labels == alphabet.labels[primary[0]])
+    is_usual = len(np.unique(words.owners[places])) >= _NEARLY_ALL * len(words)
+    is_ever_last = np.isin(places + 1, words.offsets).any()
+    return (*primary, *secondary) if is_usual and not is_ever_last else ()
 
 
 def _examples(words: PackedWords) -> PackedWords:

@@ -32,6 +32,8 @@ STRESS_NOTATIONS = (
 TONE_NOTATIONS = ("accent", "after syllable", "after vowel")
 STRESS_FEATURES = ("stress", "primary", "secondary")
 TONE_FEATURES = ("tone", "hitone", "lotone", "extreme")
+# A contour, or any tone that is written with letters, is a feature too, named by its letters.
+_CONTOUR_NAMES = {"\u0302": "falling", "\u030c": "rising"}
 # Where both are read, this tells stress that was written as an accent from that written as ˈ.
 ACCENTED = "accented"
 
@@ -114,10 +116,11 @@ class Marking:
         return min(distances, key=distances.__getitem__, default=None)
 
     def naming(self, level: int) -> tuple[tuple[str, str], ...]:
-        """Return the fewest values that no level with other values has."""
+        """Return the fewest values, of + and -, that no level with other values has."""
         own = self.levels[level].values
         others = [other.values.items() for other in self.levels if other.values != own]
-        choices = (c for size in range(1, len(own) + 1) for c in combinations(own.items(), size))
+        plain = [(feature, value) for feature, value in own.items() if len(value) == 1]
+        choices = (c for size in range(1, len(plain) + 1) for c in combinations(plain, size))
         return next(c for c in choices if not any({*c} <= other for other in others))
 
     def _stress_levels(self) -> Iterator[Level]:
@@ -135,11 +138,14 @@ class Marking:
             yield Level(none, "0")
 
     def _tone_levels(self) -> Iterator[Level]:
-        yield Level(dict.fromkeys(TONE_FEATURES, "-"))
+        spelt = {tone: TONE_ACCENTS.get(tone, tone) for tone in self.tones}
+        names = {t: _CONTOUR_NAMES.get(t, x) for t, x in spelt.items() if t == x or len(x) > 1}
+        yield Level(dict.fromkeys([*TONE_FEATURES, *names.values()], "-"))
         for number, tone in enumerate(self.tones):
-            letters = TONE_ACCENTS.get(tone, tone)
+            letters = spelt[tone]
             columns = [_contour(letters, among) for among in (TONE_LETTERS, "˦˥", "˩˨", "˩˥")]
             values = dict(zip(TONE_FEATURES, columns, strict=True))
+            values |= {name: "-+"[other == tone] for other, name in names.items()}
             is_apart = tone == letters
             yield (
                 Level(values, chr(_HIDDEN_TONES + number), tone)
@@ -150,6 +156,12 @@ class Marking:
 
 def _contour(letters: str, among: str) -> str:
     return ",".join(value for value, _ in groupby("-+"[letter in among] for letter in letters))
+
+
+def is_tone_feature(name: str) -> bool:
+    """Say whether a name is one of TONE_FEATURES, or could be that of a tone."""
+    is_letters = bool(name) and not name.strip(TONE_LETTERS)
+    return is_letters or name in (*TONE_FEATURES, *_CONTOUR_NAMES.values())
 
 
 def is_hidden(symbol: str) -> bool:

@@ -29,6 +29,8 @@ from fstlearn.segments.syllables import (
 # What outputs have: the dots of the input; one at each boundary, or each with no ˈ or ˌ; or none.
 DOTS = ("kept", "everywhere", "unless stressed", "none")
 UNSTRESSED, PRIMARY, SECONDARY = range(3)
+# What people type for ˈ, and for ˌ.
+TYPED_MARKS = (("'", "’"), (",",))
 
 Changer = Callable[[FeatureTable, str, Mapping[str, str]], str | None]
 # A nucleus's level in each marking.
@@ -37,16 +39,27 @@ _NucleusLevels = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Suprasegmentals:
-    """How words are made of syllables, and how their stress, tone and `dots` are written."""
+    """How words are made of syllables, and how their stress, tone and `dots` are written.
+
+    Any `marks` are what words have in place of ˈ, and then of ˌ.
+    """
 
     syllabifier: Syllabifier
     stress: Marking | None = None
     tone: Marking | None = None
     dots: str = DOTS[0]
+    marks: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.dots not in DOTS:
             raise FstlearnError(f"Dots cannot be {self.dots!r}. Use {', '.join(DOTS)}.")
+        is_apart = self.stress and self.stress.notation.startswith("before")
+        allowed = product(*TYPED_MARKS[: len(self.marks)])
+        if self.marks and not (is_apart and self.marks in allowed):
+            raise FstlearnError(
+                "The marks can be an apostrophe, and then a comma, for stress that is written"
+                " before the syllable or the vowel."
+            )
         marks = [level.mark for marking in self.markings for level in marking.levels[1:]]
         if len(set(marks)) < len(marks):
             raise FstlearnError(
@@ -62,7 +75,7 @@ class Suprasegmentals:
     def signs(self) -> list[str]:
         """The symbols, other than segments, that are read or written."""
         signs = [sign for marking in self.markings for sign in marking.signs]
-        return signs + [DOT] * (self.dots != DOTS[0])
+        return signs + [*self.marks] + [DOT] * (self.dots != DOTS[0])
 
     def unmarked(self, symbol: str) -> tuple[str, _NucleusLevels]:
         """Return a symbol without its marks, and its levels, supposing that it is a nucleus."""

@@ -46,9 +46,9 @@ def trochees_from_the_right(word):
     return dict.fromkeys(range(len(word) - 2, -1, -2), 2) | {max(len(word) - 2, 0): 1}
 
 
-def learned(pair_of, learner="tree", lengths=(2, 3, 4, 5)):
+def learned(pair_of, learner="tree", lengths=(2, 3, 4, 5), **options):
     """Return a grammar that is right on new words, both shorter and longer."""
-    grammar = fl.learn(list(map(pair_of, words(200, lengths))), learner)
+    grammar = fl.learn(list(map(pair_of, words(200, lengths))), learner, **options)
     inputs, outputs = zip(*map(pair_of, words(200, range(1, 10), seed=1)), strict=True)
     assert grammar.exceptions == (), str(grammar)
     assert grammar.apply_all(inputs) == list(outputs), str(grammar)
@@ -77,6 +77,80 @@ def test_latin_stress_reads_as_in_a_textbook_despite_irregular_words():
     pairs = [(written(w), written(w, stress)) for w, stress in zip(sample, stresses, strict=True)]
     [rule] = fl.learn(pairs, "tree").rules
     assert str(rule) == "σ -> [+stress] / _ (σ[+light]) (σ) # (leftmost)"
+
+
+def is_heavy(syllable):
+    return len(syllable[1]) > 1
+
+
+def last_iamb(word):
+    heads = []
+    for at, syllable in enumerate(word):
+        heads += [at] * (is_heavy(syllable) or (at > 0 and at - 1 not in heads))
+    return {max(heads, default=0): 1}
+
+
+def first_heaviest(word):
+    weights = [("ː" in rhyme, len(rhyme)) for _, rhyme in word[:-1] or word]
+    return {weights.index(max(weights)): 1}
+
+
+def most_sonorous_of_two(word):
+    places = range(max(len(word) - 2, 0), len(word))
+    return {max(places, key=lambda at: "iueoa".index(word[at][1][0]) // 2): 1}
+
+
+def initial_dactyl(word):
+    secondary = [0] * (len(word) > 3) + [*range(len(word) - 4, 1, -2)]
+    return dict.fromkeys(secondary, 2) | {max(len(word) - 2, 0): 1}
+
+
+def equal_trochees(word):
+    return dict.fromkeys(trochees(word), 1)
+
+
+@pytest.mark.parametrize(
+    "pattern", [last_iamb, first_heaviest, most_sonorous_of_two, initial_dactyl, equal_trochees]
+)
+def test_hidden_feet_scales_and_two_directions_take_few_rules(pattern):
+    grammar = learned(lambda w: (written(w), written(w, pattern(w))), lengths=range(2, 9))
+    assert len(grammar.rules) <= 3
+
+
+def test_stress_may_follow_a_morpheme_boundary():
+    def pair(word):
+        cut = Random(str(word)).randrange(len(word))
+        prefix = written(word[:cut]) + "+" * bool(cut)
+        return prefix + written(word[cut:]), prefix + written(word[cut:], {0: 1})
+
+    learned(pair)
+
+
+def test_short_light_words_may_have_no_stress_but_a_few_clitics_get_no_rule():
+    def pair(word):
+        return written(word), written(word, latin(word) if word[1:] or is_heavy(word[0]) else {})
+
+    learned(pair, lengths=(1, *range(2, 6), *range(2, 6)))
+    sample = words(300, range(2, 6))
+    stresses = [{} if len(w) == 2 and w[0][1] == "i" else latin(w) for w in sample]
+    pairs = [(written(w), written(w, stress)) for w, stress in zip(sample, stresses, strict=True)]
+    assert len(fl.learn(pairs, "tree").rules) == 1
+
+
+@pytest.mark.parametrize("notation", ["before syllable", "before vowel"])
+def test_an_apostrophe_that_only_outputs_have_is_stress(notation):
+    typed = str.maketrans("ˈˌ", "',")
+    grammar = learned(lambda w: (written(w), written(w, trochees(w), notation).translate(typed)))
+    assert len(grammar.rules) == 2 and fl.parse_rules(str(grammar))("tatatata").count(",") == 1
+
+
+def test_an_apostrophe_that_inputs_have_or_few_words_is_a_symbol():
+    texts = [written(word) for word in words(100, (2, 3))]
+    ejectives = [(f"k'a{text}", f"k'e{text}") for text in texts]
+    glottalized = [(text, text.replace("ka", "k'a")) for text in texts]
+    for pairs in (ejectives, glottalized):
+        grammar = fl.learn(pairs, "tree")
+        assert grammar.exceptions == () and "stress" not in str(grammar)
 
 
 def test_what_is_heavy_is_learned():
@@ -133,22 +207,27 @@ def test_rules_of_segments_name_positions(pair_of, rule, learner):
     assert list(map(str, learned(pair_of, learner).rules)) == [rule]
 
 
-def test_ordered_rules_count_syllables():
-    def pair(word):
-        return written(word), written(word, {max(len(word) - 2, 0): 1})
+def reduction(word):
+    stress = latin(word)
+    reduced = [(o, r if at in stress else r.replace("o", "u")) for at, (o, r) in enumerate(word)]
+    return written(word), written(reduced, stress)
 
-    assert "σ -> [+stress] / _ σ #" in map(str, learned(pair, "cascade", range(1, 6)).rules)
+
+@pytest.mark.parametrize("learner", ["tree", "cascade"])
+def test_segments_may_depend_on_stress_that_no_input_has(learner):
+    assert len(learned(reduction, learner).rules) == 2
 
 
-def test_segments_may_depend_on_stress_that_no_input_has():
-    def pair(word):
-        stress = latin(word)
-        reduced = [
-            (o, r if at in stress else r.replace("o", "u")) for at, (o, r) in enumerate(word)
-        ]
-        return written(word), written(reduced, stress)
-
-    assert len(learned(pair).rules) == 2
+@pytest.mark.parametrize(
+    ("pair_of", "trusted", "rule"),
+    [
+        (reduction, "σ -> [+stress] / _ (σ[+light]) (σ) # (leftmost)", "-stress"),
+        (lengthening, "b -> p", "σ[+open] -> [+long]"),
+    ],
+)
+def test_rules_around_trusted_ones_see_stress_and_syllables(pair_of, trusted, rule):
+    rules = list(map(str, learned(pair_of, "cascade", trusted=fl.parse_rules(trusted)).rules))
+    assert len(rules) == 2 and trusted in rules and rule in "".join(rules)
 
 
 def test_stress_may_depend_on_a_vowel_that_no_input_has():

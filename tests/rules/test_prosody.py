@@ -78,6 +78,9 @@ def test_stress_falls_where_the_textbook_says(pattern, notation):
         ("σ[+heavy] -> [+stress]\nheavy: [+long]", "tantaːta tanˈtaːta"),
         ("σ -> [+hitone] / σ[+hitone] _\ntone: ˥ ˩", "ma˥tan˩ka˩ ma˥tan˥ka˩"),
         ("σ -> [+hitone] / σ[+hitone] _ (output)\ntone: á à", "mátàkan mátákán"),
+        ("σ[+falling] -> [+hitone] / _ σ", "mâtǎkâ mátǎkâ"),
+        ("σ[+˧˥] -> [+˥] / _ σ\ntone: ˥ ˧˥ ˥˩", "ma˧˥ta˥˩ka˧˥ ma˥ta˥˩ka˧˥"),
+        ("σ[+stress] -> [+long]\nmarks: ' ,", ",kata'ta ,kaːta'taː"),
     ],
 )
 def test_rules_do_what_they_say(rules, pairs):
@@ -144,6 +147,8 @@ def test_a_stress_grammar_is_saved_and_exported(tmp_path):
         ("a -> e / ˈ t _\nstress: before syllable", r"Write \[\+primary\]"),
         ("a -> e\nstress: bold", "expected one of"),
         ("a -> e\nstress: accent\ntone: á", "two meanings"),
+        ("σ[+˧˥] -> [+hitone]", "list the tone ˧˥"),
+        ("a -> e\nmarks: '\nstress: accent", "before the syllable or the vowel"),
     ],
 )
 def test_slips_are_refused_with_the_reason(rules, message):

@@ -12,8 +12,12 @@ from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.decide.passes import Passes
 from fstlearn.machines.transducer import Transducer
 from fstlearn.rules import Block, RuleSystem
+from fstlearn.rules.compile.compiler import compile_stage
+from fstlearn.rules.prosodic.expansion import expanded
+from fstlearn.rules.stage import Stage
 from fstlearn.rules.syntax.affricates import as_held
-from fstlearn.segments import Alphabet, FeatureTable, features_for
+from fstlearn.segments import BOUNDARY, Alphabet, FeatureTable, features_for
+from fstlearn.segments.suprasegmentals import MarkedSegments
 
 
 def read_trusted(rules: Grammar | str | PathLike[str], table: FeatureTable | None) -> RuleSystem:
@@ -69,11 +73,25 @@ def over_data(
     return replace(system, nearest=differs)
 
 
-def passes_of(system: RuleSystem, block: Block, inventory: SegmentInventory) -> Passes:
-    """Return machines that apply one of a system's blocks to an inventory's labels."""
+def passes_of(
+    system: RuleSystem,
+    block: Block,
+    inventory: SegmentInventory,
+    marked: MarkedSegments | None = None,
+) -> Passes:
+    """Return machines that apply one of a system's blocks to an inventory's labels.
+
+    Given `marked`, those are of its segments, whose marks have been read and are not yet written.
+    """
     symbols = Alphabet(inventory.symbols)
-    table = system.features.covering(symbols)
-    machine = _machine(replace(system, features=table), block, symbols)
+    if marked:
+        wider = MarkedSegments(marked.suprasegmentals, marked.table, [BOUNDARY])
+        plain = expanded(block.without_ends(), wider)
+        machine = compile_stage(Stage(plain, wider.table, system.nearest, wider))
+    else:
+        machine = _machine(
+            replace(system, features=system.features.covering(symbols)), block, symbols
+        )
     passes = machine.over(symbols, symbols).passes
     if passes is None:
         raise BudgetError(f"The trusted rule {block.in_one_line()} is too large. Split it up.")

@@ -43,11 +43,13 @@ from fstlearn.induction.ordered.restrictions import Restrictions, Scope
 from fstlearn.induction.ordered.scoring import Drafts, unpack
 from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.induction.ordered.trusted import over_data, own_table, passes_of, read_trusted
+from fstlearn.induction.strata import ways_to_stratify
+from fstlearn.induction.stress import StressRules, stress_rules
 from fstlearn.learners.cascade.result import OrderedGrammar, annotated
 from fstlearn.learners.cascade.scorer import ListingScorer, PairScorer
 from fstlearn.learners.cascade.strategy import CascadeSearch
 from fstlearn.learners.sample import Sample
-from fstlearn.rules import RuleSystem
+from fstlearn.rules import Block, RuleSystem
 from fstlearn.segments import Alphabet, PackedWords
 from fstlearn.segments.alignment import differing
 
@@ -65,6 +67,8 @@ _FULL_SAMPLE = 40
 _SEARCH_WEIGHT = 2.0
 # With this weight, the length of the rules only decides among cascades that fit equally well.
 _FIT_FIRST = 0.01
+# Rules of stress that miss more than this share of the pairs are not kept.
+_MOST_IRREGULAR_STRESS = 0.25
 
 
 def learn_cascade(
@@ -106,9 +110,12 @@ def learn_cascade(
     _check_size(sample, system)
     spare = next(name for n in count() if (name := f"X{n or ''}") not in system.features)
     table, sides = system.features.covering([*system.features, spare]), _sides(sample)
-    # Replacements are of plain symbols, and trusted rules are applied to those.
-    is_plain = replace_only or trusted is not None
-    ways = [as_written(table, *sides)] if is_plain else ways_to_read(table, *sides)
+    habits = system.suprasegmentals
+    ways = [as_written(table, *sides)] if replace_only else ways_to_read(table, *sides, habits)
+    if system.blocks and not habits:
+        # Such rules take marks for segments, and must go on doing so.
+        first = next(iter(ways))
+        ways = [as_written(table, *sides) if first.has_marks else first]
 
     def grammars() -> Iterator[OrderedGrammar]:
         for pairs in ways:
@@ -152,6 +159,15 @@ def _sides(sample: Sample) -> list[tuple[Alphabet, PackedWords]]:
     return [(sample.input_alphabet, sample.inputs), (sample.output_alphabet, sample.outputs)]
 
 
+def _stress_blocks(pairs: MarkedPairs, budget: Budget, most: float) -> tuple[Block, ...]:
+    """Return at most so many rules for any stress that the pairs assign, if they predict it."""
+    weight = min(len(pairs) / _FULL_SAMPLE, 1)
+    found = (stress_rules(steps.stress, budget, weight) for steps in ways_to_stratify(pairs))
+    best = min(found, key=lambda rules: rules.bits, default=StressRules())
+    count = sum(len(block.rules) for block in best.blocks)
+    return best.blocks if best.unexplained < _MOST_IRREGULAR_STRESS and count <= most else ()
+
+
 class _Problem:
     """A sample and the trusted rules of `system` over one inventory, which has a spare symbol."""
 
@@ -173,8 +189,14 @@ class _Problem:
         )
         self.tables = RuleTables(self.inventory)
         self.inputs, self.outputs = pairs.labelled(self.inventory)
-        passes = (passes_of(system, block, self.inventory) for block in system.blocks)
-        self.restrictions = restrictions._replace(trusted=tuple(map(self.tables.trust, passes)))
+        # Rules of stress are found first, and the search then takes them as it does trusted ones.
+        stress = () if system.blocks else _stress_blocks(pairs, budget, restrictions.max_rules)
+        self.given = system.blocks or stress
+        passes = (passes_of(system, block, self.inventory, pairs.marked) for block in self.given)
+        self.restrictions = restrictions._replace(
+            trusted=tuple(map(self.tables.trust, passes)),
+            max_rules=restrictions.max_rules - sum(len(block.rules) for block in stress),
+        )
 
     def search(self) -> Drafts:
         """Return the best rules that the budget finds."""
@@ -216,11 +238,11 @@ class _Problem:
         """Return the grammar of some rules, with what the pairs say about them."""
         sample, catalogue = self.sample, self.tables.code.catalogue
         blocks = [
-            self.system.blocks[rule.trusted - 1] if rule.trusted else as_block(rule, catalogue)
+            self.given[rule.trusted - 1] if rule.trusted else as_block(rule, catalogue)
             for rule in rules
         ]
         support = list(map(len, changed_words(self.tables, rules, self.inputs)))
-        is_trusted = [bool(rule.trusted) for rule in rules]
+        is_trusted = [bool(rule.trusted and self.system.blocks) for rule in rules]
         if erased := self._boundaries_to_erase(rules):
             blocks, support = [*blocks, ERASE_BOUNDARIES], [*support, erased]
             is_trusted.append(False)
@@ -229,9 +251,10 @@ class _Problem:
         table = self.pairs.written if uses_spare else self.system.features
         habits = self.pairs.system(tuple(blocks)).suprasegmentals or self.system.suprasegmentals
         system = replace(self.system, blocks=tuple(blocks), features=table, suprasegmentals=habits)
+        assigns = self.given and not self.system.blocks
         plain = grammar_from_rules(
             system,
-            sample.input_alphabet.admitting(symbols),
+            sample.input_alphabet.admitting(self.pairs.unstressed(symbols) if assigns else symbols),
             Alphabet(symbols, sample.output_alphabet.spaced),
             table=sample.given_features,
         )

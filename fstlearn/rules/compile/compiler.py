@@ -47,6 +47,11 @@ def compile_blocks(
     return list(_machines(system, inputs, outputs, min(worth, max_arcs or worth), max_arcs))
 
 
+def compile_stage(stage: Stage) -> Transducer:
+    """Return the machine of one stage, over its own segments, or raise a BudgetError."""
+    return _machine(stage, set(stage.reads), limits.DETERMINISTIC_BLOCK_ARCS, None)
+
+
 def compose_bimachines(system: RuleSystem, inputs: Alphabet, outputs: Alphabet) -> Transducer:
     """Return the one machine of all the blocks, or raise a BudgetError."""
     machines = _machines(system, inputs, outputs, 0)

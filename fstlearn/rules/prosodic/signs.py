@@ -4,7 +4,7 @@ Reading leaves the marks in the word, where they still show the edges of syllabl
 them, and writing replaces them with those that the vowels then need.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from fstlearn.rules.pattern import Element, Pattern
 from fstlearn.rules.rule import Block, Context, Rule
@@ -25,6 +25,8 @@ def reading_blocks(marked: MarkedSegments) -> Iterator[Block]:
     """Yield the blocks that put stress and tone on the nuclei, as `MarkedSegments.read` does."""
     stress, tone = marked.suprasegmentals.stress, marked.suprasegmentals.tone
     vowels = marked.syllabifier.nuclei
+    if typed := marked.suprasegmentals.marks:
+        yield _respelling(typed, STRESS_MARKS)
     if stress and stress.signs:
         onset, target = _any_but(vowels, *stress.signs), _having({"stress": "-"})
         rules = [_rule(target, _giving(x), _after(_of(x.sign), onset)) for x in _signed(stress)]
@@ -38,17 +40,26 @@ def reading_blocks(marked: MarkedSegments) -> Iterator[Block]:
         )
 
 
-def writing_blocks(marked: MarkedSegments, listed: Collection[str]) -> Iterator[Block]:
-    """Yield the blocks that write a word as the notation has it, given a system's own symbols."""
+def writing_blocks(
+    marked: MarkedSegments, listed: Collection[str], rules: Iterable[Rule]
+) -> Iterator[Block]:
+    """Yield the blocks that write a word as the notation has it, given its symbols and rules."""
     habits = marked.suprasegmentals
-    if DOT in marked.table and habits.dots != "none":
+    levels = {feature for marking in habits.markings for feature in marking.features}
+    are_dots_right = habits.dots == "kept" and all(
+        len(rule.target) == len(rule.change) == 1
+        and rule.change[0]
+        == _having(value for value in rule.change[0].values if value[0] in levels)
+        for rule in rules
+    )
+    if DOT in marked.table and habits.dots != "none" and not are_dots_right:
         yield _dots(marked)
     if habits.tone and habits.tone.signs:
         yield _tone_letters(habits.tone, marked.syllabifier.nuclei)
     notation = habits.stress and habits.stress.notation
     if habits.stress and notation in ("before syllable", "any", VOWEL_TO_SYLLABLE):
         yield from _stress_marks(habits.stress, marked.syllabifier.nuclei)
-    if habits.stress and notation == "before vowel" and _are_marks_apart(listed):
+    if habits.stress and notation == "before vowel" and (habits.marks or _are_marks_apart(listed)):
         stressed = marked.table.members(_having({"stress": "+"}))
         yield Block(tuple(Rule(Pattern.of(_of(s)), (_of(s[0]), _of(s[1:]))) for s in stressed))
     if habits.stress and notation == "digit":
@@ -57,6 +68,12 @@ def writing_blocks(marked: MarkedSegments, listed: Collection[str]) -> Iterator[
         yield Block((_rule(_of(DOT), None, _before(_of(*STRESS_MARKS))),))
     if habits.dots == "none":
         yield Block((_rule(_of(DOT), None),))
+    if habits.marks:
+        yield _respelling(STRESS_MARKS, habits.marks)
+
+
+def _respelling(old: Sequence[str], new: Sequence[str]) -> Block:
+    return Block(tuple(_rule(_of(a), _of(b)) for a, b in zip(old, new, strict=False)))
 
 
 def _are_marks_apart(symbols: Collection[str]) -> bool:

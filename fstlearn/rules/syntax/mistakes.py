@@ -11,6 +11,7 @@ from fstlearn.rules.syntax.tokens import ARROW, Line
 from fstlearn.rules.system import RuleSystem
 from fstlearn.segments import SegmentClass
 from fstlearn.segments.classes import SYLLABLE
+from fstlearn.segments.markings import is_tone_feature
 from fstlearn.segments.syllables import SYLLABLE_FEATURES
 
 
@@ -37,6 +38,9 @@ def _check_prosody(rule: Rule, line: Line, system: RuleSystem) -> None:
         message = f"{min(fixed)} follows from the segments of a syllable. Change those instead."
         raise line.error(message, line.tokens[0])
     markings = system.suprasegmentals.markings if system.suprasegmentals else []
+    known = {*system.features.features, *(f for marking in markings for f in marking.features)}
+    if unlisted := set(filter(is_tone_feature, rule.features)) - known:
+        raise line.error(f"list the tone {min(unlisted)} in a line 'tone:'.", line.tokens[0])
     for marking in markings:
         if named := set(marking.signs).intersection(rule.symbols):
             values = " ".join(v + f for f, v in marking.naming(1 + marking.signs.index(min(named))))

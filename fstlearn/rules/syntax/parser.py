@@ -109,16 +109,20 @@ def _marked_inputs(system: RuleSystem, inputs: list[str], is_open: bool) -> list
     """Return the marked vowels and the signs that inputs may have.
 
     Open rules take them in any case, and so need no arcs for them if they assign stress themselves.
+    Nor do rules that begin by choosing a syllable to stress, whose inputs have none.
     """
     if not (marked := system.stages[0].marked):
         return []
     habits = marked.suprasegmentals
     signs = habits.tone.signs if habits.tone else []
     changed = {feature for rule in system for item in rule.change for feature, _ in item.values}
-    if is_open and not changed.isdisjoint(STRESS_FEATURES):
+    first = next((rule for rule in system if {*STRESS_FEATURES} & {*rule.features}), None)
+    asked = {f for segments in (first.matched_classes if first else ()) for f in segments.features}
+    is_first_stress = first and first.end and asked.isdisjoint(STRESS_FEATURES)
+    if is_first_stress or (is_open and not changed.isdisjoint(STRESS_FEATURES)):
         return signs
     if habits.stress and habits.stress.notation != "before vowel":
-        signs = [*signs, *habits.stress.signs]
+        signs = [*signs, *(habits.marks or habits.stress.signs)]
     return [*(symbol for symbol in marked.written if marked.plain(symbol) in inputs), *signs]
 
 

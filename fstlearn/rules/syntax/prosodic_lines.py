@@ -14,15 +14,15 @@ from fstlearn.segments.markings import (
     STRESS_FEATURES,
     STRESS_NOTATIONS,
     TONE_ACCENTS,
-    TONE_FEATURES,
     TONE_NOTATIONS,
     Marking,
+    is_tone_feature,
 )
 from fstlearn.segments.suprasegmentals import DOTS, MarkedSegments, Suprasegmentals
 from fstlearn.segments.syllables import ROLE_FEATURES, Cluster, Syllabifier
 from fstlearn.segments.words import TONE_LETTERS, decomposed, split_letters
 
-KEYS = ("nuclei:", "onsets:", "diphthongs:", "heavy:", "stress:", "tone:", "dots:")
+KEYS = ("nuclei:", "onsets:", "diphthongs:", "heavy:", "stress:", "marks:", "tone:", "dots:")
 
 # High, low, falling and rising.
 _USUAL_TONES = Marking("accent", tuple(TONE_ACCENTS)[:4])
@@ -43,6 +43,7 @@ class ProsodicLines:
         self.stress: Marking | None = None
         self.tone: Marking | None = None
         self.dots = DOTS[0]
+        self.marks: tuple[str, ...] = ()
         self._of_classes: list[tuple[str, Line]] = []
         self._stated: dict[str, list[Cluster]] = {}
         for line in lines:
@@ -50,6 +51,8 @@ class ProsodicLines:
                 self.stress = Marking(_phrase(line, STRESS_NOTATIONS))
             elif key == "dots:":
                 self.dots = _phrase(line, DOTS)
+            elif key == "marks:":
+                self.marks = tuple(token.text for token in line.tokens[1:-1])
             elif key == "tone:":
                 self.tone = _tone(line)
             else:
@@ -90,12 +93,13 @@ class ProsodicLines:
         line = next(iter([*self.lines, *asking.values()]))
         try:
             syllabifier, stress = self._syllabifier(table), self.stress
-            tone = self.tone or (None if asking.keys().isdisjoint(TONE_FEATURES) else _USUAL_TONES)
+            tone = self.tone or (_USUAL_TONES if any(map(is_tone_feature, asking)) else None)
+            stress = stress or (Marking("before syllable") if self.marks else None)
             if stress is None and not asking.keys().isdisjoint(STRESS_FEATURES):
                 is_tonal = bool(tone) or any("hitone" in rule.features for rule in rules)
                 stress = Marking("digit") if has_phones and is_any_ipa else None
                 stress = stress or _shown_notation(syllabifier, table, is_any_ipa, is_tonal)
-            return Suprasegmentals(syllabifier, stress, tone, self.dots)
+            return Suprasegmentals(syllabifier, stress, tone, self.dots, self.marks)
         except FstlearnError as error:
             raise line.error(str(error), line.tokens[0]) from None
 
@@ -139,6 +143,7 @@ def prosodic_text(habits: Suprasegmentals | None, table: FeatureTable) -> list[s
     lines["diphthongs:"] = diphthongs
     lines["heavy:"] = str(syllabifier.heavy) * (syllabifier.heavy != default.heavy)
     lines["stress:"] = habits.stress.notation if habits.stress else ""
+    lines["marks:"] = " ".join(habits.marks)
     if tone := habits.tone:
         shown = (normalize("a" + one) if one in TONE_ACCENTS else one for one in tone.tones)
         lines["tone:"] = " ".join([tone.notation, *shown])

@@ -13,7 +13,7 @@ from fstlearn.segments import (
 )
 from fstlearn.segments.chart import ipa_chart
 from fstlearn.segments.classes import SYLLABLE, SYLLABLE_EDGE, FeatureValues
-from fstlearn.segments.markings import STRESS_FEATURES, TONE_FEATURES
+from fstlearn.segments.markings import STRESS_FEATURES, is_tone_feature
 from fstlearn.segments.phases import phases_of
 from fstlearn.segments.syllables import SYLLABLE_FEATURES
 from fstlearn.segments.words import lookalike, segment_pattern, spell_out
@@ -54,7 +54,7 @@ class Vocabulary:
         self.table, self._source, self._phones = table, source, phones
         self.classes = dict(classes or {})
         self.symbols = dict.fromkeys(table.segments)
-        self._prosodic = (*SYLLABLE_FEATURES, *STRESS_FEATURES, *TONE_FEATURES) * is_prosodic
+        self._is_prosodic = is_prosodic
         for segments in (SYLLABLE, SYLLABLE_EDGE) * is_prosodic:
             if str(segments) not in table:
                 self.classes.setdefault(str(segments), segments)
@@ -72,7 +72,8 @@ class Vocabulary:
         [+sib] and [αplace] are several values at once, and [-αplace] is any one of several.
         """
         table = self.table
-        if name in self._prosodic and not table.find_feature(name):
+        is_prosodic = name in (*SYLLABLE_FEATURES, *STRESS_FEATURES) or is_tone_feature(name)
+        if is_prosodic and self._is_prosodic and not table.find_feature(name):
             return [((name, value),)]
         is_sibilant = value == "+" and name in ("sib", "sibilant") and not table.find_feature(name)
         if is_sibilant and all(map(table.find_feature, _SIBILANT)):
