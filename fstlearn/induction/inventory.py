@@ -212,11 +212,10 @@ class SegmentInventory:
 
     @cached_property
     def further_values(self) -> list[tuple[str, str]]:
-        """The values other than + and - that a class may ask for: contours, and blanks."""
+        """The values other than + and - that a class may ask for: blanks."""
         members = (members_of(*self.decode([label])) for label in bits_of(self.archiphonemes))
         differing = [self.table.difference(own[0], own[-1]) for own in members]
-        blanks = [(f, "0") for f in self.values if differing and all(f in d for d in differing)]
-        return [*self.contours, *blanks]
+        return [(f, "0") for f in self.values if differing and all(f in d for d in differing)]
 
     @cached_property
     def stressed(self) -> int:
@@ -245,14 +244,8 @@ class SegmentInventory:
 
     @cached_property
     def _extensions(self) -> dict[tuple[str, str], int]:
-        pairs = [*product(self.values, "+-0"), *self.contours]
+        pairs = product(self.values, "+-0")
         return {(f, v): self.as_set(self.values[f] == v) & self.segments for f, v in pairs}
-
-    @cached_property
-    def contours(self) -> list[tuple[str, str]]:
-        """The values of tones that rise or fall."""
-        tonal = (feature for feature in self.values if feature in self.level_features)
-        return [(f, v) for f in tonal for v in np.unique(self.values[f]).tolist() if len(v) > 1]
 
     @cached_property
     def _matrix(self) -> NDArray[np.str_]:

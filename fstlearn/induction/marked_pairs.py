@@ -104,7 +104,7 @@ class MarkedPairs:
 
 
 def ways_to_read(
-    table: FeatureTable, inputs: Text, outputs: Text, given: Suprasegmentals | None = None
+    table: FeatureTable, inputs: Text, outputs: Text, *, given: Suprasegmentals | None = None
 ) -> Iterator[MarkedPairs]:
     """Yield pairs with their syllables and then, if that hid any symbols, as they are written.
 

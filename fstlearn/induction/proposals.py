@@ -131,13 +131,13 @@ def agreeing_changes(edits: Edits, change: Change, source: Place) -> list[Change
 
 
 def _difference(inventory: SegmentInventory, have: int, want: int) -> FeatureValues:
-    """Return an edit as feature values, if both have features and only tones are contours."""
+    """Return an edit as feature values, if both have features and no value is a contour."""
     if max(have, want) >= inventory.size or not (
         inventory.signs[have].any() and inventory.signs[want].any()
     ):
         return ()
     values = inventory.difference(have, want)
-    return values if all(len(v) == 1 or (f, v) in inventory.contours for f, v in values) else ()
+    return values if all(len(value) == 1 for _, value in values) else ()
 
 
 def _assimilations(edits: Edits, source: Place, seen: NDArray[np.integer]) -> Iterator[Change]:

@@ -219,14 +219,21 @@ def test_segments_may_depend_on_stress_that_no_input_has(learner):
 
 
 @pytest.mark.parametrize(
-    ("pair_of", "trusted", "rule"),
+    ("pair_of", "trusted", "lines", "rule"),
     [
-        (reduction, "σ -> [+stress] / _ (σ[+light]) (σ) # (leftmost)", "-stress"),
-        (lengthening, "b -> p", "σ[+open] -> [+long]"),
+        (
+            reduction,
+            "σ -> [+stress] / _ (σ[+light]) (σ) # (leftmost)",
+            "onsets: pr tr kr",
+            "-stress",
+        ),
+        (lengthening, "b -> p", "", "σ[+open] -> [+long]"),
     ],
 )
-def test_rules_around_trusted_ones_see_stress_and_syllables(pair_of, trusted, rule):
-    rules = list(map(str, learned(pair_of, "cascade", trusted=fl.parse_rules(trusted)).rules))
+def test_rules_around_trusted_ones_see_stress_and_syllables(pair_of, trusted, lines, rule):
+    rules = list(
+        map(str, learned(pair_of, "cascade", trusted=fl.parse_rules(f"{trusted}\n{lines}")).rules)
+    )
     assert len(rules) == 2 and trusted in rules and rule in "".join(rules)
 
 
@@ -252,7 +259,8 @@ def test_tone_letters_are_on_a_tier():
             for tones in (old, new)
         )
 
-    assert len(learned(pair).rules) == 1
+    [rule] = learned(pair).rules
+    assert str(rule).endswith("[+˨˩˦] -> [+˧˥] / _ σ[+˨˩˦]")
 
 
 def test_a_grammar_that_needs_no_syllables_has_none():

@@ -111,7 +111,9 @@ def learn_cascade(
     spare = next(name for n in count() if (name := f"X{n or ''}") not in system.features)
     table, sides = system.features.covering([*system.features, spare]), _sides(sample)
     habits = system.suprasegmentals
-    ways = [as_written(table, *sides)] if replace_only else ways_to_read(table, *sides, habits)
+    ways = (
+        [as_written(table, *sides)] if replace_only else ways_to_read(table, *sides, given=habits)
+    )
     if system.blocks and not habits:
         # Such rules take marks for segments, and must go on doing so.
         first = next(iter(ways))
