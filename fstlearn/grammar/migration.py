@@ -54,7 +54,7 @@ def _written_rules(record: Record) -> Record:
         raise ValueError("rules have features")
     listed = features.restrict(s for s in features if s in {*inputs, *declared.output_only})
     blocks = parse_rule_file(
-        f"{text}\n{Declarations(segments=listed.segments)}", listed
+        f"{text}\n{Declarations(segments=listed.segments)}", listed, names_copy=False
     ).system.blocks
     nearest = is_ipa if declared.nearest is None else declared.nearest
     beyond = ("panphon" if is_ipa else "table") if declared.is_open else None

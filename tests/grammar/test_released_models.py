@@ -88,3 +88,9 @@ def test_rules_keep_the_features_and_the_segments_that_they_were_saved_with(tmp_
     for grammar in (old, fl.load(tmp_path / "new.fstl")):
         assert {word: grammar(word) for word in answers} == answers
         assert {word: grammar.derivation(word)[-1][1] for word in answers} == answers
+
+
+def test_a_class_in_a_change_keeps_the_meaning_that_it_had():
+    old = fl.load(VERSION_1 / "rules_naming_classes.fstl")  # V C -> C V, V -> Vː, V[+high] -> V
+    assert str(old.rules[0]) == "[+syl] [-syl] -> [-syl] [+syl] / _ #"
+    assert old.derivation("tat")[-1][1] == old("tat") == "tɦVː"

@@ -28,6 +28,10 @@ from tests.rules.random_rules import TABLE, random_block, some_words
         ("[+cor -son] [+lab] -> 2 1", "atpa", "apta"),
         ("t p -> <2> <1>", "at+pa", "ap+ta"),
         ("V V -> <2>[+long]", "taik", "tiːk"),
+        ("VC -> CV / _ #", "pik", "pki"),
+        ("N = {m, n}\nV[+high] N -> N V[+long]", "anin", "anniː"),
+        ("V C -> V V / _ #", "pik", "pii"),
+        ("V -> C / _ V", "pia", "pja"),
         ("ai -> e", "tai", "te"),
         ("{p, t} -> {f, s} / V _", "papat", "pafas"),
         ("∅ -> e[αround] / V[αround] C _ C #", "tokt", "tokøt"),
@@ -171,3 +175,21 @@ def test_an_unseen_character_counts_only_in_quotes():
 def test_a_segment_spelt_like_a_declaration_reads_back():
     grammar = fl.parse_rules('"spacing:" -> a\nsegments: a "spacing:"')
     assert fl.parse_rules(str(grammar.rules[0]))(["spacing:"]) == ("a",)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("V -> Vː / _ #", "as in V[+long]"),
+        ("V -> Ṽ / _ n", "as in V[+nasal]"),
+        ("V[+long] -> V / _ #", "V would change nothing"),
+        ("t -> ʔ / _ # (optionally)", "found 'optionally'. Start a comment"),
+        ("t -> s / _ i (not after s)", "found 'not'"),
+        ("/t/ -> [d]", "no slashes"),
+        ("p, t -> f, s", "in a set"),
+        ("t -> d / V _ V or _ #", "a rule for each context"),
+    ],
+)
+def test_a_textbooks_habit_is_not_taken_for_something_else(text, message):
+    with pytest.raises(fl.FstlearnError, match=re.escape(message)):
+        parse_rules(text)

@@ -59,18 +59,20 @@ def parse_rules(text: str, features: TableLike | None = None) -> RuleSystem:
 
 
 def parse_rule_file(
-    text: str, features: TableLike | None = None, path: Path | None = None
+    text: str, features: TableLike | None = None, path: Path | None = None, names_copy: bool = True
 ) -> RuleFile:
-    """Read the text of a rule file. `features` takes the place of any table that it names."""
+    """Read the text of a rule file. `features` takes the place of any table that it names.
+
+    Without `names_copy`, as in version 1 models, a class in a change is only its values.
+    """
     declarations, lines = declared_lines(text, path)
     prosodic = ProsodicLines(list(filter(is_prosodic_line, lines)))
     lines = [line for line in lines if line.position == 0]
     table = users_table(features, declarations, path)
     starting = table_of(_starting_segments(lines, declarations, table), table)
     phones = set() if table else _phones(lines, prosodic.stress)
-    reader = _FileReader(
-        Vocabulary(starting, table, phones=phones, is_prosodic=True), declarations, table
-    )
+    vocabulary = Vocabulary(starting, table, phones=phones, is_prosodic=True, names_copy=names_copy)
+    reader = _FileReader(vocabulary, declarations, table)
     blocks = reader.blocks(lines)
     prosodic.read_classes(reader.vocabulary, reader.undeclared_runs)
     listed = table_of(reader.vocabulary.symbols, table)

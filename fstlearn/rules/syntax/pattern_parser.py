@@ -13,12 +13,14 @@ from fstlearn.rules.syntax.tokens import Line, Token
 from fstlearn.rules.syntax.vocabulary import Vocabulary
 from fstlearn.segments import VARIABLES, FeatureTable, SegmentClass, normalize
 from fstlearn.segments.classes import SYLLABLE_EDGE, FeatureValues
+from fstlearn.segments.marks import mark_values, peel
 
 # Words that open a remark in parentheses, rather than an optional segment.
 MARKS = ("output", "tier", "optional", "rate", "weight", "never", *DIRECTIONS, *ENDS)
 
 _CLASS_OPENERS = ("word", "quoted", "[", "{", "!", "#")
 _MINUS_SIGNS = str.maketrans("−–—", "---")
+_REMARK = re.compile(r"\([\w ,-]*?([A-Za-z][a-z]{3,})[\w ,.-]*\)")
 _VALUE = re.compile(f"-?[{VARIABLES}]|[-+0](?:,[-+0])*")
 
 
@@ -59,7 +61,15 @@ class PatternParser:
 
     def at_mark(self) -> bool:
         following = self.line.peek(1)
-        return self.line.peek().kind == "(" and following.kind == "word" and following.text in MARKS
+        if self.line.peek().kind != "(" or following.kind != "word":
+            return False
+        return following.text in MARKS or self._at_remark()
+
+    def _at_remark(self) -> bool:
+        """Say whether the line ends in (optionally) or the like, which is no string of segments."""
+        remark = _REMARK.fullmatch(self.line.text, self.line.peek().start, self.line.tokens[-1].end)
+        known = self.vocabulary.symbols, self.vocabulary.classes
+        return remark is not None and not any(remark[1] in names for names in known)
 
     def pattern(self) -> Pattern:
         elements: list[Element] = []
@@ -119,6 +129,7 @@ class PatternParser:
         return [Element(self.bracket() if token.kind == "[" else _union(self._listed()))]
 
     def _word(self, token: Token, is_written: bool) -> list[Element]:
+        self._refuse_marked_class(token)
         with self.placed_at(token):
             *elements, last = self.vocabulary.elements(token.text, is_written)
         # V[+high] narrows a class and ə[αround] adjusts what is written, but s[+syl] is two.
@@ -132,6 +143,18 @@ class PatternParser:
             self.line.take()
             last = Element(_narrowed(last.segments, self.bracket()))
         return [*elements, last]
+
+    def _refuse_marked_class(self, token: Token) -> None:
+        """Vː would be written as a new symbol, where a long vowel is meant."""
+        classes, symbols = self.vocabulary.classes, self.vocabulary.symbols
+        for name, mark in peel(token.text):
+            if name in classes and token.text not in classes and token.text not in symbols:
+                values = SegmentClass.having(mark_values(mark))
+                raise self.line.error(
+                    f"a class cannot take a diacritic. Give features, as in {name}{values}, or"
+                    f' write a new symbol in quotes: "{token.text}".',
+                    token,
+                )
 
     def _listed(self) -> list[SegmentClass]:
         opening, parts, commas = self.line.peek(-1), [], 0

@@ -2,12 +2,15 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 
+from fstlearn.base.errors import FstlearnError
 from fstlearn.rules.pattern import Pattern
 from fstlearn.rules.rule import DIRECTIONS, ENDS, NOTHING, Context, Copy, Rule
 from fstlearn.rules.syntax.pattern_parser import PatternParser
-from fstlearn.rules.syntax.tokens import ARROW
+from fstlearn.rules.syntax.tokens import ARROW, Token
 from fstlearn.segments import SegmentClass
+from fstlearn.segments.classes import SYLLABLE_EDGE
 
 _RANGES = {"rate": (0, 1), "weight": (-1000, 1000)}
 
@@ -31,14 +34,18 @@ class RuleParser(PatternParser):
         first = self.line.peek()
         if first.kind == ARROW:
             raise self.line.error(f"a rule needs a target. Write {NOTHING} to insert.")
+        if first.kind == "/":
+            raise self.line.error("write segments bare, with no slashes or brackets: t -> d.")
         target = Pattern() if self._accept_nothing() else self.pattern()
+        if self.line.peek().kind == ",":
+            raise self.line.error("put alternatives in a set, as in {p, t} -> {f, s}.")
         self.line.expect(ARROW)
         change = () if self._accept_nothing() else self._change(target)
         contexts = [self._context(target)] if self.line.accept("/") else []
         while contexts and self.line.accept("&"):
             contexts.append(self._context(target))
         marks = self.marks(*allowed)
-        if self.line.peek().kind in (",", "|"):
+        if self.line.peek().kind in (",", "|", "_", "/"):
             raise self.line.error("write a rule for each context, or a set such as {#, C}.")
         self.line.expect("end", "the end of the rule" if contexts else "/ and a context")
         with self.placed_at(first):
@@ -52,7 +59,8 @@ class RuleParser(PatternParser):
         while self.line.accept("("):
             while not self.line.accept(")"):
                 if self.line.peek().text not in allowed:
-                    raise self.line.unexpected(" or ".join(allowed))
+                    error = self.line.unexpected(f"one of {', '.join(allowed)}")
+                    raise FstlearnError(f"{error} Start a comment with %.")
                 mark = self.line.take().text
                 found[mark] = self._number(*_RANGES[mark]) if mark in _RANGES else 0.0
                 self.line.accept(",")
@@ -86,10 +94,30 @@ class RuleParser(PatternParser):
             elements = self.elements(is_written=True)
             if any(element.repeat for element in elements):
                 raise self.line.error("a change cannot repeat a segment.", token)
-            items += [element.segments for element in elements]
+            may_copy = token.kind == "word" and self.vocabulary.names_copy
+            for item in (element.segments for element in elements):
+                copy = self._copy_named(item, target, len(items), token) if may_copy else None
+                items.append(copy or item)
         if not items:
             raise self.line.error(f"a rule needs a change. Write {NOTHING} to delete.")
         return tuple(items)
+
+    def _copy_named(
+        self, item: SegmentClass, target: Pattern, index: int, token: Token
+    ) -> Copy | None:
+        """A class that a change names is the target's segment of that class, as in V C -> C V."""
+        for name, named in self.vocabulary.classes.items():
+            places = [at for at, own in enumerate(target.classes) if _narrows(own, named)]
+            if len(places) != 1 or named == SYLLABLE_EDGE or not _narrows(item, named):
+                continue
+            if places[0] != min(index, len(target) - 1):
+                return Copy(places[0] + 1, item.values[len(named.values) :])
+            is_alone = len(target) == 1 and not index and self.line.peek().kind in ("/", "(", "end")
+            if is_alone and name == token.text and item == named != target.classes[0]:
+                raise self.line.error(
+                    f"{name} would change nothing. Give the new values, as in [-long].", token
+                )
+        return None
 
     def _is_position(self, kind: str, text: str) -> bool:
         """A bare number is a place in the target, unless digits are segments, as tones are."""
@@ -112,6 +140,11 @@ class RuleParser(PatternParser):
                     tier = self.segment_class()
                 self.line.accept(",")
         return Context(left, right, tier or Context(left, right).implied_tier(target), on_output)
+
+
+def _narrows(segments: SegmentClass, named: SegmentClass) -> bool:
+    """Say whether a class is written as a named one, with or without more values."""
+    return replace(segments, values=segments.values[: len(named.values)]) == named
 
 
 def direction_in(marks: Collection[str]) -> bool | None:

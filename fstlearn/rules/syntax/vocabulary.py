@@ -50,9 +50,10 @@ class Vocabulary:
         classes: Mapping[str, SegmentClass] | None = None,
         phones: Collection[str] = (),
         is_prosodic: bool = False,
+        names_copy: bool = True,
     ) -> None:
         self.table, self._source, self._phones = table, source, phones
-        self.classes = dict(classes or {})
+        self.classes, self.names_copy = dict(classes or {}), names_copy
         self.symbols = dict.fromkeys(table.segments)
         self._is_prosodic = is_prosodic
         for segments in (SYLLABLE, SYLLABLE_EDGE) * is_prosodic:
@@ -111,7 +112,8 @@ class Vocabulary:
 
     def elements(self, word: str, is_written: bool = False) -> list[Element]:
         """Return what a word stands for. A change (`is_written`) may bring in a new letter."""
-        if word in (*self.classes, *self.symbols, *self._phones) or self._is_affricate(word):
+        names = self.classes, self.symbols, self._phones
+        if any(word in each for each in names) or self._is_affricate(word):
             return [self._element(word)]
         pieces = segment_pattern(word, {*self.symbols, *self.classes}).findall(word)
         elements: list[Element] = []
