@@ -119,7 +119,7 @@ def find_learner(name: str, options: Iterable[str]) -> Callable[..., Grammar]:
         case "tree":
             from fstlearn.learners.tree import learn_tree as function
         case "cascade":
-            from fstlearn.learners.cascade import learn_cascade as function
+            from fstlearn.learners.cascade.learner import learn_cascade as function
         case "ostia":
             from fstlearn.learners.merging.ostia import learn_ostia as function
         case "isl":
