@@ -327,7 +327,9 @@ class Cascade:
         listed = partial(self._listed_or_none, limit=limit, weights=weights)
         if (wider := self._reading_all(words)) is not self:
             results = wider.list_all(words, limit, weights)
-        elif self._passes_for(0) is not None or not self.searcher.pays(len(words)):
+        elif (limit is None or limit > 0) and self._passes_for(len(words)) is not None:
+            return self._only_outputs(words, limit, weights)
+        elif not self.searcher.pays(len(words)):
             return list(map(listed, words))
         else:
             search = partial(self.searcher.listed_all, limit=limit)
@@ -338,6 +340,15 @@ class Cascade:
         for index in self._respelt(words):
             results[index] = listed(words[index])
         return results
+
+    def _only_outputs(self, words: list[WordLike], limit: int | None, weights: bool) -> list[Any]:
+        """List outputs where most words have just one, which weighs nothing."""
+        return [
+            self._listed_or_none(word, limit, weights)
+            if output is None
+            else [(output, 0.0) if weights else output]
+            for word, output in zip(words, self.apply_all(words), strict=True)
+        ]
 
     def written_like(self, segments: Word, like: WordLike) -> str | Word:
         """Return output segments in the form that an answer to the input `like` takes."""

@@ -124,7 +124,9 @@ class PassingCascade(DeferredCascade):
         return self._for(word).probability(word, output)
 
     def list_all(self, words: list[WordLike], limit: int | None, weights: bool) -> list[Any]:
-        return [self._listed_or_none(word, limit, weights) for word in words]
+        if self.is_weighted or (limit is not None and limit < 1):
+            return [self._listed_or_none(word, limit, weights) for word in words]
+        return self._only_outputs(words, limit, weights)
 
     def exported(
         self,

@@ -61,6 +61,8 @@ def all_outputs(system: RuleSystem, word: Sequence[str]) -> set[Word]:
 
 
 def _merge_boundaries(word: Sequence[str]) -> Word:
+    if BOUNDARY not in word:
+        return tuple(word)
     return tuple(s for i, s in enumerate(word) if not (i and s == word[i - 1] == BOUNDARY))
 
 
@@ -76,18 +78,29 @@ class _Pass:
         self.right_to_left = stage.block.right_to_left
         self.order = slice(None, None, -1 if self.right_to_left else 1)
         self.word = self.stage.parsed(_merge_boundaries(word))[self.order]
+        # Most segments begin no target, and most blocks insert nothing.
+        targets = [(rule.target.classes[self.order], b) for rule, b in self.stage.instances]
+        firsts = [self.stage.members(classes[0], b) for classes, b in targets if classes]
+        self._open_slots = {
+            *(range(0, 2 * len(self.word) + 1, 2) if len(firsts) < len(targets) else ()),
+            *(2 * at + 1 for first in firsts for at, s in enumerate(self.word) if s in first),
+        }
 
     def outputs(self) -> Iterator[tuple[Word, tuple[Rule, ...]]]:
         """Yield the output of each derivation, and the rules that applied in it."""
         open_paths: list[tuple[int, Word, tuple[Rule, ...]]] = [(0, (), ())]
         while open_paths:
             slot, written, applied = open_paths.pop()
+            while slot <= 2 * len(self.word) and slot not in self._open_slots:
+                written += self.word[slot // 2 : (slot + 1) // 2]
+                slot += 1
+            written = _merge_boundaries(written)
             if slot > 2 * len(self.word):
                 yield self.stage.plain(written[self.order]), applied
                 continue
             for length, output, rules in reversed(self._choices(slot, written)):
                 next_slot = slot + max(1, 2 * length - 1)
-                open_paths.append((next_slot, _merge_boundaries(written + output), applied + rules))
+                open_paths.append((next_slot, written + output, applied + rules))
 
     def _choices(self, slot: int, written: Word) -> list[_Way]:
         """Return the ways to pass a slot, the likeliest first."""

@@ -206,12 +206,16 @@ class FeatureTable(Mapping[str, dict[str, str]]):
             self._wider[symbol] = self.covering([*self, symbol])
         return self._wider.get(symbol, self)
 
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {segment: place for place, segment in enumerate(self.segments)}
+
     def members(
         self, segments: SegmentClass, bindings: Mapping[str, str] | None = None
     ) -> tuple[str, ...]:
         """Return the segments of a class. An unbound variable matches + and - alike."""
-        chosen = self.mask(segments, bindings).tolist()
-        return tuple(name for name, member in zip(self.segments, chosen, strict=True) if member)
+        chosen = np.flatnonzero(self.mask(segments, bindings)).tolist()
+        return tuple(map(self.segments.__getitem__, chosen))
 
     def mask(
         self, segments: SegmentClass, bindings: Mapping[str, str] | None = None
@@ -219,10 +223,12 @@ class FeatureTable(Mapping[str, dict[str, str]]):
         """Say for each segment of the table whether it is in a class."""
         chosen = ~self._is_boundary
         if segments.among is not None:
-            chosen = np.array([name in segments.among for name in self.segments], np.bool_)
+            chosen = np.zeros_like(chosen)
             for part in segments.among:
                 if isinstance(part, SegmentClass):
                     chosen |= self.mask(part, bindings)
+                elif part in self._places:
+                    chosen[self._places[part]] = True
         for feature, value in segments.values:
             column = self.matrix[:, self._columns[self.feature_named(feature)]]
             bound = bind(value, bindings or {})

@@ -30,3 +30,14 @@ def test_repeats_that_differ_only_in_how_they_are_written_stay_apart(forms):
     outputs |= {("a", "d"): ("a", "t"), (): (), ("q",): None, ("ad",): None}
     words = random.Random(0).choices([w for w in outputs if isinstance(w, forms)], k=20_000)
     assert grammar.apply_all(words) == list(map(outputs.get, words))
+
+
+@pytest.mark.parametrize("rule", ["t -> d / a _", "t -> d / a _ (optional)"])
+@pytest.mark.parametrize("passing", [False, True])
+def test_the_outputs_of_many_words_are_listed_as_those_of_each(rule, passing):
+    grammar = fl.parse_rules(f"segments: a t d\n{rule}")
+    grammar = grammar.with_pass_through() if passing else grammar
+    words = ["atat", "ta", "", *["at, at!"] * passing]
+    each = [grammar.outputs(word, weights=True) for word in words]
+    assert grammar.outputs_all(words * 400, weights=True) == each * 400
+    assert grammar.outputs_all(words * 400, 0) == [[]] * 400 * len(words)

@@ -26,6 +26,13 @@ _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 
+# Parsing a sheet again takes three times as long as reading it, so first it is searched for any
+# formula that is not plainly followed by its value.
+_XLSX_SUSPECT = re.compile(rb"<(?:/(?:\w+:)?f\s*|(?:\w+:)?f(?:\s[^>]*)?/)>(?!<(?:\w+:)?v>[^<])")
+_ODS_SUSPECT = re.compile(
+    rb':(?:formula=(?!"[^"]*"[^<>]* office:value-type="\w)|value-type=.error)'
+)
+
 # A row and a column, counted from 0, and the text that belongs there.
 _Fault = tuple[int, int, str]
 
@@ -83,10 +90,10 @@ def _xlsx_faults(archive: "ZipFile", name: str) -> Iterator[_Fault]:
     ids = {sheet.get("name"): sheet.get(f"{_RELATION}id") for sheet in book.iterfind(".//{*}sheet")}
     parts = {relation.get("Id"): relation.get("Target", "") for relation in relations}
     sheet = archive.read(f"xl/{parts[ids[name]].lstrip('/').removeprefix('xl/')}")
-    if not re.search(rb"f[ >]", sheet):
-        return
     # A program that cannot calculate writes 0, and asks whoever opens the file to do it.
     is_uncalculated = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
+    if not re.search(rb"f[ />]", sheet) or not (is_uncalculated or _XLSX_SUSPECT.search(sheet)):
+        return
     for cell in fromstring(sheet).iterfind(".//{*}c[{*}f]"):
         value = cell.findtext("{*}v")
         is_missing = not value and (value is None or cell.get("t") != "str")
@@ -101,7 +108,7 @@ def _ods_faults(archive: "ZipFile", name: str) -> Iterator[_Fault]:
     from xml.etree.ElementTree import fromstring
 
     content = archive.read("content.xml")
-    if b":formula=" not in content:
+    if not _ODS_SUSPECT.search(content):
         return
     sheets = {s.get(f"{_TABLE}name"): s for s in fromstring(content).iter(f"{_TABLE}table")}
     line = 0

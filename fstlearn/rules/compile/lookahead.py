@@ -1,5 +1,6 @@
 """Deciding which rule applies at one place, as the labels after that place are read."""
 
+from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
@@ -42,14 +43,24 @@ class Decisions:
         self.numbered = self._numbers.items
         self._labels = range(block.labels.count)
         self._first_live = [self._chains.after(self._chains.start, x) for x in self._labels]
-        self._starting_with = [
-            sum(1 << index for index in range(len(ahead)) if self._is_live(index, live))
-            for live in self._first_live
-        ]
+        self._starting_with = self._live_rules(self._first_live)
         self.row = cache(self._row)
         self.opening = cache(self._opening)
         self.given_output = cache(self._given_output)
         self._opened = cache(self._open)
+
+    def _live_rules(self, matches: list[int]) -> list[int]:
+        """Return the rules that are live in each set of matches, trying only those with a bit."""
+        owners: defaultdict[int, list[int]] = defaultdict(list)
+        for index, spans in enumerate(self._spans):
+            for bit in bits_of(min(spans)):
+                owners[bit].append(index)
+        tried = {live: {i for bit in bits_of(live) for i in owners[bit]} for live in set(matches)}
+        rules = {
+            live: sum(1 << index for index in indices if self._is_live(index, live))
+            for live, indices in tried.items()
+        }
+        return [rules[live] for live in matches]
 
     def _opening(self, rules: int, at_gap: bool) -> list[int]:
         """For each label, return the decision at it, or at the gap before it, among some rules."""
