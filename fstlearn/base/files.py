@@ -25,7 +25,7 @@ _DRAFTS: ContextVar[dict[Path, Path] | None] = ContextVar("drafts", default=None
 _CHUNK_BYTES = 1 << 20
 _KNOWN_SUFFIX = re.compile(
     "fstl|rules|fst|far|att|txt|tsv|csv|dict|xls[xm]?|ods|otgrammar|pairdistribution"
-    "|json|toml|html|tex|md|svg|png|pdf|dot"
+    "|foma|hfst|hfstol|json|toml|html|tex|md|svg|png|pdf|dot"
 )
 # What comes unseen with pasted text: zero-width spaces, soft hyphens, marks of direction, and the
 # byte order mark of a file joined to another. The joiners stay, since some scripts spell with them.

@@ -4,11 +4,12 @@ import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 import click
 
 import fstlearn as fl
-from fstlearn.cli.common import FILE, features_option
+from fstlearn.cli.common import FILE, WORD_FILE_SUFFIXES, features_option
 from fstlearn.cli.machine_options import (
     dialect_option,
     open_machine,
@@ -36,6 +37,7 @@ _MAX_REPORTED = 20
     default=None,
     help="Follow each output with its weight. That is the default with --all, if there are any.",
 )
+@click.option("--derivations", is_flag=True, help="Show each rule that changes a word.")
 @pass_through_option
 @tokens_option
 @dialect_option()
@@ -49,6 +51,7 @@ def command(
     every: bool,
     limit: int | None,
     weights: bool | None,
+    derivations: bool,
     pass_through: bool,
     tokens: str,
     dialect: str | None,
@@ -69,6 +72,8 @@ def command(
         file, words = Path(words[0]), ()
     grammar = grammar.with_pass_through() if pass_through else grammar
     lists_all = every or limit is not None or bool(weights)
+    if derivations and (lists_all or pass_through):
+        raise click.UsageError("--derivations follows one output, by the rules alone.")
     limit = 1 if weights and not every and limit is None else limit
     weights = lists_all and grammar.cascade.is_weighted if weights is None else weights
     read = failures = 0
@@ -80,7 +85,11 @@ def command(
             results = [outputs or None for outputs in results]
         else:
             results = grammar.apply_all(batch)
-        click.echo(_lines(batch, results, lists_all, weights, as_json))
+        if derivations:
+            shown = zip(batch, results, strict=True)
+            click.echo("\n".join(_derivation(grammar, *each, as_json) for each in shown))
+        else:
+            click.echo(_lines(batch, results, lists_all, weights, as_json))
         for index in [i for i, result in enumerate(results) if result is None and batch[i].strip()]:
             failures += 1
             if failures <= _MAX_REPORTED:
@@ -94,7 +103,7 @@ def command(
 
 def _names_a_file(argument: str, grammar: "Grammar") -> bool:
     """Tell a file from a word. words.txt is a file even if it is missing."""
-    if argument.lower().endswith((".txt", ".tsv", ".csv")):
+    if argument.lower().endswith(WORD_FILE_SUFFIXES):
         return True
     is_file = len(argument) < 200 and Path(argument).exists() and not Path(argument).is_dir()
     if is_file and Path(argument).name == argument and _outputs(grammar, argument, 1):
@@ -135,6 +144,20 @@ def _lines(
     if lists_all:
         return "\n".join("\t".join(outputs or ()) for outputs in results)
     return "\n".join([output or "" for output in results])
+
+
+def _derivation(grammar: "Grammar", word: str, output: str | None, as_json: bool) -> str:
+    """Return a word, and under it each step that changes the form."""
+    from fstlearn.base.reports import format_text
+
+    steps = [] if output is None else grammar.derivation(word)
+    before = [normalize("NFC", word), *(form for _, form in steps)]
+    steps = [step for step, old in zip(steps, before, strict=False) if step[1] != old]
+    if as_json:
+        listed = [{"rule": rule, "form": form} for rule, form in steps]
+        return json.dumps({"input": word, "output": output, "steps": listed}, ensure_ascii=False)
+    rows = [[f"  {form or '∅'}", rule] for rule, form in steps]
+    return f"{word}\n{format_text(rows)}" if rows else word
 
 
 def _number(weight: float) -> str:

@@ -20,6 +20,7 @@ Command = Callable[..., None]
 FILE = click.Path(path_type=Path, dir_okay=False)
 
 MAX_LISTED = 20
+WORD_FILE_SUFFIXES = (".txt", ".tsv", ".csv")
 WRITE_GRAMMAR = "Write the grammar, as the suffix says: .fstl, .rules, .fst, .far or .att."
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")

@@ -71,6 +71,8 @@ def _takes_inventory(run: Command) -> Command:
     ) -> None:
         refuse_overwriting(options.get("output"), path, features)
         table = read_features(features, is_main=path is None)
+        if path is not None and " " in path.name and not (path.suffix or path.exists()):
+            raise click.UsageError(f'For a list of segments, give --segments "{path}".')
         if path is not None:
             table = read_main(
                 fl.hierarchy.read_inventory,

@@ -60,7 +60,7 @@ class _Commands(click.Group):
             raise
         except click.UsageError as error:
             usage = f" See {error.ctx.command_path} --help." if error.ctx else ""
-            raise click.UsageError(error.format_message() + usage) from error
+            raise click.UsageError(_sentence(error.format_message()) + usage) from error
         except BrokenPipeError:
             raise  # Click ends quietly.
         except OSError as error:
@@ -71,6 +71,10 @@ class _Commands(click.Group):
             if not _is_interruption(error):
                 raise
             raise Interrupted("Interrupted.") from error
+
+
+def _sentence(message: str) -> str:
+    return message if message.endswith((".", "?", "?)")) else f"{message}."
 
 
 def _show_warning(message: object, *_: object, **__: object) -> None:

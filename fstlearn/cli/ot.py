@@ -10,6 +10,7 @@ import fstlearn as fl
 from fstlearn.base.progress import with_progress
 from fstlearn.cli.common import (
     FILE,
+    WORD_FILE_SUFFIXES,
     echo_json,
     grammar_facts,
     grammar_output,
@@ -100,7 +101,12 @@ def evaluate(
     inputs: Path | None,
     as_json: bool,
 ) -> None:
-    """Print each word and the outputs of all its optima, with tabs between them."""
+    """Print each word and the outputs of all its optima, with tabs between them.
+
+    WORDS may also be the name of a file of them.
+    """
+    if len(words) == 1 and not inputs and words[0].lower().endswith(WORD_FILE_SUFFIXES):
+        words, inputs = (), Path(words[0])
     if not words and not inputs:
         raise click.UsageError("Give some words, or a file of them with --inputs.")
     system = fl.ot.load_system(system_file)

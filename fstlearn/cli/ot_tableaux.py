@@ -48,6 +48,7 @@ _inputs_option = click.option(
     show_default=True,
     help="bcd and lfcd keep faithfulness low; hg finds weights.",
 )
+@click.option("--hg", "harmonic", is_flag=True, help="The same as --method hg.")
 @click.option("--most-frequent", is_flag=True, help="Where outputs vary, take the most frequent.")
 @click.option("--allow-ties", is_flag=True, help="Accept a loser that ties with its winner.")
 @click.option(
@@ -66,6 +67,7 @@ def rank(
     source: Path,
     pairs: Path | None,
     method: str,
+    harmonic: bool,
     most_frequent: bool,
     allow_ties: bool,
     faithfulness: tuple[str, ...],
@@ -81,6 +83,9 @@ def rank(
     If no grammar exists, a smallest set of conflicting pairs is printed and the exit status is 1.
     """
     refuse_overwriting(hasse, source, pairs, frequencies)
+    if harmonic and method in ("bcd", "lfcd"):
+        raise click.UsageError(f"Give --hg or --method {method}, not both.")
+    method = "hg" if harmonic else method
     if hasse and method == "hg":
         raise click.UsageError("Weights have no Hasse diagram. Drop --hasse or --method hg.")
     if _is_system(source) != bool(pairs):
@@ -184,6 +189,8 @@ def show(
     """Print a file's tableaux: as observed, or under a ranking or weights."""
     if ranking and weights:
         raise click.UsageError("Give --ranking or --weights, not both.")
+    if _is_system(file):
+        raise click.UsageError("For a system's tableaux, use fstlearn ot contenders.")
     tableaux, grammar = read_main(fl.read_tableaux, file, frequencies), ranking or weights
     if not as_json:
         click.echo(getattr(tableaux, f"to_{style}")(grammar))
@@ -227,8 +234,7 @@ def convert(
     tableaux = _load(source, inputs, inputs_file, harmonic, frequencies, bounded)
     if output:
         fl.ot.write_tableaux(tableaux, output, format)
-        if as_json:
-            echo_written([output], as_json)
+        echo_written([output], as_json)
     elif as_json:
         echo_json(list(map(_observed_facts, tableaux)))
     else:

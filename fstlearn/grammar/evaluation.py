@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.reports import format_html, format_text
 from fstlearn.base.tables import naming_lines
-from fstlearn.grammar.grammar import MachineLike, Mismatch, as_grammar
+from fstlearn.grammar.grammar import Grammar, MachineLike, Mismatch, as_grammar
+from fstlearn.grammar.rule_cascade import OpenRuleCascade
 from fstlearn.segments import Alphabet, PackedWords, Word, WordLike
 from fstlearn.segments.alignment import edit_distances
 from fstlearn.segments.discovery import discover_segments
@@ -63,7 +64,7 @@ def evaluate(grammar: MachineLike, pairs: Iterable[PairLike]) -> Evaluation:
     grammar = as_grammar(grammar)
     inputs, outputs = unzip_pairs(pairs)
     with naming_lines(pairs):
-        split = _split(inputs, grammar.input_alphabet), _split(outputs, grammar.output_alphabet)
+        split = _split(inputs, grammar.input_alphabet), _split(outputs, _written(grammar))
     are_solid = (isinstance(o, str) and not grammar.output_alphabet.is_spaced(o) for o in outputs)
     distinct = dict(zip(zip(*split, strict=True), are_solid, strict=True))
     words, expected = [word for word, _ in distinct], [output for _, output in distinct]
@@ -120,6 +121,15 @@ def observed_rows(pairs: Iterable[PairLike]) -> list[Any]:
     if not rows:
         raise FstlearnError("There are no pairs. Give an (input, output) pair that was observed.")
     return rows
+
+
+def _written(grammar: Grammar) -> Alphabet:
+    """Rules that declare no segments could make an affricate, but take a solid ts as t and s."""
+    inputs, outputs = grammar.input_alphabet, grammar.output_alphabet
+    if not isinstance(grammar.cascade, OpenRuleCascade):
+        return outputs
+    kept = (s for s in outputs if s in inputs or not all(letter in inputs for letter in s))
+    return replace(outputs, symbols=tuple(kept))
 
 
 def _split(words: list[WordLike], alphabet: Alphabet) -> list[Word]:

@@ -16,7 +16,7 @@ from fstlearn.base.files import (
     writing_together,
 )
 from fstlearn.grammar.cascade import AlphabetWarning
-from fstlearn.grammar.grammar import Grammar
+from fstlearn.grammar.grammar import Grammar, MachineLike, as_grammar
 from fstlearn.machines.text.att.dialects import check_dialect
 from fstlearn.machines.text.att.openfst import openfst_files
 from fstlearn.machines.text.tokens import TokenType
@@ -28,13 +28,16 @@ WRITTEN_DIALECTS = ("openfst", "foma", "hfst")
 
 def format_of(path: PathLike, default: str) -> str:
     """Return the format that a file's suffix names, or the default if it names none at all."""
-    advice = "End a grammar's name in .fstl, .rules, .fst, .far or .att."
+    advice = (
+        "End a grammar's name in .fstl, .rules, .fst, .far or .att. For foma and HFST, export .att"
+        " with --dialect foma."
+    )
     suffix = own_suffix(path, (*FORMATS, "txt"), advice)
     return "att" if suffix == "txt" else suffix if suffix in FORMATS else default
 
 
 def export(
-    grammar: Grammar,
+    grammar: MachineLike,
     path: PathLike,
     tokens: TokenType = "byte",
     *,
@@ -48,7 +51,7 @@ def export(
     """Write a grammar in the format that the suffix names, and return the files written.
 
     Args:
-        grammar: What to write.
+        grammar: A Grammar, a pynini machine (over bytes, or with symbol tables) or a file.
         path: A model (.fstl), a rule file (.rules), an archive (.far), AT&T text (.att or .txt,
             with .isyms and .osyms beside it), and otherwise a binary FST.
         tokens: An FST's labels: "byte", "utf8", "segments" (one for each) or a SymbolTable.
@@ -65,7 +68,7 @@ def export(
         FstlearnError: The format cannot hold the grammar, or the file cannot be written. Any
             earlier file is then as it was.
     """
-    target = Path(path)
+    grammar, target = as_grammar(grammar), Path(path)
     check_dialect(dialect, WRITTEN_DIALECTS)
     file_format = file_format or format_of(path, "fst" if dialect is None else "att")
     grammar = grammar.with_pass_through() if pass_through else grammar

@@ -588,8 +588,15 @@ def open_grammar(
     Raises:
         FstlearnError: The file cannot be read as any of these.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise FstlearnError("open_grammar takes a file. For a machine, use Grammar.from_fst.")
     file, member = archive_member(path)
     suffix = file.suffix.lower()
+    if suffix == ".toml":
+        raise FstlearnError(
+            f"{file} is an OT system, which needs a ranking to be a grammar. Use fstlearn ot eval,"
+            " or make a model with fstlearn ot compile."
+        )
     if suffix == ".rules":
         return read_rules(file, features)
     if suffix == ".fstl" or is_model(file):

@@ -17,7 +17,7 @@ from fstlearn.rules import RuleSystem
 from fstlearn.rules.interpreter import derivation_steps
 from fstlearn.segments import Alphabet, Word, WordLike
 from fstlearn.segments.chart import Chart
-from fstlearn.segments.words import is_mark, lookalike
+from fstlearn.segments.words import is_mark
 
 
 class RuleCascade(Cascade):
@@ -107,12 +107,11 @@ class OpenRuleCascade(RuleCascade):
         return self.open_rules.repertoire.split(word, self.outputs)
 
     def extended(self, symbols: Iterable[str]) -> Cascade:
-        # A lone mark or a look-alike is left out, so that composing reports it.
+        # A lone mark is left out, so that composing reports it.
         new = [
             symbol
             for symbol in sorted(set(symbols).difference(self.inputs))
-            if not (is_mark(symbol[0]) or lookalike(symbol) in self.inputs)
-            and symbol in self.open_rules.repertoire
+            if not is_mark(symbol[0]) and symbol in self.open_rules.repertoire
         ]
         return self._widened([*self.inputs, *new]) if new else self
 

@@ -138,3 +138,22 @@ def test_being_stopped_is_one_line(cli, pairs, monkeypatch, error, status, messa
 def test_an_unseen_character_does_not_hide_the_end_of_a_word(cli, tmp_path):
     (tmp_path / "final.rules").write_text("d -> t / _ #")
     assert cli("apply", tmp_path / "final.rules", input="bad\u200b\n").stdout == "bat\n"
+
+
+def test_derivations_show_the_rules_that_change_each_word(cli, tmp_path):
+    rules = tmp_path / "a.rules"
+    rules.write_text("Apocope: e -> ∅ / _ #\nDevoicing: d -> t / _ #\n", encoding="utf-8")
+    shown = cli("apply", rules, "--derivations", "ade", "ad", "a").stdout
+    assert shown == "ade\n  ad  Apocope\n  at  Devoicing\nad\n  at  Devoicing\na\n"
+    facts = json.loads(cli("apply", rules, "--derivations", "--json", "ad").stdout)
+    assert facts == {"input": "ad", "output": "at", "steps": [{"rule": "Devoicing", "form": "at"}]}
+
+
+def test_a_file_of_the_wrong_kind_is_named_as_such(cli, grammars, tmp_path):
+    (tmp_path / "rules.txt").write_text("d -> t / _ #\n")
+    assert "end its name in .rules" in cli("apply", tmp_path / "rules.txt", "ad").stderr
+    system = grammars / "cv_syllables" / "system.toml"
+    assert "ot compile" in cli("apply", system, "at").stderr
+    assert "ot contenders" in cli("ot", "show", system).stderr
+    rules = (tmp_path / "rules.txt").rename(tmp_path / "a.rules")
+    assert "--dialect foma" in cli("export", rules, "-o", tmp_path / "a.hfst").stderr

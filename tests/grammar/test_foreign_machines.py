@@ -197,3 +197,8 @@ def test_the_weights_of_stretches_add_up():
     assert grammar.outputs("a-a a") == fl.Grammar.from_fst(grammar.to_fst()).outputs("a-a a")
     assert grammar.outputs(("a", "-", "a"), 2) == [("y", "-", "y"), ("y", "-", "z", "z")]
     assert grammar.outputs("a-aa-a") == []
+
+
+def test_a_bare_pynini_machine_can_be_exported(tmp_path):
+    fl.export(pynini.cross("é", "e"), tmp_path / "a.att", dialect="foma")
+    assert fl.open_grammar(tmp_path / "a.att", dialect="foma")("é") == "e"

@@ -107,3 +107,13 @@ def test_an_empty_rule_file_is_not_the_identity(tmp_path):
     (tmp_path / "failed.rules").write_text("\n")
     with pytest.raises(fl.FstlearnError, match="is empty"):
         fl.read_rules(tmp_path / "failed.rules")
+
+
+def test_a_lexicon_may_spell_g_either_way_as_words_may():
+    both = fl.compose(pynini.union("gag", "ɡaɡ"), fl.parse_rules("ɡ -> k / _ #"))
+    assert both.apply_all(["gag", "ɡaɡ"]) == ["gak", "ɡak"]
+
+
+def test_an_expected_ts_is_scored_as_two_segments_unless_it_is_declared():
+    result = fl.evaluate(fl.parse_rules("z -> [-voice] / t _"), [("katz", "kats")])
+    assert (result.accuracy, result.copy_segment_error_rate) == (1, 1 / 4)

@@ -131,3 +131,12 @@ def test_place_works_as_one_feature(word):
     nasal = {"k": "ŋ", "t": "n", "p": "m"}[word[2]]
     (best,) = system.optima(word, "Agree >> IdentStop >> Ident")
     assert (best.output, best.violations) == (("a", nasal, *word[2:]), (0, 0, 1))
+
+
+def test_the_ot_commands_take_what_their_neighbours_take(cli, grammars, tmp_path):
+    system, words = grammars / "cv_syllables" / "system.toml", tmp_path / "words.txt"
+    words.write_text("at\n")
+    ranking = "Onset > NoCoda > Max > DepV > DepC"
+    assert cli("ot", "eval", system, words, "-r", ranking).stdout == "at\ttate\n"
+    rank = "ot", "rank", grammars / "hiatus" / "tableaux.txt"
+    assert "Weight" in cli(*rank, "--hg").stdout == cli(*rank, "--method", "hg").stdout

@@ -124,7 +124,7 @@ def test_parses_share_their_overt_forms_frequency(save):
     [
         (HEADER + BODY + "x\ty\t1\t0\tone\n", "line 6, column 5: under Max, 'one' is not a number"),
         (HEADER + "x\ty\t1\tnan\n", "line 2, column 4"),
-        (HEADER + "x\ty\t1\t**!\n", "Write 2"),
+        (HEADER + "x\ty\t*\t1\n", "not a number"),
         (HEADER + "x\ty\t1,000\n", "could be 1000 or 1.000"),
         (HEADER + "x\ty\t-1\n", "line 2, column 3: the frequency -1 is negative"),
         (HEADER + "x\ty\t1\t0\t0\t4\n", "line 2, column 6: this number is under no constraint"),
@@ -254,3 +254,8 @@ def test_a_column_of_harmonies_is_no_constraint_but_one_called_harmony_is(tmp_pa
     assert len(read_tableaux(path, columns="constraints=4-6").constraints) == 3
     path.write_text(text.format(0, 1, 0))
     assert len(read_tableaux(path).constraints) == 3
+
+
+def test_violations_may_be_typed_as_marks(tmp_path):
+    (tmp_path / "a.txt").write_text(f"{HEADER}tat\tta\t1\t\t**\n\ttat\t\t*!*\t1\n")
+    assert read_tableaux(tmp_path / "a.txt").violations.tolist() == [[0, 2], [2, 1]]

@@ -29,6 +29,4 @@ def why_not_a_number(text: str) -> str:
     if _MAYBE_THOUSANDS.fullmatch(text):
         whole, decimal = text.replace(",", ""), text.replace(",", ".")
         return f"{text!r} could be {whole} or {decimal}. Write the one that you mean."
-    if re.fullmatch(r"[*!]*\*[*!]*", text):
-        return f"{text!r} is not a number. Write {text.count('*')} for these marks."
     return f"{text!r} is not a number. Write one in plain digits, as in 1200 or 0.5."

@@ -35,6 +35,7 @@ _OT_HELP_OPTIONS = ("[end of tableaux]", "[minimal weight]")
 _OT_HELP_COMMENT = "/**"
 _HARMONY = "h|harmony|totals?|sum|score|penalty"
 _ROUNDING = 0.05
+_MARKS = re.compile(r"\*[* ]*!?[* ]*")
 _UNDIVIDED_ROW = re.compile(r"\S[\s,;]+\S+[\s,;]+-?[\d.]+[,;]*$")
 
 
@@ -123,8 +124,11 @@ def _is_empty_word(row: Row, found: Columns) -> bool:
 
 def _values(found: Columns, column: int) -> Floats:
     """Return a column with NaN for text, parsing each distinct cell only once."""
-    texts = found.cells(column)
-    parsed = {text: parse_number(text) for text in set(texts)}
+    texts, has_marks = found.cells(column), column in found.roles["constraints"]
+    parsed = {
+        text: text.count("*") if has_marks and _MARKS.fullmatch(text) else parse_number(text)
+        for text in set(texts)
+    }
     return np.fromiter(map(parsed.__getitem__, texts), np.float64, len(texts))
 
 

@@ -113,7 +113,7 @@ def _split_ranking(text: str, constraints: Sequence[str]) -> list[list[str]]:
     token = rf"(?P<name>(?:{known})(?={_SEPARATOR}|$)|(?:(?!{_SEPARATOR}).)+)|>>|≫|»"
     strata: list[list[str]] = [[]]
     for match in re.finditer(token, unicodedata.normalize("NFC", text)):
-        if match["name"]:
+        if match["name"] and (match["name"] != ">" or ">" in constraints):
             strata[-1].append(match["name"])
         else:
             strata.append([])

@@ -169,10 +169,13 @@ class AttText:
                 raise self._malformed(line["number"]) from None
 
     def _malformed(self, number: int) -> FstlearnError:
-        return FstlearnError(
-            f"{self.path}, line {number}: this is not AT&T text. Write an arc as source, target,"
-            " input, output and any weight, and a final state as its number and any weight."
+        advice = (
+            "Write an arc as source, target, input, output and any weight, and a final state as its"
+            " number and any weight."
+            if number > 1
+            else "Nor is the file a model or an FST. If it holds rules, end its name in .rules."
         )
+        return FstlearnError(f"{self.path}, line {number}: this is not AT&T text. {advice}")
 
     @cached_property
     def _states(self) -> Integers:
