@@ -2,6 +2,7 @@
 
 import pickle
 
+import pynini
 import pytest
 
 import fstlearn as fl

@@ -136,7 +136,7 @@ def test_rules_may_read_the_parts_of_characters():
         ("    a -> a / _ e* #", "Use a tier"),
         ("    a -> o", "'o' is in no line"),
         ("    a -> a (weight much)", "expected a number"),
-        ("    a -> a (optional)", "expected weight or never"),
+        ("    a -> a (optional)", "expected one of weight, never"),
         ("    a -> a / [αback] _ [αback]", "cannot have a variable"),
         ("a -> e", "must be indented"),
     ],
