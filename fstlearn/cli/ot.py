@@ -106,7 +106,7 @@ def evaluate(
     WORDS may also be the name of a file of them.
     """
     if len(words) == 1 and not inputs and words[0].lower().endswith(WORD_FILE_SUFFIXES):
-        words, inputs = (), Path(words[0])
+        inputs, words = Path(words[0]), ()
     if not words and not inputs:
         raise click.UsageError("Give some words, or a file of them with --inputs.")
     system = fl.ot.load_system(system_file)
