@@ -26,6 +26,7 @@ from fstlearn.rules.weighted.competition import (
     NO_TIER,
     Competition,
     Rewrite,
+    RuleTable,
     TierSide,
     listed_class,
 )
@@ -174,7 +175,8 @@ def _read_competition(record: Record) -> Competition:
     rules = [
         (changes[a], contexts[b], weight) for a, b, weight in zip(*record["rules"], strict=True)
     ]
-    return Competition.of(symbols, inputs, outputs, bool(record["decomposes"]), classes, rules)
+    decomposes = bool(record["decomposes"])
+    return Competition.of(symbols, inputs, outputs, decomposes, classes, RuleTable.of(rules))
 
 
 def alphabet_record(alphabet: Alphabet) -> Record:

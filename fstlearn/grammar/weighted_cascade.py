@@ -31,6 +31,8 @@ _WORDS_WORTH_THE_LOOP = 20
 class WeightedCascade(ScoringCascade):
     """The machines of a competition, compiled when they are first needed."""
 
+    is_weighted = True
+
     def __init__(self, competition: Competition) -> None:
         super().__init__(
             competition.inputs,
@@ -91,7 +93,7 @@ class WeightedCascade(ScoringCascade):
     def _viterbi(self) -> "Viterbi":
         from fstlearn.rules.weighted.viterbi import Viterbi
 
-        return Viterbi.of(self._scorers)
+        return Viterbi.of(self._scorers, self.order_over(self.outputs).ranks)
 
     def _best_all(self, words: PackedWords) -> tuple[PackedWords, Flags]:
         outputs, defined = words, np.zeros(len(words), np.bool_)

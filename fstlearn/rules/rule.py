@@ -64,9 +64,15 @@ class Context:
     def text(self, target: Pattern = _ANYTHING) -> str:
         """Return the context as it is written in a rule with this target."""
         is_stated = self.tier != self.implied_tier(target)
-        marks = ["output"] * self.on_output + [f"tier {self.tier or SegmentClass()}"] * is_stated
-        text = f"{self.left} _ {self.right}".strip()
-        return f"{text} ({' '.join(marks)})" if marks else text
+        tier = str(self.tier or SegmentClass()) if is_stated else ""
+        return context_text(str(self.left), str(self.right), tier, self.on_output)
+
+
+def context_text(left: str, right: str, tier: str, on_output: bool) -> str:
+    """Return a context as it is written, given the text of its sides and of any tier."""
+    marks = ["output"] * on_output + [f"tier {tier}"] * bool(tier)
+    text = f"{left} _ {right}".strip()
+    return f"{text} ({' '.join(marks)})" if marks else text
 
 
 @dataclass(frozen=True)

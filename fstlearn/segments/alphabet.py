@@ -257,7 +257,9 @@ class Alphabet:
             if count >= _BULK_WORDS and self._splitter:
                 lines = "\n".join(words) + "\n"  # type: ignore[arg-type]
                 encoded = EncodedWords(*self._splitter.split(lines), str)
-                if len(encoded.words) == count:
+                if len(encoded.words) == count and not (
+                    self._composes and normalize(lines) != lines
+                ):
                     return encoded
         except TypeError:
             pass  # Tuples among strings, or what is no word: each gets its own turn.
@@ -273,11 +275,15 @@ class Alphabet:
     @cached_property
     def _splitter(self) -> Splitter | None:
         spelling = "".join(self.symbols)
-        composes = any(normalize(f"a{symbol[0]}") != f"a{symbol[0]}" for symbol in self.symbols)
         too_big = len(spelling) * len(set(spelling)) > _MAX_TRIE_CELLS
-        if composes or too_big or self.is_open or any(c.isspace() and c != " " for c in spelling):
+        if too_big or self.is_open or any(c.isspace() and c != " " for c in spelling):
             return None
         return Splitter(self.symbols, may_be_spaced=not self._has_blank_symbol)
+
+    @cached_property
+    def _composes(self) -> bool:
+        """Whether some symbol is a mark, so that text can be split without being in NFC."""
+        return any(normalize(f"a{symbol[0]}") != f"a{symbol[0]}" for symbol in self.symbols)
 
     @cached_property
     def _has_blank_symbol(self) -> bool:

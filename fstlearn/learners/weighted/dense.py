@@ -1,11 +1,9 @@
 """Weighted rules for a mapping that rewrites most of a word, as spelling to sound does."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from fstlearn.base import limits
-from fstlearn.base.arrays import Flags, Indices
+from fstlearn.base.arrays import Flags, Indices, distinct, first_of_each
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.inventory import SegmentInventory
 from fstlearn.induction.sites import Tapes, segment_sites
@@ -15,6 +13,7 @@ from fstlearn.learners.weighted.chunks import align_chunks
 from fstlearn.learners.weighted.frames import FRAMES, FRAMES_OF_CLASSES, LONG_FRAMES, Framer
 from fstlearn.learners.weighted.kinds import LetterClasses
 from fstlearn.learners.weighted.training import Fitted, fit
+from fstlearn.machines.pool import Pool
 from fstlearn.rules.weighted.competition import (
     EDGE_LABEL,
     NEVER,
@@ -23,6 +22,7 @@ from fstlearn.rules.weighted.competition import (
     NamedClass,
     Rewrite,
     Rewrites,
+    RuleTable,
     TierSide,
     TierSides,
 )
@@ -50,7 +50,10 @@ def learn_competition(sample: Sample, budget: Budget) -> Competition:
     )
     chunked = align_chunks(inputs.take(short), outputs.take(short), inventory.edit_costs, budget)
     kept = short[chunked.kept]
-    words, rules, classes = inputs.take(kept), list[Fitted](), list[NamedClass]()
+    words, fitted, classes = inputs.take(kept), list[Fitted](), list[NamedClass]()
+    # A letter that no aligned word has stays as it is.
+    unseen = sorted(set(inventory.encode(letters.symbols)) - set(chunked.reads.tolist()))
+    fixed: list[tuple[Rewrites, TierSides, float]] = [((Rewrite(x, (x,)),), (), 0) for x in unseen]
     if chunked.rewrites:
         kinds = LetterClasses(inventory, words, chunked)
         sites = segment_sites(Tapes(Alignments(words, words, words.lengths), inventory))
@@ -59,25 +62,16 @@ def learn_competition(sample: Sample, budget: Budget) -> Competition:
         shapes = FRAMES + LONG_FRAMES * (len(sites) >= _SITES_FOR_LONG_FRAMES)
         frames = list(filter(None, map(framer.frame, shapes if is_small else FRAMES_OF_CLASSES)))
         bans = find_bans(sites, chunked, kinds.partitions["k"]) if is_small else []
-        rules += fit(frames, words, sample.shares[kept], chunked, bans, budget)
+        fitted += fit(frames, words, sample.shares[kept], chunked, bans, budget)
         beside = np.union1d(inputs.labels, EDGE_LABEL)
         for is_right, _, is_banned in bans:
             for rewrite, row in zip(chunked.rewrites, is_banned[:, beside], strict=True):
                 if row.any():
                     banned = kinds.classes.add(_short_class(beside, row, inventory))
                     context = (TierSide(is_right, NO_TIER, False, (banned,)),)
-                    rules.append(Fitted((rewrite,), context, NEVER, 0))
+                    fixed.append(((rewrite,), context, NEVER))
         classes = kinds.classes.items
-
-    # A letter that no aligned word has stays as it is.
-    unseen = sorted(set(inventory.encode(letters.symbols)) - set(chunked.reads.tolist()))
-    rules += [Fitted((Rewrite(label, (label,)),), (), 0, 0) for label in unseen]
-    rules.sort(key=lambda rule: -rule.uses / len(rule.change))
-    # Two frames may give the same rule.
-    weights = defaultdict[tuple[Rewrites, TierSides], float](float)
-    for change, runs, weight, _ in rules:
-        total = round(weights[change, runs] + weight, 9)
-        weights[change, runs] = total if total > NEVER / 2 else NEVER
+    fitted.append(Fitted(RuleTable.of(fixed), np.zeros(len(fixed), np.int64)))
     decomposes = letters.symbols != written.symbols
     return Competition.of(
         Alphabet(inventory.symbols),
@@ -85,8 +79,24 @@ def learn_competition(sample: Sample, budget: Budget) -> Competition:
         sample.output_alphabet,
         decomposes,
         classes,
-        [(*rule, weight) for rule, weight in weights.items()],
+        _merged(fitted),
     )
+
+
+def _merged(fitted: list[Fitted]) -> RuleTable:
+    """Return one table, in order of use. Two frames may give the same rule, whose weights add."""
+    changes, contexts, parts = Pool[Rewrites](), Pool[TierSides](), []
+    for rules, uses in fitted:
+        change = np.array(changes.add_all(rules.changes), np.int64)[rules.change]
+        context = np.array(contexts.add_all(rules.contexts), np.int64)[rules.context]
+        parts.append((change, context, rules.weight, uses))
+    change, context, weight, uses = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(-uses / np.array([*map(len, changes.items)])[change], kind="stable")
+    same = distinct(context * len(changes) + change)[1]
+    first = order[first_of_each(same[order])]
+    total = np.bincount(same, weight).round(9)[same[first]]
+    weight = np.where(total > NEVER / 2, total, NEVER)
+    return RuleTable(changes.items, contexts.items, change[first], context[first], weight)
 
 
 def _short_class(labels: Indices, chosen: Flags, inventory: SegmentInventory) -> NamedClass:

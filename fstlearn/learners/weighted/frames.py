@@ -11,18 +11,18 @@ two segments that alternate. With > the left side is in the output. A frame that
 /w has rules for all the letters of a kind at once; see `LetterClasses.likenesses`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from fstlearn.base.arrays import Indices, Integers, distinct
+from fstlearn.base.arrays import Floats, Indices, Integers, distinct
 from fstlearn.induction.drafts import LEFT, RIGHT, Place
 from fstlearn.induction.sites import Sites
 from fstlearn.learners.weighted.chunks import Chunked
 from fstlearn.learners.weighted.kinds import LetterClasses
-from fstlearn.rules.weighted.competition import Rewrites, TierSide, TierSides
+from fstlearn.rules.weighted.competition import Rewrites, RuleTable, TierSide, TierSides
 from fstlearn.segments.packed import offsets_of
 
 WINDOWS = "_ _x x_ _xx x_x xx_ _xxx x_xx xx_x xxx_"
@@ -60,7 +60,7 @@ class Frame(NamedTuple):
         examples: A site for each row.
         columns, widths: Each rewrite's change, and how many changes are open to its target.
         groups: The target, or kind of target, of each rewrite.
-        seen: For each look at the input, the classes at each site.
+        seen: For each look at the input, the classes at each site, and a number for them together.
         following: For any look at the output, its next state after each rewrite and state.
         states: The run that each state stands for.
     """
@@ -71,26 +71,36 @@ class Frame(NamedTuple):
     columns: Indices
     widths: Indices
     groups: Indices
-    seen: list[tuple[TierSide, Integers]]
+    seen: list[tuple[TierSide, Integers, Indices]]
     following: Indices | None
     states: list[TierSides]
 
-    def describe(self, cells: Indices, chunked: Chunked) -> Iterator[tuple[Rewrites, TierSides]]:
-        """Yield the rewrites and the context of the rule in each of some cells."""
-        rows = self.starts.searchsorted(cells, side="right") - 1
-        sites, observed = self.examples[rows], chunked.observed
-        states, columns = np.divmod(cells - self.starts[rows], self.widths[observed[sites]])
-        changes: dict[tuple[int, int], Rewrites] = {}
+    def _changes(self, chunked: Chunked) -> list[Rewrites]:
+        """Return the rewrites that share each column of each group, in order."""
+        shared: dict[tuple[int, int], Rewrites] = {}
         keys = zip(self.groups.tolist(), self.columns.tolist(), strict=True)
         for rewrite, key in zip(chunked.rewrites, keys, strict=True):
-            changes[key] = (*changes.get(key, ()), rewrite)
+            shared[key] = (*shared.get(key, ()), rewrite)
+        return [shared[key] for key in sorted(shared)]
+
+    def rules(self, cells: Indices, weights: Floats, chunked: Chunked) -> RuleTable:
+        """Return the rules in some cells."""
+        rows = self.starts.searchsorted(cells, side="right") - 1
+        sites = self.examples[rows]
+        observed = chunked.observed[sites]
+        states, columns = np.divmod(cells - self.starts[rows], self.widths[observed])
+        keys = np.unique(self.groups << 32 | self.columns)
+        used, change = distinct(keys.searchsorted(self.groups[observed] << 32 | columns))
+        context = _combined(states, (numbers[sites] for _, _, numbers in self.seen))
+        examples = _examples(context)
         runs = [
-            list(map(cache(run.asking), map(tuple, classes[:, sites].T.tolist())))
-            for run, classes in self.seen
+            map(cache(run.asking), map(tuple, classes[:, sites[examples]].T.tolist()))
+            for run, classes, _ in self.seen
         ]
-        keys = zip(self.groups[observed[sites]].tolist(), columns.tolist(), strict=True)
-        for key, state, *context in zip(keys, states.tolist(), *runs, strict=True):
-            yield changes[key], (*context, *self.states[state])
+        wholes = zip(states[examples].tolist(), *runs, strict=True)
+        contexts = [(*around, *self.states[state]) for state, *around in wholes]
+        changes = self._changes(chunked)
+        return RuleTable([changes[n] for n in used.tolist()], contexts, change, context, weights)
 
 
 class Framer:
@@ -110,15 +120,11 @@ class Framer:
             return None
         groups, columns, widths = self._changes(sharing)
         seen = [self._seen(look) for look in looks if not look.on_output]
-        rows = distinct(groups)[1][self._chunked.observed]
-        for _, _, numbers in seen:
-            rows = distinct(rows * (numbers.max() + 1) + numbers)[1]
-        examples = np.zeros(rows.max() + 1, np.int64)
-        examples[rows] = np.arange(len(rows))
+        rows = _combined(groups[self._chunked.observed], (numbers for _, _, numbers in seen))
+        examples = _examples(rows)
         histories = (self._history(look) for look in looks if look.on_output)
         following, states = next(histories, (None, list[TierSides]([()])))
         starts = offsets_of(widths[self._chunked.observed[examples]] * len(states))
-        classes = [(run, classes) for run, classes, _ in seen]
         return Frame(
             rows.astype(np.int32),
             starts,
@@ -126,7 +132,7 @@ class Framer:
             columns,
             widths,
             groups,
-            classes,
+            seen,
             following,
             states,
         )
@@ -153,9 +159,7 @@ class Framer:
         classes = np.array(
             [self._kinds.partitions[name][labels] for name, labels in rows], np.int32
         )
-        numbers = np.zeros(len(self._sites), np.int64)
-        for row in classes:
-            numbers = distinct(numbers * (int(row.max()) + 1) + row)[1]
+        numbers = _combined(classes[0], classes[1:])
         return TierSide(look.is_right, self._kinds.tiers[look.tier], False, ()), classes, numbers
 
     def _history_of(self, look: _Look) -> tuple[Indices, list[TierSides]]:
@@ -170,6 +174,21 @@ class Framer:
         digits = states[:, None] // len(classes) ** np.arange(depth) % len(classes)
         run = TierSide(False, self._kinds.tiers[look.tier], True, ())
         return following, [(run.asking(tuple(row)),) for row in classes[digits].tolist()]
+
+
+def _combined(first: Integers, others: Iterable[Integers]) -> Indices:
+    """Number from 0 the distinct columns of some rows."""
+    numbers = distinct(first)[1]
+    for row in others:
+        numbers = distinct(numbers * (int(row.max(initial=0)) + 1) + row)[1]
+    return numbers
+
+
+def _examples(numbers: Indices) -> Indices:
+    """Return a place that has each number."""
+    examples = np.zeros(numbers.max(initial=-1) + 1, np.int64)
+    examples[numbers] = np.arange(len(numbers))
+    return examples
 
 
 def _looks(text: str) -> Iterator[_Look]:

@@ -11,7 +11,7 @@ from fstlearn.learners.weighted.bans import NeighbourBan
 from fstlearn.learners.weighted.chunks import Chunked
 from fstlearn.learners.weighted.frames import Frame
 from fstlearn.learners.weighted.kernels import DRIFT, SQUARES, WEIGHT, Field, descend
-from fstlearn.rules.weighted.competition import Rewrites, TierSides
+from fstlearn.rules.weighted.competition import RuleTable
 from fstlearn.segments.packed import PackedWords, offsets_of, ranges
 
 _RATE, _FIRST_SQUARES = 0.13, 1.0
@@ -30,12 +30,10 @@ _DECIMALS = 3
 
 
 class Fitted(NamedTuple):
-    """A rule, and the number of sites at which the data obeys it."""
+    """Some rules, and for each the number of sites at which the data obeys it."""
 
-    change: Rewrites
-    context: TierSides
-    weight: float
-    uses: int
+    rules: RuleTable
+    uses: Indices
 
 
 def fit(
@@ -46,7 +44,7 @@ def fit(
     bans: list[NeighbourBan],
     budget: Budget,
 ) -> Iterator[Fitted]:
-    """Yield the rules that are worth keeping, and all those of the first frame."""
+    """Yield for each frame the rules that are worth keeping, which for the first is all."""
     frames = sorted(frames, key=lambda frame: frame.following is not None)
     bases = offsets_of([frame.starts[-1] for frame in frames])
     field = _field(frames, bases, words, shares, chunked, bans)
@@ -72,11 +70,10 @@ def fit(
     for frame, begin, end in zip(frames, bases, bases[1:], strict=False):
         own = cells[slice(*cells.searchsorted([begin, end]))]
         weights = (scale * table[own, WEIGHT].astype(float)).round(_DECIMALS + (begin == 0))
-        uses = np.bincount(_observed_cells(frame, field), minlength=end - begin)[own - begin]
-        rules = frame.describe(own - begin, chunked)
-        for rule, weight, count in zip(rules, weights.tolist(), uses.tolist(), strict=True):
-            if weight or not begin:
-                yield Fitted(*rule, weight, count)
+        is_kept = (weights != 0) | (begin == 0)
+        own = own[is_kept] - begin
+        uses = np.bincount(_observed_cells(frame, field), minlength=end - begin)[own]
+        yield Fitted(frame.rules(own, weights[is_kept], chunked), uses)
 
 
 def train(

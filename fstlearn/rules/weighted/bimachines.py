@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstlearn.base import limits
-from fstlearn.base.arrays import Flags, Floats, Indices, run_starts
+from fstlearn.base.arrays import Flags, Floats, Indices, distinct, first_of_each, run_starts
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.matcher import Matcher, too_many_contexts
 from fstlearn.machines.pool import Pool
@@ -113,12 +113,17 @@ def families(rules: Competition, chosen: Indices) -> list[Family]:
 
 
 def _by_places(rules: Competition, chosen: Indices) -> list[Indices]:
-    """Group rules by where they look, and whether for classes or for single symbols."""
+    """Group rules by where they look, and whether for classes or for so many single symbols."""
     is_single = ((rules.masks[:, 1:].sum(axis=1) == 1) & ~rules.masks[:, EDGE_LABEL]).tolist()
+
+    def places_of(run: TierSide) -> list[tuple[int, ...]]:
+        singles = sum(is_single[number] for number in run.classes)
+        return [(*run[:3], count) for count in range(bool(singles), singles + 1)]
+
     kinds = Pool[frozenset[tuple[int, ...]]]()
     used, context = np.unique(rules.context[chosen], return_inverse=True)
     looks = (
-        frozenset((*run[:3], any(is_single[c] for c in run.classes)) for run in rules.contexts[n])
+        frozenset(place for run in rules.contexts[n] for place in places_of(run))
         for n in used.tolist()
     )
     kind = np.array(kinds.add_all(looks), np.int64)[context]
@@ -141,35 +146,45 @@ def _side(rules: Competition, contexts: list[TierSides]) -> SideAutomaton:
     for run in (run for runs in contexts for run in runs):
         tracks.setdefault((run.tier, run.on_output), Pool()).add(run)
     matched = [_track(rules, runs.items) for runs in tracks.values()]
-    width = len(rules.rewrites)
-    states, rows = Pool([tuple(start for start, _ in matched)]), []
-    for state in states.items:
-        moves = (side.following[q].tolist() for (_, side), q in zip(matched, state, strict=True))
-        rows.append(states.add_all(zip(*moves, strict=True)) or [0] * width)
-        if len(states) * width > limits.WEIGHTED_ARCS:
-            raise too_many_contexts()
-    parts = np.array(states.items, np.int64).T
+    following, parts = _product(matched, len(rules.rewrites))
     holds = {
         run: column
         for runs, (_, side), part in zip(tracks.values(), matched, parts, strict=True)
         for run, column in zip(runs.items, side.holding[part].T, strict=True)
     }
-    always = np.ones(len(states), np.bool_)
+    always = np.ones(len(following), np.bool_)
     holding = [np.all([always, *(holds[run] for run in runs)], axis=0) for runs in contexts]
-    return SideAutomaton(np.array(rows), np.array(holding).T)
+    return SideAutomaton(following, np.array(holding).T)
+
+
+def _product(automata: list[tuple[int, SideAutomaton]], width: int) -> tuple[Indices, Indices]:
+    """Run automata together from their starts. Return the moves, and each one's part in a state."""
+    parts = np.array([start for start, _ in automata], np.int64).reshape(-1, 1)
+    rows, done = [], 0
+    while done < (known := parts.shape[1]):
+        if known * width > limits.WEIGHTED_ARCS:
+            raise too_many_contexts()
+        found = np.zeros((len(automata), known + (known - done) * width), np.int64)
+        keys = np.zeros(found.shape[1], np.int64)
+        for (_, side), part, row in zip(automata, parts, found, strict=True):
+            row[:] = np.append(part, side.following[part[done:]])
+            keys = distinct(keys * len(side.following) + row)[1]
+        first = first_of_each(keys)
+        rows.append(np.argsort(keys[first])[keys[known:]])
+        parts, done = found[:, first], known
+    return np.concatenate(rows).reshape(done, width), parts
 
 
 def _track(rules: Competition, runs: list[TierSide]) -> tuple[int, SideAutomaton]:
     """Return the matcher of runs on one tier and tape, and the state that it starts in."""
     _, tier, on_output, _ = runs[0]
-    matcher = Matcher.of([run.classes[::-1] for run in runs], rules.masks)
+    matcher = Matcher.of(PackedWords.pack(run.classes[::-1] for run in runs), rules.masks)
     step, count = matcher.arrival[matcher.rest], len(matcher.rest)
     following = np.tile(np.arange(count), (len(rules.rewrites), 1))
     for row, rewrite in zip(following, rules.rewrites, strict=True):
         for label in rewrite.writes if on_output else (rewrite.reads,):
             if rules.masks[tier, label]:
                 row[:] = step[row, label]
-    holding = np.zeros((count, len(runs)), np.bool_)
-    holding[matcher.ended.owners, matcher.ended.labels] = True
+    holding = matcher.totals(np.eye(len(runs))) > 0
     start = matcher.after([EDGE_LABEL] * max(len(run.classes) for run in runs))
     return start, SideAutomaton(following.T, holding)

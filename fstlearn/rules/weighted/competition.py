@@ -78,6 +78,25 @@ TierSides = tuple[TierSide, ...]
 Rewrites = tuple[Rewrite, ...]
 
 
+class RuleTable(NamedTuple):
+    """Some changes and contexts, and for each rule the numbers of its own, and its weight."""
+
+    changes: Sequence[Rewrites]
+    contexts: Sequence[TierSides]
+    change: Indices
+    context: Indices
+    weight: Floats
+
+    @staticmethod
+    def of(rules: Sequence[tuple[Rewrites, TierSides, float]]) -> "RuleTable":
+        """Set out rules, each as its rewrites, its context and its weight."""
+        changes, contexts = Pool[Rewrites](), Pool[TierSides]()
+        change = np.array(changes.add_all(rule[0] for rule in rules), np.int64)
+        context = np.array(contexts.add_all(rule[1] for rule in rules), np.int64)
+        weight = np.array([rule[2] for rule in rules], np.float64)
+        return RuleTable(changes.items, contexts.items, change, context, weight)
+
+
 @dataclass(frozen=True, eq=False)
 class Competition(Sequence[WeightedRule]):
     """Weighted rules, as tables.
@@ -112,13 +131,10 @@ class Competition(Sequence[WeightedRule]):
         outputs: Alphabet,
         decomposes: bool,
         classes: Sequence[NamedClass],
-        rules: Sequence[tuple[Rewrites, TierSides, float]],
+        rules: RuleTable,
     ) -> "Competition":
-        """Set out rules, each as its rewrites, its context and its weight."""
-        changes, contexts = Pool[Rewrites](), Pool[TierSides]()
-        change = np.array(changes.add_all(rule[0] for rule in rules), np.int64)
-        context = np.array(contexts.add_all(rule[1] for rule in rules), np.int64)
-        rewrites = Pool(sorted({rewrite for some in changes.items for rewrite in some}))
+        """Number the rewrites of some rules, and keep only the outputs that they write."""
+        rewrites = Pool(sorted({rewrite for some in rules.changes for rewrite in some}))
         written = sorted({label for rewrite in rewrites.items for label in rewrite.writes})
         return Competition(
             symbols,
@@ -127,11 +143,11 @@ class Competition(Sequence[WeightedRule]):
             decomposes,
             tuple(rewrites.items),
             tuple(classes),
-            tuple(contexts.items),
-            tuple(tuple(rewrites.add_all(some)) for some in changes.items),
-            change,
-            context,
-            np.array([rule[2] for rule in rules], np.float64),
+            tuple(rules.contexts),
+            tuple(tuple(rewrites.add_all(some)) for some in rules.changes),
+            rules.change,
+            rules.context,
+            rules.weight,
         )
 
     def __len__(self) -> int:
@@ -159,31 +175,16 @@ class Competition(Sequence[WeightedRule]):
         return Rule(Pattern.of(target), tuple(written))
 
     def as_contexts(self, runs: TierSides) -> tuple[Context, ...]:
-        """Return runs as contexts, with a left and a right one together if they share a tier."""
-        sides: list[tuple[int, dict[bool, TierSide]]] = []
-        for run in runs:
-            free = (both for tier, both in sides if tier == run.tier and run.is_right not in both)
-            if (joined := next(free, None)) is None:
-                sides.append((run.tier, joined := {}))
-            joined[run.is_right] = run
+        """Return runs as contexts."""
         return tuple(
             Context(
-                self._pattern(both[False].classes[::-1] if False in both else ()),
-                self._pattern(both[True].classes if True in both else ()),
-                None if tier == NO_TIER else self.classes[tier],
-                any(run.on_output for run in both.values()),
+                Pattern.of(*(self.classes[number] for number in left)),
+                Pattern.of(*(self.classes[number] for number in right)),
+                tier=None if tier == NO_TIER else self.classes[tier],
+                on_output=on_output,
             )
-            for tier, both in sides
+            for left, right, tier, on_output in paired(runs)
         )
-
-    def _pattern(self, classes: tuple[int, ...]) -> Pattern:
-        if classes not in self._patterns:
-            self._patterns[classes] = Pattern.of(*(self.classes[number] for number in classes))
-        return self._patterns[classes]
-
-    @cached_property
-    def _patterns(self) -> dict[tuple[int, ...], Pattern]:
-        return {}
 
     @cached_property
     def masks(self) -> Flags:
@@ -250,6 +251,21 @@ class Competition(Sequence[WeightedRule]):
             for rewrite in self.changes[change]:
                 rules[rewrite].append(rule)
         return rules
+
+
+def paired(runs: TierSides) -> list[tuple[tuple[int, ...], tuple[int, ...], int, bool]]:
+    """Put a left and a right run together if they share a tier, with their classes as written."""
+    pairs: list[tuple[tuple[int, ...], tuple[int, ...], int, bool]] = []
+    for is_right, tier, on_output, classes in runs:
+        for at, (left, right, other, was_on_output) in enumerate(pairs):
+            if other == tier and not (right if is_right else left):
+                sides = (left, classes) if is_right else (classes[::-1], right)
+                pairs[at] = *sides, tier, on_output or was_on_output
+                break
+        else:
+            sides = ((), classes) if is_right else (classes[::-1], ())
+            pairs.append((*sides, tier, on_output))
+    return pairs
 
 
 def listed_class(symbols: Sequence[str], edge: bool = False, name: str = "") -> NamedClass:

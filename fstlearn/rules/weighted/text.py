@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.machines.pool import Pool
-from fstlearn.rules.rule import Block, Rule
+from fstlearn.rules.rule import Block, Rule, context_text
 from fstlearn.rules.stage import Stage
 from fstlearn.rules.syntax.declarations import Declarations
 from fstlearn.rules.syntax.parser import TableLike, declared_lines, table_of, users_table
@@ -21,9 +21,11 @@ from fstlearn.rules.weighted.competition import (
     NamedClass,
     Rewrite,
     Rewrites,
+    RuleTable,
     TierSide,
     TierSides,
     listed_class,
+    paired,
     weight_mark,
 )
 from fstlearn.segments import Alphabet, FeatureTable, SegmentClass
@@ -53,10 +55,16 @@ def competition_text(rules: Competition) -> str:
     ]
     lines += [""] * bool(lines) + [f"{HEADING}{_DECOMPOSED * rules.decomposes}:"]
     changes = [str(rules.as_rule(change)) for change in rules.changes]
-    contexts = [" & ".join(map(str, rules.as_contexts(runs))) for runs in rules.contexts]
+    names = [*map(str, rules.classes), ""]
+    side = cache(lambda classes: " ".join(names[number] for number in classes))
+    contexts = [
+        " & ".join(context_text(side(a), side(b), names[t], on) for a, b, t, on in paired(runs))
+        for runs in rules.contexts
+    ]
     columns = (column.tolist() for column in (rules.change, rules.context, rules.weight))
+    mark = cache(weight_mark)
     lines += [
-        f"    {changes[change]}{contexts[at] and ' / '}{contexts[at]} {weight_mark(weight)}"
+        f"    {changes[change]}{contexts[at] and ' / '}{contexts[at]} {mark(weight)}"
         for change, at, weight in zip(*columns, strict=True)
     ]
     letters = rules.symbols.decode(sorted(set(rules.reads.tolist())))
@@ -101,7 +109,8 @@ def parse_competition(text: str, features: TableLike | None, path: Path | None) 
     kept = (label for label in reader.symbols.encode(sorted(letters)) if label not in rewritten)
     rules += [((Rewrite(label, (label,)),), (), 0.0) for label in kept]
     outputs = Alphabet((), declarations.spacing[1])
-    return Competition.of(reader.symbols, inputs, outputs, decomposes, reader.classes.items, rules)
+    classes = reader.classes.items
+    return Competition.of(reader.symbols, inputs, outputs, decomposes, classes, RuleTable.of(rules))
 
 
 def _mentioned(lines: list[Line], inputs: Alphabet) -> set[str]:

@@ -2,22 +2,24 @@
 
 Looking a word up in the machines takes a pass over its lattice for each, and each pass makes the
 guesses of a bimachine. Here the right automata are run backwards, with nothing to guess, and all
-the weights meet in one search (Viterbi 1967). It is exact, and leaves ties to the machines.
+the weights meet in one search (Viterbi 1967). It is exact, and breaks ties as they do.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from fstlearn.base.arrays import Array, Flags
 from fstlearn.base.jit import compiled
+from fstlearn.machines.weights import UNITS
 from fstlearn.rules.weighted.competition import NEVER
 from fstlearn.rules.weighted.machines import Scorers
 from fstlearn.segments.packed import PackedWords, offsets_of
 
-# Scores that are closer than this may be tied, once the machines have rounded them.
-_TOLERANCE = 2e-5
-# A word with more histories than this, in all or at one site, is left to the machines too.
+# Scores that are closer than this are tied.
+_TOLERANCE = 0.5 / UNITS
+# A word with more histories than this, in all or at one site, is left to the machines.
 _NODES, _SLOTS = 1 << 17, 1 << 13
 
 
@@ -30,6 +32,7 @@ class Viterbi(NamedTuple):
         opening, following, cells: The first state of each bimachine's left and right automaton,
             their moves, and what each state adds to the place of a rewrite in `scores`.
         num_static: How many of the bimachines, which come first, do not look at the output.
+        written, bounds: What the rewrites write, end to end, as places in the order of symbols.
     """
 
     first: Array
@@ -44,10 +47,12 @@ class Viterbi(NamedTuple):
     cells: Array
     scores: Array
     num_static: int
+    written: Array
+    bounds: Array
 
     @staticmethod
-    def of(scorers: Scorers) -> "Viterbi":
-        """Set out the tables."""
+    def of(scorers: Scorers, ranks: Sequence[int]) -> "Viterbi":
+        """Set out the tables, given the order of the output labels, which breaks ties."""
         windows, width = scorers.windows, len(scorers.bare)
         resting = offsets_of([len(w.matcher.arrival) for w in windows.scorers])
         arrived = offsets_of([len(w.matcher.rest) for w in windows.scorers])
@@ -77,6 +82,8 @@ class Viterbi(NamedTuple):
             joined(cells, np.int64),
             joined([table.ravel() for table in scores], np.float64),
             sum(not family.reads_output for family in scorers.families),
+            np.array(ranks, np.int64)[scorers.strings.labels],
+            scorers.strings.offsets,
         )
 
     def best(self, letters: PackedWords) -> tuple[PackedWords, Flags]:
@@ -87,14 +94,36 @@ class Viterbi(NamedTuple):
 
 
 @compiled
+def _spelt(node: int, parents: Array, rewrites: Array, written: Array, bounds: Array) -> Array:
+    """Return what the path to a node writes, after its length."""
+    backwards = [0]
+    while node:
+        backwards.extend(written[bounds[rewrites[node]] : bounds[rewrites[node] + 1]][::-1])
+        node = parents[node]
+    backwards.append(len(backwards))
+    return np.array(backwards[::-1])
+
+
+@compiled
+def _comes_first(node: int, other: int, parents: Array, rewrites: Array, tables: Viterbi) -> bool:
+    """Say whether one path writes less than another, or as much that is earlier in order."""
+    ours = _spelt(node, parents, rewrites, tables.written, tables.bounds)
+    theirs = _spelt(other, parents, rewrites, tables.written, tables.bounds)
+    for place in range(min(len(ours), len(theirs))):
+        if ours[place] != theirs[place]:
+            return bool(ours[place] < theirs[place])
+    return False
+
+
+@compiled
 def _search(tables: Viterbi, text: Array, offsets: Array, chosen: Array, is_settled: Array) -> None:
     first, count, bare, starts, arrival, rest, ranked, opening, following, cells, scores, static = (
-        tables
+        tables[:12]
     )
     longest, families = max(np.diff(offsets).max(), 1), len(opening)
     local, ahead = np.zeros((longest, count.max())), np.zeros((longest, families), np.int64)
     states = np.zeros((_NODES, families - static), np.int32)
-    totals, is_tied = np.zeros(_NODES), np.zeros(_NODES, np.bool_)
+    totals = np.zeros(_NODES)
     parents, rewrites = np.zeros(_NODES, np.int32), np.zeros(_NODES, np.int32)
     slots, homes = np.zeros(_SLOTS, np.int32), np.zeros(_NODES, np.int32)
     for word in range(len(offsets) - 1):
@@ -148,21 +177,24 @@ def _search(tables: Viterbi, text: Array, offsets: Array, chosen: Array, is_sett
                             if states[other, h] != states[size, h]:
                                 other, slot = size, (slot + 1) & (_SLOTS - 1)
                                 break
+                    totals[size], parents[size], rewrites[size] = total, node, rewrite
                     if other == size:
-                        slots[slot], homes[size], totals[size] = size, slot, -np.inf
+                        slots[slot], homes[size] = size, slot
                         size += 1
-                    if total > totals[other] + _TOLERANCE:
-                        totals[other], is_tied[other] = total, is_tied[node]
-                        parents[other], rewrites[other] = node, rewrite
-                    elif total > totals[other] - _TOLERANCE:
-                        is_tied[other] = True
+                    elif total > totals[other] + _TOLERANCE or (
+                        total > totals[other] - _TOLERANCE
+                        and _comes_first(size, other, parents, rewrites, tables)
+                    ):
+                        totals[other], parents[other], rewrites[other] = total, node, rewrite
             begin, end = end, end if size == _NODES or size - end == _SLOTS // 2 else size
         if begin == end:
             continue
         node = begin + int(np.argmax(totals[begin:end]))
-        rivals = 0
+        least = totals[node] - _TOLERANCE
         for other in range(begin, end):
-            rivals += totals[other] > totals[node] - _TOLERANCE
-        is_settled[word] = rivals == 1 and not is_tied[node] and totals[node] > NEVER / 2
+            is_rival = other != node and totals[other] > least
+            if is_rival and _comes_first(other, node, parents, rewrites, tables):
+                node = other
+        is_settled[word] = totals[node] > NEVER / 2
         for i in range(n - 1, -1, -1):
             chosen[at + i], node = rewrites[node], parents[node]

@@ -16,11 +16,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstlearn.base.arrays import Flags, Floats, Indices
+from fstlearn.base.arrays import Flags, Floats, Indices, distinct, distinct_rows
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.explorer import explore
 from fstlearn.machines.matcher import Matcher
-from fstlearn.machines.pool import Pool
 from fstlearn.rules.weighted.competition import (
     EDGE_LABEL,
     NEVER,
@@ -62,7 +61,7 @@ class Windows:
         )
         self.first = np.cumsum(self.counts) - self.counts - 1
         self.num_ranks = int(self.counts.max())
-        self._is_single = rules.masks.sum(axis=1) == 1
+        self._singles = set(np.flatnonzero(rules.masks.sum(axis=1) == 1).tolist())
         self.reach: Indices = np.array([*map(self._reach, rules.contexts)], np.int64)[rules.context]
         self.scorers = list(map(self._scorer, range(self.reach.max(initial=-1) + 1)))
 
@@ -72,7 +71,7 @@ class Windows:
         if not runs or len(sides) < len(runs) or len(self.letters) > MOST_LETTERS:
             return -1
         # A class matches so often that, in a long window, matches would overlap in too many ways.
-        is_rare = all(self._is_single[number] for number in left + right)
+        is_rare = self._singles.issuperset(left + right)
         is_short = len(right) <= 1 and len(left) <= 1
         return len(right) if (is_rare or is_short) and len(right) <= _LONGEST_DELAY else -1
 
@@ -106,52 +105,36 @@ class Windows:
         alone = np.eye(len(self.letters), dtype=np.bool_)
         return np.concatenate([alone, self._rules.masks[:, self.letters]])
 
-    def _patterns(self, delay: int) -> tuple[list[tuple[int, ...]], Indices, Floats]:
+    def _patterns(self, delay: int) -> tuple[PackedWords, Indices, Floats]:
         """Return the windows that end so far ahead, their targets, and each rank's weight."""
         rules, width = self._rules, len(self.letters)
         chosen = np.flatnonzero(self.reach == delay)
         changes = PackedWords.pack(rules.changes).take(rules.change[chosen])
-        rule, target = (
-            chosen[changes.owners],
-            self.letters.searchsorted(rules.reads[changes.labels]),
-        )
-        keys, which = np.unique(rules.context[rule] * width + target, return_inverse=True)
+        rule = chosen[changes.owners]
+        target = self.letters.searchsorted(rules.reads[changes.labels])
+        used, context = distinct(rules.context[rule])
+        keys, pattern = distinct(context * width + target)
+        windows = PackedWords.pack(_window(rules.contexts[n]) for n in used.tolist())
+        windows = windows.take(keys // width)
         # Equal sets must be one item, for the trie to share them.
-        items = Pool(row.tobytes() for row in self._masks[:width])
-        numbers = (items.add(row.tobytes()) for row in self._masks[width:])
-        item = [number if number < width else width + n for n, number in enumerate(numbers)]
-        patterns, numbered = Pool[tuple[int, ...]](), []
-        for context, letter in zip(
-            *(part.tolist() for part in np.divmod(keys, width)), strict=True
-        ):
-            sides = {
-                run.is_right: [item[c] for c in run.classes] for run in rules.contexts[context]
-            }
-            window = *sides.get(False, [])[::-1], letter, *sides.get(True, [])
-            numbered.append(patterns.add(window))
-        pattern = np.array(numbered, np.int64)[which]
-        targets, weights = (
-            np.zeros(len(patterns), np.int64),
-            np.zeros((len(patterns), self.num_ranks)),
-        )
-        targets[pattern] = target
+        first, kind = distinct_rows(self._masks.view(np.uint8))
+        items = first[kind][width + windows.labels]
+        items[windows.offsets[1:] - 1 - delay] = keys % width
+        weights = np.zeros((len(keys), self.num_ranks))
         np.add.at(weights, (pattern, changes.labels - self.first[target]), rules.weight[rule])
-        return patterns.items, targets, weights
+        return PackedWords(items.astype(np.int32), windows.offsets), keys % width, weights
 
     def _scorer(self, delay: int) -> WindowScorer:
         patterns, targets, weights = self._patterns(delay)
         matcher = Matcher.of(patterns, self._masks, kept=range(len(self.letters)))
-        scores, target = (
-            np.zeros((len(matcher.rest), self.num_ranks)),
-            np.full(len(matcher.rest), -1),
-        )
-        np.add.at(scores, matcher.ended.owners, weights[matcher.ended.labels])
-        target[matcher.ended.owners] = targets[matcher.ended.labels]
-        start = matcher.rest[matcher.after([0] * max(map(len, patterns), default=1))]
-        return WindowScorer(matcher, int(start), scores, target)
+        # All the windows that end together have one target.
+        total, count = matcher.totals(np.stack([targets, np.ones(len(targets))], axis=1)).T
+        target = np.where(count > 0, total // np.maximum(count, 1), -1).astype(np.int64)
+        start = matcher.rest[matcher.after([0] * patterns.lengths.max(initial=1))]
+        return WindowScorer(matcher, int(start), matcher.totals(weights), target)
 
     def _weighing(self, delay: int) -> Arcs:
-        (arrival, rest, _), start, scores, target = self.scorers[delay]
+        (arrival, rest, *_), start, scores, target = self.scorers[delay]
         width, last = len(self.letters), np.zeros(len(arrival), np.int64)
         last[rest[arrival]] = np.arange(width)
         counts = np.append(self.counts, self.num_ranks)[target if delay else last[rest]]
@@ -172,3 +155,9 @@ class Windows:
             final=np.arange(len(arrival) + len(rest)) < len(arrival),
             start=start,
         )
+
+
+def _window(runs: TierSides) -> tuple[int, ...]:
+    """Return the classes of a context from left to right, with a place kept for the target."""
+    sides = {run.is_right: run.classes for run in runs}
+    return *sides.get(False, ())[::-1], 0, *sides.get(True, ())
