@@ -19,11 +19,14 @@ from fstlearn.rules.weighted.competition import (
     Rewrite,
     listed_class,
 )
+from fstlearn.segments.markings import Marking
 from fstlearn.segments.packed import PackedWords
+from fstlearn.segments.words import STRESS_MARKS
 
 # A letter that writes nothing so often is a sign, such as a space or an accent.
 _SILENT_SHARE = 0.9
 _ALTERNATIONS_TRIED = 12
+_MARKINGS = [Marking(notation) for notation in ("before vowel", "accent", "digit")]
 
 
 class LetterClasses:
@@ -72,6 +75,10 @@ class LetterClasses:
         for tier, name in {"v": "VowelLetter", "s": "SilentLetter", "V": "Vowel"}.items():
             named = (n for n, c in enumerate(self.classes.items) if c.name.rstrip("'") == name)
             self.tiers |= dict.fromkeys(tier, n) if (n := next(named, None)) else {}
+        for tier, labels in {"p": letters, "P": segments}.items():
+            if stressed := [s for s in inventory.decode(labels.tolist()) if _has_main_stress(s)]:
+                name = self._new_name("Stressed" + "Letter" * tier.islower())
+                self.tiers[tier] = self.classes.add(listed_class(stressed, name=name))
         for tier, labels in zip("123", self._alternations(), strict=False):
             self.tiers[tier] = self.classes.add(listed_class(inventory.decode(labels)))
 
@@ -141,12 +148,15 @@ class LetterClasses:
         """Class some labels by their names, or each alone."""
         numbers = np.full(self._inventory.size, EDGE_LABEL)
         for group in labels[:, None] if names is None else _by_name(labels, names):
-            name = "" if names is None else str(names[group[0]])
-            while name in self._names:
-                name += "'"
+            name = "" if names is None else self._new_name(str(names[group[0]]))
             members = self._inventory.decode(group.tolist())
             numbers[group] = self.classes.add(listed_class(members, name=name))
         return numbers
+
+    def _new_name(self, name: str) -> str:
+        while name in self._names:
+            name += "'"
+        return name
 
     def _alternations(self) -> list[list[int]]:
         """Return pairs of segments of which the one last written says which comes next.
@@ -181,6 +191,10 @@ class LetterClasses:
                 gain += total_entropy(rows.sum(axis=1), axis=0) - total_entropy(rows, axis=0).sum()
                 gain -= rows.any(axis=1).sum() - 1
         return gain
+
+
+def _has_main_stress(symbol: str) -> bool:
+    return symbol == STRESS_MARKS[0] or any(way.unmarked(symbol)[1] == 1 for way in _MARKINGS)
 
 
 def _by_name(labels: Integers, names: np.ndarray) -> list[Integers]:
