@@ -4,6 +4,7 @@ import numpy as np
 
 from fstlearn.base import limits
 from fstlearn.base.arrays import Flags, Indices, distinct, first_of_each
+from fstlearn.base.tables import collector_paused
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.inventory import SegmentInventory
 from fstlearn.induction.sites import Tapes, segment_sites
@@ -12,7 +13,7 @@ from fstlearn.learners.weighted.bans import find_bans
 from fstlearn.learners.weighted.chunks import align_chunks
 from fstlearn.learners.weighted.frames import FRAMES, FRAMES_OF_CLASSES, LONG_FRAMES, Framer
 from fstlearn.learners.weighted.kinds import LetterClasses
-from fstlearn.learners.weighted.training import Fitted, fit
+from fstlearn.learners.weighted.training import MANY_SITES, Fitted, fit
 from fstlearn.machines.pool import Pool
 from fstlearn.rules.weighted.competition import (
     EDGE_LABEL,
@@ -31,9 +32,8 @@ from fstlearn.segments import BOUNDARY, Alphabet, PackedWords, SegmentClass, fea
 from fstlearn.segments.alignment import Alignments
 from fstlearn.segments.parts import made_of, parts_of
 
-_SITES_FOR_LONG_FRAMES = 80_000
 
-
+@collector_paused()
 def learn_competition(sample: Sample, budget: Budget) -> Competition:
     """Return rules that compete for each letter, those most used for each letter first."""
     written = sample.input_alphabet
@@ -59,7 +59,7 @@ def learn_competition(sample: Sample, budget: Budget) -> Competition:
         sites = segment_sites(Tapes(Alignments(words, words, words.lengths), inventory))
         is_small = len(letters) < MOST_LETTERS
         framer = Framer(sites, chunked, kinds)
-        shapes = FRAMES + LONG_FRAMES * (len(sites) >= _SITES_FOR_LONG_FRAMES)
+        shapes = FRAMES + LONG_FRAMES * (len(sites) >= MANY_SITES)
         frames = list(filter(None, map(framer.frame, shapes if is_small else FRAMES_OF_CLASSES)))
         bans = find_bans(sites, chunked, kinds.partitions["k"]) if is_small else []
         fitted += fit(frames, words, sample.shares[kept], chunked, bans, budget)

@@ -6,9 +6,10 @@ A frame is written as a context, with a letter for the classes that each place t
     k, m   a letter's kind (vowel, consonant or silent), and its manner
     K, S   a segment's kind, and its sonority
 
-After a colon comes the tier: v and s for vowel and silent letters, V for vowels, and a digit for
-two segments that alternate. With > the left side is in the output. A frame that ends in /d, /s or
-/w has rules for all the letters of a kind at once; see `LetterClasses.likenesses`.
+After a colon comes the tier: v and s for vowel and silent letters, V for vowels, P for main stress,
+and a digit for two segments that alternate. With > the left side is in the output. A frame that
+ends in /d, /s or /w has rules for all the letters of a kind at once. See
+`LetterClasses.likenesses`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -26,13 +27,15 @@ from fstlearn.rules.weighted.competition import Rewrites, RuleTable, TierSide, T
 from fstlearn.segments.packed import offsets_of
 
 WINDOWS = "_ _x x_ _xx x_x xx_ _xxx x_xx xx_x xxx_"
-CLASSES = "_k k_ k_k _kk kk_ k_kk kk_k kk_kk _kkk k_x x_k _xk _m m_ m_m"
-TIERS = "x_:v _x:v kkk_:v _kkk:v kkk_kkk:v x_:s x_:s&_k"
-SHARED = "_/d _x/d x_/d _xx/d _xk/d k_k/d _kk/d _kkk/d _m/d m_/d _x:v/d kkk_kkk:v/d"
-SOUNDS = "_/w _x/w x_/w _k/w k_/w _kk/s"
+CLASSES = "_k k_ k_k _kk kk_ kk_kk _kkk k_x x_k _xk _m m_ m_m"
+TIERS = "x_:v _x:v kkk_kkk:v x_:s"
+SHARED = "_/d _x/d x_/d _xx/d _xk/d k_k/d _kk/d _kkk/d _m/d _x:v/d kkk_kkk:v/d"
+SOUNDS = "_/w _x/w x_/w _k/w"
 OUTPUT = ">x_ >x_/d >x_/w >x_&_x >x_&x_ >x_&_k >KK_ >KK_&_k >KK_&_kk >S_/s"
 HARMONY = ">x_:V >x_:V/d >x_:V/w >x_:1 >x_:2"
-FRAMES = f"{WINDOWS} {CLASSES} {TIERS} {SHARED} {SOUNDS} {OUTPUT} {HARMONY}".split()
+# A word has one main stress, so it matters whether that is written yet, and how many vowels remain.
+STRESS = ">K_:P >K_:P&_kk:v"
+FRAMES = f"{WINDOWS} {CLASSES} {TIERS} {SHARED} {SOUNDS} {OUTPUT} {HARMONY} {STRESS}".split()
 # These pay only on tens of thousands of words.
 LONG_WINDOWS = "xx_xx _xxxx xxxx_ x_xxx xxx_x xx_xxx xxx_xx x_xxxx xxxx_x xxx_xxx"
 LONG_FRAMES = f"{LONG_WINDOWS} >xx_ >xx_/w".split()
@@ -63,6 +66,7 @@ class Frame(NamedTuple):
         seen: For each look at the input, the classes at each site, and a number for them together.
         following: For any look at the output, its next state after each rewrite and state.
         states: The run that each state stands for.
+        is_narrow: Whether it names so many symbols that a rule is seldom met.
     """
 
     rows: Indices
@@ -74,6 +78,7 @@ class Frame(NamedTuple):
     seen: list[tuple[TierSide, Integers, Indices]]
     following: Indices | None
     states: list[TierSides]
+    is_narrow: bool
 
     def _changes(self, chunked: Chunked) -> list[Rewrites]:
         """Return the rewrites that share each column of each group, in order."""
@@ -135,6 +140,7 @@ class Framer:
             seen,
             following,
             states,
+            is_narrow=context.count("x") > 2,
         )
 
     def _changes_of(self, sharing: str) -> tuple[Indices, Indices, Indices]:

@@ -75,11 +75,11 @@ class LetterClasses:
         for tier, name in {"v": "VowelLetter", "s": "SilentLetter", "V": "Vowel"}.items():
             named = (n for n, c in enumerate(self.classes.items) if c.name.rstrip("'") == name)
             self.tiers |= dict.fromkeys(tier, n) if (n := next(named, None)) else {}
-        for tier, labels in {"p": letters, "P": segments}.items():
-            if stressed := [s for s in inventory.decode(labels.tolist()) if _has_main_stress(s)]:
-                name = self._new_name("Stressed" + "Letter" * tier.islower())
-                self.tiers[tier] = self.classes.add(listed_class(stressed, name=name))
-        for tier, labels in zip("123", self._alternations(), strict=False):
+        if stressed := list(filter(_has_main_stress, inventory.decode(segments.tolist()))):
+            self.tiers["P"] = self.classes.add(
+                listed_class(stressed, name=self._new_name("Stressed"))
+            )
+        for tier, labels in zip("12", self._alternations(), strict=False):
             self.tiers[tier] = self.classes.add(listed_class(inventory.decode(labels)))
 
     def labels_on(self, tier: str) -> Flags:

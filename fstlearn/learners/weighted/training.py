@@ -14,13 +14,17 @@ from fstlearn.learners.weighted.kernels import DRIFT, SQUARES, WEIGHT, Field, de
 from fstlearn.rules.weighted.competition import RuleTable
 from fstlearn.segments.packed import PackedWords, offsets_of, ranges
 
-_RATE, _FIRST_SQUARES = 0.13, 1.0
+_RATE = 0.3
+# What a weight's squared gradients start from. One that is often met takes smaller first steps.
+_NARROW_SQUARES, _BROAD_SQUARES = 1.0, 20.0
 # A margin makes the best output right more often, and too sure, so weights are then scaled down.
 _MARGIN, _SCALE = 4.0, 0.6
 # Where this share of the pairs are variants there is no margin, which would distort their rates.
 _VARYING_SHARE = 0.1
 # Passes over the words with every rule, and then with those that are kept.
-_PASSES = 4, 6
+_PASSES, _MORE_PASSES = (3, 7), (6, 5)
+# A sample with so many sites repays longer frames and more passes.
+MANY_SITES = 80_000
 # So many rules are kept at least, for each site, and at most.
 _LEAST_RULES, _RULES_PER_SITE, _MOST_RULES = 20_000, 1.3, 1_000_000
 _LEAST_WEIGHT = 0.05
@@ -49,13 +53,15 @@ def fit(
     bases = offsets_of([frame.starts[-1] for frame in frames])
     field = _field(frames, bases, words, shares, chunked, bans)
     table = np.zeros((bases[-1], 4), np.float32)
-    table[:, SQUARES] = _FIRST_SQUARES
+    first = [_NARROW_SQUARES if frame.is_narrow else _BROAD_SQUARES for frame in frames]
+    table[:, SQUARES] = squares = np.repeat(np.array(first, np.float32), np.diff(bases))
     margin, scale = (0.0, 1.0) if (shares < 1).mean() > _VARYING_SHARE else (_MARGIN, _SCALE)
     random = np.random.default_rng(0)
-    train(field, table, _PASSES[0], margin, random, budget)
+    passes = _PASSES if len(words.labels) < MANY_SITES else _MORE_PASSES
+    train(field, table, passes[0], margin, random, budget)
 
     # A weight matters as it is large, and as its rule has often been in doubt.
-    worth = np.abs(table[:, WEIGHT]) * (table[:, SQUARES] - _FIRST_SQUARES) ** 0.25
+    worth = np.abs(table[:, WEIGHT]) * (table[:, SQUARES] - squares) ** 0.25
     worth[np.abs(table[:, WEIGHT]) < _LEAST_WEIGHT] = 0
     worth[: bases[1]] = np.inf
     room = int(np.clip(_RULES_PER_SITE * len(words.labels), _LEAST_RULES, _MOST_RULES))
@@ -64,8 +70,8 @@ def fit(
     # A weight whose steps have shrunk to nothing stays at 0.
     kept, table[:] = table[cells, WEIGHT], 0
     table[:, SQUARES] = np.inf
-    table[cells, WEIGHT], table[cells, SQUARES] = kept, _FIRST_SQUARES
-    train(field, table, _PASSES[1], margin, random, budget)
+    table[cells, WEIGHT], table[cells, SQUARES] = kept, squares[cells]
+    train(field, table, passes[1], margin, random, budget)
 
     for frame, begin, end in zip(frames, bases, bases[1:], strict=False):
         own = cells[slice(*cells.searchsorted([begin, end]))]
