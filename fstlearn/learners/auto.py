@@ -1,8 +1,9 @@
 """The default learner: plain rules where they will do, and otherwise weighted ones.
 
 Plain rules are kept if a few derive nearly every pair. Weighted rules take their place if inputs
-vary in a way that rules with rates explain, or if they predict clearly better on inputs held out.
-The grammar's last line says which were chosen, and why.
+vary in a way that rules with rates explain, or if they predict better on inputs held out. Many
+exceptions alone are no reason, since noise is best met by the rules that lie under it. The
+grammar's last line says which were chosen, and why.
 
 It costs the tree learner's time where that succeeds, and at most a few runs of each otherwise.
 """
@@ -17,9 +18,11 @@ from fstlearn.base.arrays import Floats
 from fstlearn.grammar import Grammar
 from fstlearn.induction.budget import Budget
 from fstlearn.learners.sample import Sample
-from fstlearn.learners.tree import explain
+from fstlearn.learners.tree import learn_tree
+from fstlearn.learners.tree.regular import MOST_IRREGULAR_SHARE
 from fstlearn.learners.weighted import (
     DEFAULT_SECONDS,
+    competition_cascade,
     competition_grammar,
     variable_grammar,
     weighted_grammar,
@@ -35,8 +38,8 @@ _VARYING_SHARE, _FEW = 0.2, 3
 _FEW_EXCEPTIONS, _FEW_RULES = 0.02, 100
 # For a dense mapping, plain rules are first tried on so many pairs, and may leave this share.
 _TRIAL_PAIRS, _TRIAL_EXCEPTIONS = 800, 0.1
-# How many of the pairs that it was learned from each plain rule may get right by chance.
-_LUCKY_PAIRS = 2
+# How many segments of the pairs that it was learned from each plain rule may get right by chance.
+_LUCKY_SEGMENTS = 2
 
 
 def learn_auto(
@@ -58,6 +61,11 @@ def _assigns_stress(grammar: Grammar) -> bool:
     return not changed.isdisjoint(STRESS_FEATURES)
 
 
+def _bar(unexplained: float) -> float:
+    """Return the lead that weighted rules need. Plain ones that miss so much get no favour."""
+    return CLEARLY if unexplained <= MOST_IRREGULAR_SHARE else 0
+
+
 class _Choice:
     def __init__(
         self, sample: Sample, right_to_left: bool | None, time_budget: float | None, progress: bool
@@ -73,17 +81,19 @@ class _Choice:
         variation = f"weighted rules: {varying:,} of {inputs:,} inputs have variants"
         if varying >= max(_VARYING_SHARE * inputs, _FEW):
             return self._weighted(weighted_grammar), variation
-        failure = "weighted rules: plain ones leave over a third of the inputs unexplained"
-        if len(sample) > 2 * _TRIAL_PAIRS and is_dense(sample):
+        better = "weighted rules: they predict better on inputs held out"
+        if (
+            len(sample) > _TRIAL_PAIRS
+            and is_dense(sample)
+            and len(self._trial.train) >= _TRIAL_PAIRS
+        ):
             train = self._trial.train
             few = np.random.default_rng(0).permutation(len(train))[:_TRIAL_PAIRS]
-            if (plain := self._plain(train.take(np.sort(few)))) is None:
-                return self._weighted(competition_grammar), failure
-            is_poor = len(plain.exceptions) > _TRIAL_EXCEPTIONS * _TRIAL_PAIRS
-            if is_poor and self._lead(self._trial.scores(plain)) > CLEARLY:
-                return self._better()
-        if (plain := self._plain(sample)) is None:
-            return self._weighted(weighted_grammar), failure
+            plain = self._plain(train.take(np.sort(few)))
+            share = len(plain.exceptions) / _TRIAL_PAIRS
+            if share > _TRIAL_EXCEPTIONS and self._lead(self._trial.scores(plain)) > _bar(share):
+                return self._weighted(competition_grammar), better
+        plain = self._plain(sample)
         if (
             varying >= _FEW
             and not _assigns_stress(plain)
@@ -97,25 +107,22 @@ class _Choice:
         if self._budget.is_spent:
             return plain, "plain rules: there was no time to try weighted ones"
         # The plain rules have seen the test. They are learned without it only if that could matter.
-        scores, luck = self._trial.scores(plain), _LUCKY_PAIRS * len(plain.rules) / inputs
-        if self._lead(scores) <= CLEARLY < self._lead(scores - luck):
-            scores = self._trial.scores(self._plain(self._trial.train) or plain)
-        if self._lead(scores) > CLEARLY:
-            return self._better()
+        scores, luck = self._trial.scores(plain), _LUCKY_SEGMENTS * len(plain.rules) / inputs
+        bar = _bar(unexplained / inputs)
+        if self._lead(scores) <= bar < self._lead(scores - luck):
+            scores = self._trial.scores(self._plain(self._trial.train))
+        if self._lead(scores) > bar:
+            return self._weighted(competition_grammar), better
         return plain, "plain rules: weighted ones do not predict clearly better"
 
-    def _plain(self, sample: Sample) -> Grammar | None:
+    def _plain(self, sample: Sample) -> Grammar:
         """Plain rules get half of the time that is left."""
         seconds = self._deadline and max((self._deadline - time.monotonic()) / 2, 1e-3)
-        return explain(sample, self._right_to_left, seconds, self._progress)
+        return learn_tree(sample, self._right_to_left, seconds, self._progress)
 
     def _weighted(self, learner: Callable[[Sample, Budget], Grammar]) -> Grammar:
         with self._budget.interruptible(), self._budget.shown(self._progress):
             return with_notes(learner(self._sample, self._budget), self._budget.notes)
-
-    def _better(self) -> tuple[Grammar, str]:
-        reason = "weighted rules: they predict clearly better on inputs held out"
-        return self._weighted(competition_grammar), reason
 
     def _variable(self, plain: Grammar, varying: int) -> Grammar | None:
         """Return variable rules, if they derive most variants and lose nothing else."""
@@ -132,7 +139,8 @@ class _Choice:
     @cached_property
     def _scores_of_competition(self) -> Floats:
         with self._budget.interruptible(), self._budget.shown(self._progress):
-            return self._trial.scores_of_competition(self._budget)
+            cascade = competition_cascade(self._trial.train, self._budget)
+        return self._trial.scores(Grammar(cascade))
 
     def _lead(self, scores: Floats) -> float:
         return self._trial.lead(self._scores_of_competition, scores)

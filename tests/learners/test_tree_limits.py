@@ -8,7 +8,7 @@ import pytest
 import tqdm
 
 import fstlearn as fl
-from fstlearn.learners import Sample, tree
+from fstlearn.learners import tree
 from tests.learners.test_tree import (
     CONSONANTS,
     VOWELS,
@@ -167,12 +167,3 @@ def test_whole_texts_are_refused_at_once():
     pairs = [(word * (8000 // len(word)), "a" * 8000) for word in lexicon(20, seed=0)]
     with pytest.raises(fl.BudgetError, match="one word on each line"):
         learn(pairs)
-
-
-def test_explain_gives_the_same_grammar_or_none(monkeypatch):
-    pairs = [(word, raise_then_devoice(word)) for word in lexicon(1000, seed=4)] + mismatched(5)
-    monkeypatch.setattr(tree, "_LEAST_SECONDS", 0)
-    for share in (0.2, 0.005):
-        monkeypatch.setattr(tree, "_EXPLAINING_SHARE", share)
-        assert str(tree.explain(Sample.from_pairs(pairs))) == str(learn(pairs))
-    assert tree.explain(Sample.from_pairs(mismatched(200))) is None

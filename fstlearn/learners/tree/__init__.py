@@ -1,4 +1,4 @@
-"""The default learner: decision trees over natural classes, compiled to a transducer.
+"""Plain rules: decision trees over natural classes, compiled to a transducer.
 
 Pairs are aligned, and two trees are grown: one says what each segment becomes, and one what is
 inserted at each gap (after Gildea & Jurafsky 1996). A node tests several conditions at once, as a
@@ -33,7 +33,6 @@ from fstlearn.induction.budget import Budget
 from fstlearn.induction.marked_pairs import best_reading, ways_to_read
 from fstlearn.learners.sample import Sample
 from fstlearn.learners.tree.layers import LayeredTrees, layered_trees
-from fstlearn.learners.tree.regular import MOST_IRREGULAR_SHARE
 from fstlearn.rules.compile.compiler import compile_blocks
 from fstlearn.segments import Alphabet
 
@@ -43,9 +42,8 @@ _LEAST_SECONDS, _SECONDS_PER_PAIR, _MOST_SECONDS = 1.8, 0.004, 60.0
 _LEAST_ARCS, _ARCS_PER_PAIR, _MOST_ARCS = 15_000, 50, 600_000
 # Alignment is outside the budget, so it may take no more than this many of the longest pairs do.
 _LONGEST_PAIRS = 10
-# While many pairs are still missed, the work for any sample is cut to the first of these shares.
-# `explain` also cuts the work for each pair, to the second.
-_TRIAL_SHARE, _EXPLAINING_SHARE = 0.45, 0.2
+# While many pairs are still missed, the work for any sample is cut to this share.
+_TRIAL_SHARE = 0.45
 
 
 def learn_tree(
@@ -79,24 +77,6 @@ def learn_tree(
     return grammar
 
 
-def explain(
-    sample: Sample,
-    right_to_left: bool | None = None,
-    time_budget: float | None = None,
-    progress: bool = True,
-) -> Grammar | None:
-    """Return what `learn_tree` does, or None as soon as it is clear that its rules would fail.
-
-    They fail if a short search leaves over a third of the inputs without their commonest output.
-    Nothing is compiled in that case. A search that Ctrl-C or the clock stops returns what it has.
-    """
-    budget = Budget(time_budget, _default_seconds(len(sample)))
-    trial = _default_seconds(len(sample), _TRIAL_SHARE, _EXPLAINING_SHARE)
-    found = _rival_readings(sample, budget, right_to_left, progress, trial)
-    fit = (x for x in found if x.unexplained <= MOST_IRREGULAR_SHARE or budget.was_cut_short)
-    return best_reading(_grammar(layers, sample, budget) for layers in fit)
-
-
 def _rival_readings(
     sample: Sample, budget: Budget, right_to_left: bool | None, progress: bool, trial: float
 ) -> Iterator[LayeredTrees]:
@@ -126,9 +106,8 @@ def _prevailing(sample: Sample) -> Indices:
     return np.flatnonzero(sample.counts == most[ranks])
 
 
-def _default_seconds(pairs: int, fixed_share: float = 1, growing_share: float = 1) -> float:
-    growing = min(_SECONDS_PER_PAIR * pairs, _MOST_SECONDS)
-    return fixed_share * _LEAST_SECONDS + growing_share * growing
+def _default_seconds(pairs: int, fixed_share: float = 1) -> float:
+    return fixed_share * _LEAST_SECONDS + min(_SECONDS_PER_PAIR * pairs, _MOST_SECONDS)
 
 
 def _grammar(found: LayeredTrees, sample: Sample, budget: Budget) -> Grammar:

@@ -90,8 +90,7 @@ class NodeChooser:
         if not len(errors):
             return None
         edits = Edits(self._sites, errors)
-        is_stress = self._costs.only_places is not None
-        changes = (change for change in fixed_changes(edits) if change.values or not is_stress)
+        changes = fixed_changes(edits)
         counts = {change: int(self.is_right(change, errors).sum()) for change in changes}
         best = None
         self._searched.clear()
@@ -108,8 +107,6 @@ class NodeChooser:
             choice = known[change, count]
             if choice is not None and (best is None or choice.saving > best.saving):
                 best = choice
-        if is_stress:
-            return best
         return best and self._with_agreement(best, default, sites, edits, depth)
 
     def _search(self, change: Change, default: Change, sites: Indices, depth: int) -> NodeSearch:
@@ -134,8 +131,6 @@ class NodeChooser:
     def _places_for(self, change: Change, mended: Indices) -> Sequence[Place]:
         """Syllables are counted only from a nucleus."""
         inventory = self._code.inventory
-        if self._costs.only_places is not None:
-            return self._costs.only_places
         are_nuclei = (
             change.reads and inventory.as_mask(inventory.nuclei)[self._sites.targets[mended]]
         )
@@ -155,7 +150,6 @@ class NodeChooser:
         count, total = len(search.positives), search.total
         with_tiers = (
             count > 2
-            and self._costs.only_places is None
             and self._ceiling(change, count, total, _CHEAPEST_TIER_TEST_BITS) > 0
             and self._code.inventory.width <= _MOST_SYMBOLS_FOR_TIERS
         )

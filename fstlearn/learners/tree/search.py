@@ -60,8 +60,7 @@ class TreeCosts:
 
     Conditions cost `weight` times their bits when tests compete, and `evidence` says what the
     winner must then pay. `direction` is the side that the machine comes from, or 0 until
-    some test needs one. `tiers` are those that some node has described. Given `only_places`, tests
-    look nowhere else, and no tiers are sought.
+    some test needs one. `tiers` are those that some node has described.
     """
 
     code: RuleCode
@@ -69,7 +68,6 @@ class TreeCosts:
     evidence: Evidence
     weight: float
     direction: int
-    only_places: tuple[Place, ...] | None = None
     tiers: frozenset[int] = frozenset()
     _known: dict[frozenset[Place], float] = field(default_factory=dict)
 
@@ -98,8 +96,7 @@ class TreeCosts:
             read = {place.side for place in places if place.on_output}
             sides = {place.side for place in places if needs_direction(place)} | {self.direction}
             bits = self.code.places_bits(places, self.tiers & {place.tier for place in places})
-            is_torn = len(sides - {0}) > 1 and self.only_places is None
-            bits += code_lengths.AGAINST_DIRECTION * is_torn
+            bits += code_lengths.AGAINST_DIRECTION * (len(sides - {0}) > 1)
             self._known[places] = np.inf if len((read | {self.direction}) - {0}) > 1 else bits
         return self._known[places]
 

@@ -22,13 +22,13 @@ from contextlib import suppress
 import numpy as np
 
 from fstlearn.base.errors import BudgetError
+from fstlearn.base.tables import collector_paused
 from fstlearn.grammar import Grammar, Mismatch, grammar_from_rules
 from fstlearn.grammar.evaluation import find_mismatches
 from fstlearn.grammar.weighted_cascade import WeightedCascade
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.marked_pairs import best_reading, ways_to_read
 from fstlearn.learners.sample import Sample
-from fstlearn.learners.weighted.dense import learn_competition
 from fstlearn.learners.weighted.held_out import CLEARLY, HeldOut
 from fstlearn.learners.weighted.variable import is_dense, variable_rules
 from fstlearn.rules import RuleSystem
@@ -71,7 +71,8 @@ def weighted_grammar(sample: Sample, budget: Budget) -> Grammar:
         return competition_grammar(sample, budget)
     if _is_doubtful(grammar, sample) and not budget.is_spent:
         trial = HeldOut(sample)
-        if trial.lead(trial.scores_of_competition(budget), trial.scores(grammar)) > CLEARLY:
+        rival = Grammar(competition_cascade(trial.train, budget))
+        if trial.lead(trial.scores(rival), trial.scores(grammar)) > CLEARLY:
             return competition_grammar(sample, budget)
     return grammar
 
@@ -118,9 +119,17 @@ def _with_exceptions(system: RuleSystem, sample: Sample) -> Grammar:
     )
 
 
+def competition_cascade(sample: Sample, budget: Budget) -> WeightedCascade:
+    """Return the machines of many weighted rules. Only this needs Numba, which is slow to load."""
+    from fstlearn.learners.weighted.dense import learn_competition
+
+    return WeightedCascade(learn_competition(sample, budget))
+
+
+@collector_paused()
 def competition_grammar(sample: Sample, budget: Budget) -> Grammar:
     """Return the grammar of many weighted rules."""
-    cascade = WeightedCascade(learn_competition(sample, budget))
+    cascade = competition_cascade(sample, budget)
     missed = _mismatches(Grammar(cascade), sample)
     ranks = sample.inputs.ranks()
     varying = sample.take(np.flatnonzero(np.bincount(ranks)[ranks] > 1))

@@ -4,7 +4,6 @@ import numpy as np
 
 from fstlearn.base import limits
 from fstlearn.base.arrays import Flags, Indices, distinct, first_of_each
-from fstlearn.base.tables import collector_paused
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.inventory import SegmentInventory
 from fstlearn.induction.sites import Tapes, segment_sites
@@ -33,7 +32,6 @@ from fstlearn.segments.alignment import Alignments
 from fstlearn.segments.parts import made_of, parts_of
 
 
-@collector_paused()
 def learn_competition(sample: Sample, budget: Budget) -> Competition:
     """Return rules that compete for each letter, those most used for each letter first."""
     written = sample.input_alphabet

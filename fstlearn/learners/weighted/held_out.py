@@ -3,11 +3,9 @@
 import numpy as np
 
 from fstlearn.base.arrays import Floats
-from fstlearn.grammar import Grammar
-from fstlearn.grammar.weighted_cascade import WeightedCascade
-from fstlearn.induction.budget import Budget
+from fstlearn.grammar import Grammar, Mismatch
+from fstlearn.grammar.evaluation import segment_errors
 from fstlearn.learners.sample import Sample
-from fstlearn.learners.weighted.dense import learn_competition
 
 # A lead of so many standard errors is no accident.
 CLEARLY = 2.0
@@ -27,14 +25,13 @@ class HeldOut:
         self.train = sample.take(np.flatnonzero(~is_held[ranks]))
 
     def scores(self, grammar: Grammar) -> Floats:
-        """Return for each test input the share of its count that has the grammar's best output."""
-        inputs, outputs = self.test.words
-        is_right = [a == b for a, b in zip(grammar.apply_all(inputs), outputs, strict=True)]
-        return np.bincount(self.test.inputs.ranks(), self.test.shares * is_right).astype(np.float64)
+        """Return for each test input minus the edits from the grammar's best output to its own.
 
-    def scores_of_competition(self, budget: Budget) -> Floats:
-        """Return the scores of weighted rules that are learned from the other inputs."""
-        return self.scores(Grammar(WeightedCascade(learn_competition(self.train, budget))))
+        Edits tell two grammars apart even where both get most words wrong.
+        """
+        inputs, outputs = self.test.words
+        edits = segment_errors(list(map(Mismatch, inputs, outputs, grammar.apply_all(inputs))))
+        return -np.bincount(self.test.inputs.ranks(), self.test.shares * edits).astype(np.float64)
 
     @staticmethod
     def lead(scores: Floats, others: Floats) -> float:
