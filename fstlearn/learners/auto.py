@@ -28,7 +28,7 @@ from fstlearn.learners.weighted import (
     weighted_grammar,
     with_notes,
 )
-from fstlearn.learners.weighted.held_out import CLEARLY, HeldOut
+from fstlearn.learners.weighted.held_out import CLEARLY, HeldOut, patterned_share
 from fstlearn.learners.weighted.variable import is_dense
 from fstlearn.segments.markings import STRESS_FEATURES
 
@@ -38,6 +38,9 @@ _VARYING_SHARE, _FEW = 0.2, 3
 _FEW_EXCEPTIONS, _FEW_RULES = 0.02, 100
 # For a dense mapping, plain rules are first tried on so many pairs, and may leave this share.
 _TRIAL_PAIRS, _TRIAL_EXCEPTIONS = 800, 0.1
+# Loading Numba would double a small sample's time, so it is spared if the rules are few for the
+# inputs, and under this share of their mistakes follow a pattern.
+_INPUTS_PER_RULE, _PATTERNED_SHARE = 10, 0.1
 # How many segments of the pairs that it was learned from each plain rule may get right by chance.
 _LUCKY_SEGMENTS = 2
 
@@ -106,6 +109,11 @@ class _Choice:
             return plain, "plain rules"
         if self._budget.is_spent:
             return plain, "plain rules: there was no time to try weighted ones"
+        if (
+            _INPUTS_PER_RULE * len(plain.rules) <= inputs <= _TRIAL_PAIRS
+            and patterned_share(plain, sample) < _PATTERNED_SHARE
+        ):
+            return plain, "plain rules: their exceptions follow no pattern"
         # The plain rules have seen the test. They are learned without it only if that could matter.
         scores, luck = self._trial.scores(plain), _LUCKY_SEGMENTS * len(plain.rules) / inputs
         bar = _bar(unexplained / inputs)
