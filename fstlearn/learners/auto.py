@@ -36,11 +36,11 @@ from fstlearn.segments.markings import STRESS_FEATURES
 _VARYING_SHARE, _FEW = 0.2, 3
 # With so few exceptions and so few rules, no weighted rules are tried.
 _FEW_EXCEPTIONS, _FEW_RULES = 0.02, 100
-# For a dense mapping, plain rules are first tried on so many pairs, and may leave this share.
+# For a dense mapping, both are first tried on so many pairs. Plain rules may leave this share.
 _TRIAL_PAIRS, _TRIAL_EXCEPTIONS = 800, 0.1
 # Loading Numba would double a small sample's time, so it is spared if the rules are few for the
 # inputs, and under this share of their mistakes follow a pattern.
-_INPUTS_PER_RULE, _PATTERNED_SHARE = 10, 0.1
+_SMALL_INPUTS, _INPUTS_PER_RULE, _PATTERNED_SHARE = 300, 10, 0.1
 # How many segments of the pairs that it was learned from each plain rule may get right by chance.
 _LUCKY_SEGMENTS = 2
 
@@ -85,17 +85,8 @@ class _Choice:
         if varying >= max(_VARYING_SHARE * inputs, _FEW):
             return self._weighted(weighted_grammar), variation
         better = "weighted rules: they predict better on inputs held out"
-        if (
-            len(sample) > _TRIAL_PAIRS
-            and is_dense(sample)
-            and len(self._trial.train) >= _TRIAL_PAIRS
-        ):
-            train = self._trial.train
-            few = np.random.default_rng(0).permutation(len(train))[:_TRIAL_PAIRS]
-            plain = self._plain(train.take(np.sort(few)))
-            share = len(plain.exceptions) / _TRIAL_PAIRS
-            if share > _TRIAL_EXCEPTIONS and self._lead(self._trial.scores(plain)) > _bar(share):
-                return self._weighted(competition_grammar), better
+        if self._is_plainly_dense():
+            return self._weighted(competition_grammar), better
         plain = self._plain(sample)
         if (
             varying >= _FEW
@@ -110,18 +101,34 @@ class _Choice:
         if self._budget.is_spent:
             return plain, "plain rules: there was no time to try weighted ones"
         if (
-            _INPUTS_PER_RULE * len(plain.rules) <= inputs <= _TRIAL_PAIRS
+            _INPUTS_PER_RULE * len(plain.rules) <= inputs <= _SMALL_INPUTS
             and patterned_share(plain, sample) < _PATTERNED_SHARE
         ):
             return plain, "plain rules: their exceptions follow no pattern"
         # The plain rules have seen the test. They are learned without it only if that could matter.
-        scores, luck = self._trial.scores(plain), _LUCKY_SEGMENTS * len(plain.rules) / inputs
-        bar = _bar(unexplained / inputs)
-        if self._lead(scores) <= bar < self._lead(scores - luck):
-            scores = self._trial.scores(self._plain(self._trial.train))
-        if self._lead(scores) > bar:
+        trial, bar = self._trial, _bar(unexplained / inputs)
+        scores, luck = trial.scores(plain), _LUCKY_SEGMENTS * len(plain.rules) / inputs
+        rival = self._scores_of_competition(trial.train)
+        if trial.lead(rival, scores) <= bar < trial.lead(rival, scores - luck):
+            scores = trial.scores(self._plain(trial.train))
+        if trial.lead(rival, scores) > bar:
             return self._weighted(competition_grammar), better
         return plain, "plain rules: weighted ones do not predict clearly better"
+
+    def _is_plainly_dense(self) -> bool:
+        """Say whether a small part of a large sample shows that plain rules will not do."""
+        if len(self._sample) <= _TRIAL_PAIRS or not is_dense(self._sample):
+            return False
+        trial = self._trial
+        if len(trial.train) < _TRIAL_PAIRS:
+            return False
+        chosen = np.random.default_rng(0).permutation(len(trial.train))[:_TRIAL_PAIRS]
+        few = trial.train.take(np.sort(chosen))
+        plain = self._plain(few)
+        share = len(plain.exceptions) / _TRIAL_PAIRS
+        if share <= _TRIAL_EXCEPTIONS:
+            return False
+        return trial.lead(self._scores_of_competition(few), trial.scores(plain)) > _bar(share)
 
     def _plain(self, sample: Sample) -> Grammar:
         """Plain rules get half of the time that is left."""
@@ -144,11 +151,7 @@ class _Choice:
     def _trial(self) -> HeldOut:
         return HeldOut(self._sample)
 
-    @cached_property
-    def _scores_of_competition(self) -> Floats:
+    def _scores_of_competition(self, train: Sample) -> Floats:
         with self._budget.interruptible(), self._budget.shown(self._progress):
-            cascade = competition_cascade(self._trial.train, self._budget)
+            cascade = competition_cascade(train, self._budget)
         return self._trial.scores(Grammar(cascade))
-
-    def _lead(self, scores: Floats) -> float:
-        return self._trial.lead(self._scores_of_competition, scores)
