@@ -263,8 +263,8 @@ def paired(runs: TierSides) -> list[tuple[tuple[int, ...], tuple[int, ...], int,
                 pairs[at] = *sides, tier, on_output or was_on_output
                 break
         else:
-            sides = ((), classes) if is_right else (classes[::-1], ())
-            pairs.append((*sides, tier, on_output))
+            left, right = ((), classes) if is_right else (classes[::-1], ())
+            pairs.append((left, right, tier, on_output))
     return pairs
 
 
