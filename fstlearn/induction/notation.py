@@ -155,7 +155,11 @@ def _runs(draft: Draft, variables: dict[Place, FeatureValues], catalogue: Catalo
     runs: _ElementsAt = defaultdict(list)
     classes.pop(OWN_POSITION, None)
     for place in sorted(classes, key=lambda place: abs(place.offset)):
-        segments = _class(classes[place], place.whole(inventory), variables[place], catalogue)
+        labels, among = classes[place], place.whole(inventory)
+        if place.tier == inventory.stressed:
+            # It is written among all the syllables, so its stress no longer goes without saying.
+            labels, among = labels & (among | EDGE), inventory.nuclei
+        segments = _class(labels, among, variables[place], catalogue)
         if place.written_tier(inventory) == NUCLEI:
             segments = _syllable(segments, inventory)
         runs[place._replace(offset=place.side)].append(Element(segments))

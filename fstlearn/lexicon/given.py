@@ -16,7 +16,7 @@ from fstlearn.rules.rule import NOTHING
 from fstlearn.segments import BOUNDARY, Alphabet, Word, WordLike, normalize
 from fstlearn.segments.words import lookalike
 
-_HEADINGS = ("morpheme", "morphemes", "name", "stem", "gloss")
+_HEADINGS = ("lexicon", "morpheme", "morphemes", "name", "stem", "gloss")
 
 
 @dataclass(frozen=True)
