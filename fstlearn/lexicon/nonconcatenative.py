@@ -238,7 +238,9 @@ def _device(
     right = [word.lemma for word in words if _applied(device, word.lemma) == word.form]
     edges = {stem[-2:] if operation.from_end else stem[:2] for stem in right}
     share = len(right) / len(words)
-    is_usual = share >= _LEAST_SHARE and len(edges) >= _LEAST_EDGES
+    # What every base has at that edge is an affix, and no part of the stem to go inside or copy.
+    is_varied = len(edges) >= _LEAST_EDGES and len({stem[edge] for stem in right}) > 1
+    is_usual = share >= _LEAST_SHARE and is_varied
     return device._replace(share=share) if is_usual else None
 
 

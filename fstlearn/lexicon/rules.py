@@ -31,6 +31,7 @@ from fstlearn.lexicon.search.allomorphy import with_listed_forms
 from fstlearn.lexicon.search.explaining import orderings, rivals
 from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over, refitted_forms
 from fstlearn.lexicon.search.listing import Allomorphy, stated
+from fstlearn.lexicon.search.patches import without_patches
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.segmentation import completed, first_lexicons
 from fstlearn.lexicon.search.strategy import LexiconSearch
@@ -143,11 +144,12 @@ def _search(problem: ParadigmProblem, budget: Budget) -> tuple[FittedGrammar, li
         fit = carried_over(problem, fit, words, budget, len(words) / _SEARCHED_WORDS)
         search = LexiconSearch(fit.scorer, [fit.best])
         search.revise()
-    words_now = pack(fit.scorer.corpus.underlying_words(search.best.lexicon))
-    rules = narrowed_metatheses(problem.tables, search.best.rules, words_now)
+    best = without_patches(fit.scorer, search.best)
+    words_now = pack(fit.scorer.corpus.underlying_words(best.lexicon))
+    rules = narrowed_metatheses(problem.tables, best.rules, words_now)
     if problem.unheard:
         rules = narrowed(problem.tables, rules, words_now)
-    return fit._replace(best=search.best._replace(rules=rules)), search.seen
+    return fit._replace(best=best._replace(rules=rules)), search.seen
 
 
 def _sample(problem: ParadigmProblem, size: int) -> Words:

@@ -125,7 +125,9 @@ def support(analysis: Morphophonology, regular: Sequence[Morphemes]) -> Iterator
     uses = Counter(name for names in regular for name in set(names) - stems)
     for rule, words in changed_words(analysis, regular):
         shared = set.intersection(*map(set, words)) - stems if words else set()
-        only_with = min((m for m in shared if uses[m] < len(regular)), default=None)
+        only_with = min(
+            (m for m in shared if analysis.lexicon[m] and uses[m] < len(regular)), default=None
+        )
         count = len({tuple(m for m in names if m in stems) for names in words})
         yield Support(rule, tuple(words), count, only_with)
 

@@ -7,6 +7,7 @@ corpus         the words, and the pools in which candidates are tried on them
 segmentation   first lexicons, before any rule is known
 strategy       regrowing a grammar from other underlying forms
 listing        affixes with several listed forms, which `allomorphy` finds
+patches        rules that are longer than a list of the few stems that they change
 fitting        a grammar carried over to more words, or to all but some that are held out
 explaining     the orderings that matter, and rival analyses
 """

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fstlearn.base.arrays import Floats
-from fstlearn.induction.drafts import LEFT, RIGHT
+from fstlearn.induction.drafts import LEFT, RIGHT, Draft
+from fstlearn.induction.inventory import BOUNDARIES, EDGE
 from fstlearn.induction.ordered import moves
 from fstlearn.induction.ordered.orderings import changed_words
 from fstlearn.induction.ordered.scoring import Drafts, LabelString, Lexicon, pack
@@ -23,7 +24,7 @@ from fstlearn.lexicon.search.fitting import FittedGrammar, error_bits
 from fstlearn.lexicon.search.listing import Allomorphy, neighbour, variant
 from fstlearn.lexicon.search.problem import ParadigmProblem
 
-LISTED_FORM = 18.0
+LISTED_FORM, AIMED_RULE = 18.0, 8.0
 # Fewer stems than this are exceptions, and no class or condition.
 _LEAST_STEMS = 3
 _MOST_FORMS, _MOST_CLASSES = 5, 8
@@ -50,8 +51,8 @@ def with_listed_forms(
     scorer, best = fit.scorer, fit.best
     if not scorer.corpus.affixes:
         return None
-    found, least, tried = None, best.bits, set()
-    for proposal in _proposals(fit, first_cut):
+    found, least, tried, confined = None, best.bits, set(), _confined(fit)
+    for proposal in _proposals(fit, first_cut, tuple(x for x in best.rules if x not in confined)):
         relabelled = proposal.listing.relabelled(words, proposal.forms)
         key = tuple(relabelled), tuple(proposal.forms.values())
         if key in tried:
@@ -60,27 +61,46 @@ def with_listed_forms(
         other = problem.scorer(relabelled, scorer.budget)
         lexicon = tuple(map(proposal.forms.__getitem__, other.corpus.names))
         held = other.varied(open_slots=0)
-        if held.pool(lexicon, 0).fixed_bits + proposal.bits > least:
+        aimed = [
+            rule
+            for rule, affixes in confined.items()
+            if _is_anchored(rule) and _has_peers(fit, affixes & proposal.listing.sides.keys())
+        ]
+        if held.pool(lexicon, 0).fixed_bits + proposal.bits > least + AIMED_RULE * len(aimed):
             continue
         start = best._replace(lexicon=lexicon)
         # Rules that did the listing's work must go before they can pull the forms back.
         start = moves.polish(other, moves.polish(held, start, ()), ())
-        if start.bits + proposal.bits < least:
-            found = FittedGrammar(other, start, proposal.listing)
-            least = start.bits + proposal.bits
+        bits = start.bits + proposal.bits - AIMED_RULE * len({*aimed} - {*start.rules})
+        if bits < least:
+            found, least = FittedGrammar(other, start, proposal.listing), bits
     return found
 
 
-def _proposals(fit: FittedGrammar, first_cut: Lexicon) -> Iterator[_Proposal]:
+def _confined(fit: FittedGrammar) -> dict[Draft, set[str]]:
+    """Return the learned rules that change only words with some affix, and those affixes."""
     corpus, (_, rules, lexicon) = fit.scorer.corpus, fit.best
-    trusted = fit.scorer.restrictions.trusted
     changed = changed_words(fit.scorer.tables, rules, pack(corpus.underlying_words(lexicon)))
-    affixes = set(corpus.affixes)
-    general = tuple(
-        rule
-        for rule, words in zip(rules, changed, strict=True)
-        if rule.trusted or not affixes.intersection(*(corpus.structures[w] for w in words))
-    )
+    shared = ({*corpus.affixes}.intersection(*(corpus.structures[w] for w in x)) for x in changed)
+    pairs = zip(rules, shared, strict=True)
+    return {rule: {corpus.names[m] for m in x} for rule, x in pairs if x and not rule.trusted}
+
+
+def _is_anchored(rule: Draft) -> bool:
+    """Say whether a rule looks for the edge of a word or a morpheme, to find an affix by."""
+    return any(labels & (EDGE | BOUNDARIES) for labels in rule.classes.values())
+
+
+def _has_peers(fit: FittedGrammar, affixes: set[str]) -> bool:
+    """Say whether some affix has others in its slot that a rule could have applied to."""
+    corpus, lexicon = fit.scorer.corpus, fit.best.lexicon
+    slots = ({corpus.names[m] for m in slot if lexicon[m]} for slot in corpus.slots)
+    return any(slot & affixes and slot - affixes for slot in slots)
+
+
+def _proposals(fit: FittedGrammar, first_cut: Lexicon, general: Drafts) -> Iterator[_Proposal]:
+    """Yield listings for the best lexicon and for two plainer ones, with and without its rules."""
+    corpus, lexicon, trusted = fit.scorer.corpus, fit.best.lexicon, fit.scorer.restrictions.trusted
     shortest = min(corpus.bases(lexicon), key=lambda base: sum(map(len, base)))
     origins = [(lexicon, general), (lexicon, trusted), (shortest, trusted), (first_cut, trusted)]
     for start, applied in dict.fromkeys(origins):
@@ -109,7 +129,7 @@ def _splits(fit: FittedGrammar, lexicon: Lexicon, rules: Drafts) -> Iterator[_Al
     scorer, corpus = fit.scorer, fit.scorer.corpus
     for slot in range(1, len(corpus.slots)):
         pool = scorer.pool(lexicon, slot)
-        bits, end = error_bits(scorer, rules, pool), 0
+        bits, end = error_bits(scorer, scorer.derive(rules, pool.inputs), pool.outputs), 0
         for affix, forms in pool.candidates().items():
             start, end = end, end + len(forms) * len(corpus.words_of[affix])
             costs = bits[start:end].reshape(len(forms), -1)

@@ -1,6 +1,6 @@
 """Rules and affixes carried over to other words: to more of them, or to all but some cells."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +11,14 @@ from fstlearn.induction.inventory import BOUNDARY_LABEL
 from fstlearn.induction.ordered import kernels, moves
 from fstlearn.induction.ordered.orderings import surfaces
 from fstlearn.induction.ordered.residue import without_boundaries
-from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, LabelString, TrialPool, pack
+from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, pack
 from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.listing import Allomorphy
 from fstlearn.lexicon.search.problem import ParadigmProblem
-from fstlearn.lexicon.search.segmentation import completed
-from fstlearn.segments import Word
+from fstlearn.lexicon.search.segmentation import completed, stem_cuts
+from fstlearn.segments import PackedWords, Word
 
 
 class FittedGrammar(NamedTuple):
@@ -50,7 +50,7 @@ def carried_over(
         # Allomorphs that go by shape can be chosen only once there is a guess at the stems.
         for _ in range(2 if listing.shapes else 1):
             scorer = problem.scorer(listing.relabelled(words, forms), budget, rule_weight)
-            found = FittedGrammar(scorer, _with_stems(fit.best.rules, affixes, scorer), listing)
+            found = FittedGrammar(scorer, _with_stems(fit, affixes, scorer), listing)
             forms = affixes | found.forms
         return found
 
@@ -86,26 +86,34 @@ def refitted_forms(
     return [None if unknown in form else problem.spelt(form) for form in derived]
 
 
-def error_bits(scorer: CorpusScorer, rules: Drafts, pool: TrialPool) -> Floats:
-    """Return what the errors of each of a pool's trials cost, after some rules."""
-    derived = without_boundaries(scorer.derive(rules, pool.inputs))
-    trials = kernels.Trials.of(derived, pool.outputs, np.zeros(len(derived)))
+def error_bits(scorer: CorpusScorer, derived: PackedWords, outputs: PackedWords) -> Floats:
+    """Return what it costs that each of some derived words is not its output."""
+    trials = kernels.Trials.of(without_boundaries(derived), outputs, np.zeros(len(derived)))
     return kernels.error_bits(scorer.arrays, trials, scorer.prices)
 
 
 def _with_stems(
-    rules: Drafts, known: Mapping[str, LabelString], scorer: CorpusScorer
+    fit: FittedGrammar, affixes: Mapping[str, LabelString], scorer: CorpusScorer
 ) -> Hypothesis:
-    lexicon = completed(scorer, known)
-    has_new_affixes = any(scorer.corpus.names[m] not in known for m in scorer.corpus.affixes)
-    return scorer.varied(open_slots=None if has_new_affixes else 1).settle(rules, lexicon)
+    """An earlier stem is kept only if these words make it shorter than any that they suggest."""
+    corpus, rules, earlier = scorer.corpus, fit.best.rules, fit.forms
+    has_new_affixes = any(corpus.names[m] not in affixes for m in corpus.affixes)
+    chooser = scorer.varied(open_slots=None if has_new_affixes else 1)
+    lexicon = completed(scorer, affixes)
+    cut = scorer.baseline(
+        rules, scorer.counted(corpus.pool_of(lexicon, stem_cuts(corpus, lexicon)))
+    )
+    found = chooser.settle(rules, cut.lexicon).lexicon
+    both = {m: [found[m], earlier.get(corpus.names[m], found[m])] for m in corpus.slots[0]}
+    return scorer.baseline(rules, scorer.counted(corpus.pool_of(found, both)))
 
 
 def _stem_bits(fit: FittedGrammar) -> dict[str, float]:
     """Return what each stem's form costs, in segments, and the errors in its words."""
     corpus, lexicon = fit.scorer.corpus, fit.best.lexicon
-    bits = error_bits(fit.scorer, fit.best.rules, corpus.pool(lexicon, None))
-    sizes: Sequence[int] = [len(corpus.words_of[stem]) for stem in corpus.slots[0]]
-    parts = np.split(bits, np.cumsum(sizes))
-    pairs = zip(corpus.slots[0], parts, strict=False)
-    return {corpus.names[stem]: float(part.sum()) + len(lexicon[stem]) for stem, part in pairs}
+    derived = fit.scorer.derive(fit.best.rules, pack(corpus.underlying_words(lexicon)))
+    bits = error_bits(fit.scorer, derived, pack(corpus.surfaces))
+    return {
+        corpus.names[stem]: float(bits[corpus.words_of[stem]].sum()) + len(lexicon[stem])
+        for stem in corpus.slots[0]
+    }

@@ -1,0 +1,126 @@
+"""What is listed and not derived: exceptions, allomorphs, classes, and copies of the stem."""
+
+import pickle
+from itertools import product
+
+import pynini
+import pytest
+
+import fstlearn as fl
+from fstlearn.lexicon import rules as learner
+from fstlearn.lexicon.report import rule_lines
+from tests.lexicon.languages import forms, paradigms, stems
+
+VOWELS = "aeiou"
+
+
+@pytest.fixture(autouse=True)
+def small_budget(monkeypatch):
+    monkeypatch.setattr(learner, "DEFAULT_SECONDS", 2.0)
+
+
+def learned(words, *gaps):
+    """Learn without some cells, and check that the machine itself gives every form, those too."""
+    analysis = fl.learn_lexicon({names: words[names] for names in words if names not in gaps})
+    fst = pickle.loads(pickle.dumps(analysis)).fst
+    for names, form in words.items():
+        word = pynini.accep(" ".join(names), token_type=fst.input_symbols())
+        assert (word @ fst).string(fst.output_symbols()) == " ".join(form)
+    return analysis
+
+
+def test_an_exception_comes_back_as_attested_and_nothing_else_changes():
+    words = paradigms(stems(["CVC"], 6), {"SG": "{}", "PL": "{}+i", "MY": "na+{}"})
+    odd = {("s00", "PL"): "lumona", ("MY", "s01"): "purusto"}
+    analysis = learned(words | odd)
+    assert {x.input: "".join(x.actual) for x in analysis.exceptions} == {x: words[x] for x in odd}
+    assert "suppletive" in str(analysis) and analysis.kind == "subsequential"
+    assert analysis.underlying_forms("lumona") == ["s00 PL"]
+    others = [x for n in range(4) for x in product(["s00", "s01", "PL", "MY"], repeat=n)]
+    others = [names for names in others if names not in odd]
+    assert analysis.apply_all(others) == analysis.regular(others)
+    assert analysis.extended({"new-SG": "pam"})("s00-PL") == "lumona"
+
+
+def test_of_two_variants_the_regular_one_is_given():
+    words = paradigms(stems(["CVC"], 6), {"SG": "{}", "PL": "{}+i"})
+    analysis = fl.learn_lexicon([*words.items(), (("s00", "PL"), "aba")])
+    assert analysis("s00-PL") == words["s00", "PL"]
+
+
+def test_allomorphs_are_chosen_by_the_segment_before_them():
+    def nominative(word):
+        return word + ("ka" if word[-1] in VOWELS else "i")
+
+    lexicon, words = stems(["CVC", "CVCV"], 12), {}
+    for name, stem in lexicon.items():
+        words |= {(name,): stem, (name, "NOM"): nominative(stem), (name, "TOO"): stem + "to"}
+        words |= {(name, "PL"): stem + "tul", (name, "PL", "NOM"): nominative(stem + "tul")}
+    analysis = learned(words, ("s00", "NOM"), ("s01", "NOM"), ("s03", "PL", "NOM"))
+    assert forms(analysis) == lexicon | {"NOM": "i~ka", "PL": "tul", "TOO": "to"}
+    assert rule_lines(analysis) == ["i~ka -> k a / [+syl] _", "i~ka -> i"]
+    assert analysis.extended({"new-NOM": "moɡeka"})("new-TOO") == "moɡeto"
+
+
+def test_an_article_is_not_found_by_its_shape():
+    nouns = "apel eɡ is ol arm ink tri doɡ buk star banana hand kat snek lion nest".split()  # noqa: SIM905
+    words = {(noun,): noun for noun in nouns} | {("THE", noun): "ðə" + noun for noun in nouns}
+    words |= {("A", noun): ("ən" if noun[0] in VOWELS else "ə") + noun for noun in nouns}
+    analysis = learned(words, ("A", "ol"), ("A", "kat"))
+    assert set(forms(analysis)["A"].split("~")) == {"ə", "ən"}
+    assert [rule.only_with for rule in analysis.support] == ["A", "A"]
+
+
+@pytest.mark.parametrize("size", [15, 90])
+def test_stems_fall_into_classes(monkeypatch, size):
+    monkeypatch.setattr(learner, "_SEARCHED_WORDS", 60)
+    monkeypatch.setattr(learner, "_CHECKED_WORDS", 120)
+    endings = [("a", "am", "ir"), ("us", "ok", ""), ("a", "am", "ir")]
+    words = {
+        (name, case): stem + ending
+        for number, (name, stem) in enumerate(stems(["CVC", "CVCVC"], size).items())
+        for case, ending in zip(["NOM", "ACC", "GEN"], endings[number % 3], strict=True)
+    }
+    analysis = learned(words, ("s00", "ACC"), ("s01", "GEN"))
+    assert forms(analysis)["GEN"] == "ir~∅" and not analysis.exceptions
+    assert [analysis.lexicon[name][-1] == "⟨2⟩" for name in ("s00", "s01")] == [False, True]
+    assert analysis.extended({"new-ACC": "pumok"})("new-NOM") == "pumus"
+
+
+def test_a_class_is_not_known_from_the_cell_that_is_held_out():
+    lexicon = stems(["CVC", "CVCVC"], 18)
+    words = {(name, "SG"): stem for name, stem in lexicon.items()}
+    plurals = {name: ["en", "en", "ur"][number % 3] for number, name in enumerate(lexicon)}
+    words |= {(name, "PL"): stem + plurals[name] for name, stem in lexicon.items()}
+    missed = [miss.input for miss in learned(words).held_out.misses]
+    assert missed == [(name, "PL") for name in lexicon if plurals[name] == "ur"]
+
+
+def test_a_change_in_some_stems_only_is_named_and_listed():
+    lexicon = stems(["CVCVC", "CoCVC", "CoC"], 24, o="o")
+    words = paradigms(lexicon, {"SG": "{}", "PL": "{}+a", "MY": "{}+as"})
+    odd = {(name, "PL"): lexicon[name].replace("o", "e", 1) + "a" for name in [*lexicon][1::3][:6]}
+    analysis = learned(words | odd)
+    assert not analysis.support and {x.input for x in analysis.exceptions} == odd.keys()
+    assert "minor rule o -> e, for 6 stems only" in str(analysis)
+
+
+def test_a_suppletive_stem_makes_no_rules():
+    lexicon = stems(["CVC", "CVCVC"], 10)
+    past = {"P1": "{}+ebo", "P2": "{}+ebas", "P3": "{}+eba"}
+    words = paradigms(lexicon, {"1": "{}+o", "2": "{}+as", "3": "{}+a", "4": "{}+an"} | past)
+    odd = paradigms({"s00": "fuj", "s01": "ʃiɡ"}, past)
+    analysis = learned(words | odd)
+    assert not analysis.support and {x.input for x in analysis.exceptions} == odd.keys()
+
+
+@pytest.mark.parametrize(("plural", "form"), [("{0}{0}", "⟨stem⟩"), ("{0}-{0}an", "-⟨stem⟩an")])
+def test_total_reduplication_is_named(plural, form):
+    lexicon, words = stems(["CVC", "CVCV", "CVCVC"], 9), {}
+    for name, stem in lexicon.items():
+        words |= {(name,): stem, (name, "MY"): stem + "ku", (name, "PL"): plural.format(stem)}
+        words[name, "PL", "MY"] = plural.format(stem) + "ku"
+    analysis = learned(words, ("s00", "PL"), ("s01", "PL", "MY"))
+    assert forms(analysis) == lexicon | {"MY": "ku", "PL": form}
+    assert not analysis.support and "PL: total reduplication" in str(analysis)
+    assert analysis.extended({"new-PL": plural.format("foli")})("new-MY") == "foliku"
