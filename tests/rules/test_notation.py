@@ -185,6 +185,8 @@ def test_a_segment_spelt_like_a_declaration_reads_back():
         ("V[+long] -> V / _ #", "V would change nothing"),
         ("t -> ʔ / _ # (optionally)", "found 'optionally'. Start a comment"),
         ("t -> s / _ i (not after s)", "found 'not'"),
+        ("C1 C2 -> C2 C1", "as in C C -> <2> <1>"),
+        ("V -> [+long] / _ C₁ #", "write C C*"),
         ("/t/ -> [d]", "no slashes"),
         ("p, t -> f, s", "in a set"),
         ("t -> d / V _ V or _ #", "a rule for each context"),

@@ -138,6 +138,11 @@ class Vocabulary:
         return len(phases) == 1 and phases[0]["syl"] == "-"
 
     def _unknown(self, word: str) -> FstlearnError:
+        if (name := word.rstrip("123456789₁₂₃₄₅₆₇₈₉ᵢⱼ")) != word and name in self.classes:
+            return FstlearnError(
+                f"a class takes no index. For one or more, write {name} {name}*. In a change, name"
+                " the target's segments by position, as in C C -> <2> <1>."
+            )
         hint = suggest(word, [*self.classes, *self.symbols])
         if not any(map(str.isalnum, word)):
             hint = " The edge of a word is #, of a morpheme +, and of a syllable $."
