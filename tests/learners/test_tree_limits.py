@@ -66,6 +66,25 @@ def test_irregular_pairs_change_no_answer_for_other_words(process, size):
         assert missed(grammar) >= {(word, form) for word, form in odd if form != process(word)}
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("process", [devoice, break_up_obstruents, raise_before_high_vowels])
+def test_a_pair_that_fails_to_undergo_a_rule_does_not_narrow_it(process, seed):
+    words = lexicon(800, seed)
+    clean, new = [(word, process(word)) for word in words[:100]], words[300:]
+    odd = next(word for word in words[100:] if process(word) != word)
+    grammar = learn([*clean, (odd, odd)])
+    assert grammar.apply_all(new) == learn(clean).apply_all(new)
+    assert missed(grammar) == {(odd, odd)}
+
+
+def test_a_small_clean_sample_keeps_processes_that_one_pair_shows():
+    plain = [word for word in lexicon(80, 0, "ptkbdɡzmn") if "ti" not in word][:50]
+    rare = [("rata", "lata"), ("mosi", "moʃi"), ("kara", "kara"), ("sona", "sona")]
+    grammar = learn([*((word, devoice(word)) for word in plain), *rare])
+    assert not grammar.exceptions
+    assert grammar.apply_all(["ropa", "pasi", "tare"]) == ["lopa", "paʃi", "tare"]
+
+
 @pytest.mark.parametrize(
     "rows",
     [

@@ -23,6 +23,7 @@ from fstlearn.induction.drafts import (
 from fstlearn.induction.inventory import BOUNDARIES, BOUNDARY_LABEL
 from fstlearn.induction.proposals import Edits, agreeing_changes, fixed_changes
 from fstlearn.induction.sites import Sites
+from fstlearn.learners.tree.evidence import FEW_FAILURES
 from fstlearn.learners.tree.nodes import NodeTest, intersection
 from fstlearn.learners.tree.search import NodeSearch, ScoredTest, TreeCosts, impurity
 from fstlearn.learners.tree.tiers import promising_tiers
@@ -30,6 +31,10 @@ from fstlearn.segments import SegmentClass
 
 # An exception at fewer than this share of a rule's sites is rare.
 _LEAST_SHARE_OF_SITES = 0.02
+# What a condition or an exception must save beyond its cost, if only a few pairs call for it.
+_DOUBT_BITS = 8.0
+# A condition as short as an adjacent vowel, consonant or edge is seldom met by chance.
+_NATURAL_BITS = 4.5
 # No test on a new tier is cheaper than this, so tiers are sought only where that much could pay.
 _CHEAPEST_TIER_TEST_BITS = 20.0
 # Seeking tiers takes the cube of the alphabet's size. A larger one is a script, and no phonology.
@@ -59,6 +64,8 @@ class NodeChooser:
         # A gap has no target, and comes after any +.
         places = [p for p in NEAR_PLACES if reads or p not in (TARGET, Place(RIGHT, BOUNDARIES))]
         self._places = [p for p in places if p.tier != BOUNDARIES or BOUNDARY_LABEL in sites[p]]
+        # Of two contexts that do as well, the one that follows is the likelier trigger.
+        self._places.sort(key=lambda p: (p.tier == BOUNDARIES, abs(p.offset), p.side != RIGHT))
         self._places += [
             place._replace(on_output=True)
             for place in self._places
@@ -160,7 +167,7 @@ class NodeChooser:
         search, found = self._searched[key]
         if self._ceiling(change, found.positives, total, found.bits / self._costs.weight) <= 0:
             return None
-        return self._priced(change, search, _purified(search, found), depth)
+        return self._priced(change, search, _widened(search, _purified(search, found)), depth)
 
     def _priced(
         self, change: Change, search: NodeSearch, found: ScoredTest, depth: int
@@ -174,6 +181,10 @@ class NodeChooser:
             return None
         if found.test.keys() - {TARGET} and self._evidence.may_be_chance(support):
             return None
+        if change == self.keep and found.gain < bits + _DOUBT_BITS:
+            obeying = len(self._sites.pairs_of(search.negatives))
+            if self._evidence.may_be_irregular(support, obeying):
+                return None
         if search.is_exception and _spells_a_stem(search, found):
             return None
         test = search.narrowed(found)
@@ -223,7 +234,7 @@ class NodeChooser:
                     continue
                 search = self._search(change, default, sites, depth)
                 start = {place: labels for place, labels in test.items() if place != source}
-                found = _purified(search, search.climb(start))
+                found = _widened(search, _purified(search, search.climb(start)))
                 rival = self._priced(change, search, found, depth)
                 is_wider = found.positives > choice.found.positives
                 if rival is not None and is_wider and rival.saving > best.saving:
@@ -265,6 +276,28 @@ def _spells_a_stem(search: NodeSearch, found: ScoredTest) -> bool:
     is_intricate = len(places) > 2 or any(place.is_long_distance for place in places)
     is_rare = found.positives < _LEAST_SHARE_OF_SITES * reached
     return is_intricate and is_rare and not search.is_perfect(found)
+
+
+def _widened(search: NodeSearch, found: ScoredTest) -> ScoredTest:
+    """Return a shorter test that lets through only a few more pairs, which may be irregular.
+
+    Among many classes, some will shut out any few words by chance. So a longer test never stands
+    for one pair's sake, and for a few only if it saves clearly more at the full price.
+    """
+    sites, costs = search.sites, search.costs
+    support = len(sites.pairs_of(sites.passing(found.test, search.positives)))
+    if not costs.evidence.may_be_irregular(1, support):
+        return found
+    admitted = sites.passing(found.test, search.negatives)
+    for wider in sorted(search.wider(found, FEW_FAILURES), key=lambda scored: scored.bits):
+        if (saved := (found.bits - wider.bits) / costs.weight) <= _NATURAL_BITS:
+            break
+        let_in = np.setdiff1d(sites.passing(wider.test, search.negatives), admitted)
+        failures = len(sites.pairs_of(let_in))
+        is_doubtful = failures == 1 or found.gain - wider.gain < saved + _DOUBT_BITS
+        if is_doubtful and costs.evidence.may_be_irregular(failures, support):
+            return _widened(search, wider)
+    return found
 
 
 def _purified(search: NodeSearch, found: ScoredTest) -> ScoredTest:

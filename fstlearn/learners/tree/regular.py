@@ -16,7 +16,7 @@ from fstlearn.induction.budget import WORK_PER_SECOND, Budget
 from fstlearn.induction.drafts import TARGET
 from fstlearn.induction.marked_pairs import MarkedPairs
 from fstlearn.induction.pricing import RuleCode
-from fstlearn.learners.tree.evidence import Evidence
+from fstlearn.learners.tree.evidence import LEXICON_PAIRS, Evidence
 from fstlearn.learners.tree.growth import GrownTrees, rival_trees
 from fstlearn.learners.tree.nodes import Trees
 
@@ -24,6 +24,8 @@ from fstlearn.learners.tree.nodes import Trees
 MOST_IRREGULAR_SHARE = 1 / 3
 # Among more pairs than this, a few tip no choice.
 _MOST_PAIRS_TIPPED = 2000
+# If even cheap rules leave over this share of the missed pairs, the sample is noisy.
+_LEFT_SHARE = 1 / 4
 
 
 class RegularTrees(NamedTuple):
@@ -45,7 +47,31 @@ def regular_trees(
     """Grow trees, and again without the pairs that they miss, until they miss none.
 
     The search gives up after `trial` seconds' worth of work, unless by then most pairs are derived.
+    In a small sample, the missed pairs are rare processes if cheap rules derive nearly all.
     """
+    found = _without_irregular(pairs, budget, right_to_left, trial)
+    missed = round(found.unexplained * len(pairs))
+    # One odd pair beside others' rules is irregular. With no others, it is all there is to learn.
+    is_lone = missed == 1 and (found.trees.changes or found.trees.insertions)
+    if (
+        len(pairs) >= LEXICON_PAIRS
+        or not 0 < 2 * missed <= len(pairs)
+        or is_lone
+        or budget.is_spent
+    ):
+        return found
+    code, evidence = RuleCode(pairs.inventory), Evidence(len(pairs), trusted=True)
+    rivals = rival_trees(pairs, code, budget, evidence, right_to_left)
+    grown = min(rivals, key=lambda rival: (len(rival.missed), rival.bits))
+    left, added = len(grown.missed), len(grown.trees.nodes) - len(found.trees.nodes)
+    if left > _LEFT_SHARE * missed or added >= 2 * (missed - left):
+        return found
+    return RegularTrees(grown.trees, code, left / len(pairs), not left)
+
+
+def _without_irregular(
+    pairs: MarkedPairs, budget: Budget, right_to_left: bool | None, trial: float
+) -> RegularTrees:
     total, found = len(pairs), None
     # The pairs that may yet be set aside.
     spare = MOST_IRREGULAR_SHARE * total if total <= _MOST_PAIRS_TIPPED else 0

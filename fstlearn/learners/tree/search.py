@@ -4,7 +4,7 @@ A test is scored by the information that it gives about those sites, less its ow
 search adds, replaces and drops one condition at a time, trying every class at a place at once.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from itertools import starmap
@@ -179,6 +179,27 @@ class NodeSearch:
         options += [self.score(max(moves, key=lambda move: move[0])[1])] if moves else []
         allowed = [o for o in options if max_negatives is None or o.negatives <= max_negatives]
         return max(allowed, key=lambda scored: scored.saving, default=current)
+
+    def wider(self, found: ScoredTest, more_negatives: int) -> Iterator[ScoredTest]:
+        """Yield tests that lose no positive site, with one condition dropped or at its shortest."""
+        catalogue, covered = self.costs.code.catalogue, self._passing(found.test)[0]
+        for place in found.test:
+            rest = _without(found.test, place)
+            yield self.score(rest)
+            # What is nearest on a tier is often simply adjacent.
+            places = [place, *[Place(place.side)] * place.is_long_distance]
+            wanted, unwanted = (
+                self._histograms(sites, places) @ catalogue.matrix
+                for sites in (covered, self._passing(rest)[1])
+            )
+            is_open = np.array(list(map(self.costs.askable, places)))
+            is_open &= (wanted >= wanted.max()) & (unwanted <= found.negatives + more_negatives)
+            for other, bits in zip(
+                places, np.where(is_open, catalogue.bits + unwanted, np.inf), strict=True
+            ):
+                if bits.min() < np.inf:
+                    wider = self.score(rest | {other: catalogue.classes[bits.argmin()].labels})
+                    yield from [wider] * (wider.positives >= found.positives)
 
     @cached_property
     def _steps(self) -> dict[Hashable, ScoredTest]:
