@@ -3,11 +3,12 @@
 paradigms            the data
 reading              its files: which of the `layouts`, and on which `sides` inflections go
 analysis             the result: a Grammar from morphemes to surface forms
-listed               the machines that give its exceptions as attested
+listed, irregular    the machines that give its exceptions as attested, and gaps that follow them
 trust, predictions   the words behind its rules, its held-out cells, and doubts about its guesses
 rules, search/       the "rules" learner: ordered feature rules by minimum description length
 given                the forms and rules that the user fixes for it
 nonconcatenative     its infixes and reduplicants, and with `copying` its copies of whole stems
+unstated             the patterns that it names and lists, since no rule could state them
 isl2                 the provable learner of one local process
 inflection/          the learner for lemmas and tags, whose result is an Inflector
 """

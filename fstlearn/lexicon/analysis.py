@@ -14,6 +14,7 @@ from fstlearn.grammar.model_file import Record
 from fstlearn.induction.findings import Derivations, Ordering
 from fstlearn.lexicon import report
 from fstlearn.lexicon.inference import likely_forms
+from fstlearn.lexicon.irregular import IrregularStems
 from fstlearn.lexicon.listed import with_listed
 from fstlearn.lexicon.morphophonology import COPY, Morphophonology, Words
 from fstlearn.lexicon.paradigms import Entry, Morphemes, Paradigms
@@ -33,7 +34,8 @@ class Analysis(Grammar, Morphophonology):
     """One underlying form for each morpheme, and the phonology that words then pass through.
 
     Called on a word of the data it gives the attested form, and on any other what the phonology
-    derives. The words that the rules do not derive are its `exceptions`, which its machines list.
+    derives. The words that the rules do not derive are its `exceptions`, which its machines list,
+    with the gaps in which an irregular stem would be irregular too.
 
     Attributes:
         support: For each rule but the erasing of boundaries, the words behind it.
@@ -66,8 +68,9 @@ class Analysis(Grammar, Morphophonology):
         exceptions = [x for x in outcomes if x.expected != x.actual]
         regular = dict.fromkeys(x.input for x in outcomes if x.expected == x.actual)
         self.support = tuple(support(self, list(regular)))
-        # Of a word's variants, the one that the rules derive is given, or else the first.
-        listed = {x.input: x.expected for x in reversed(exceptions) if x.input not in regular}
+        irregular = IrregularStems(outcomes, self.stems)
+        listed = {names: form for names, form, _ in irregular.exceptions.values()}
+        listed |= irregular.filled(self.regular)
         cascade = chained(self.lexicon_machine.cascade, phonology.cascade)
         super().__init__(
             with_listed(cascade, listed, self.stems) if lists_exceptions else cascade,

@@ -1,7 +1,7 @@
 """A lexicon and a phonology together, with the words that they were learned from."""
 
 from collections import ChainMap, Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from types import MappingProxyType
@@ -23,6 +23,16 @@ ALLOMORPHS = "~"
 def class_mark(number: int) -> str:
     """Return the symbol that follows the stems of an inflection class. Class 1 has none."""
     return f"⟨{number}⟩"
+
+
+def frame_of(names: Morphemes, stems: Collection[str]) -> AffixFrame:
+    """Return a word without its stem."""
+    return tuple(None if name in stems else name for name in names)
+
+
+def in_frame(stem: str, frame: AffixFrame) -> Morphemes:
+    """Return the word that has a stem and some affixes."""
+    return tuple(name or stem for name in frame)
 
 
 class Morphophonology:
@@ -65,11 +75,11 @@ class Morphophonology:
 
     def frame(self, names: Morphemes) -> AffixFrame:
         """Return a word without its stem."""
-        return tuple(None if name in self.stems else name for name in names)
+        return frame_of(names, self.stems)
 
     def cells(self, frames: Iterable[AffixFrame]) -> set[Morphemes]:
         """Return every stem with each of some sets of affixes."""
-        return {tuple(name or stem for name in frame) for frame in frames for stem in self.stems}
+        return {in_frame(stem, frame) for frame in frames for stem in self.stems}
 
     def underlying(self, morphemes: WordLike) -> Word:
         """Return the word that the phonology takes, with + between morphemes if it reads +.

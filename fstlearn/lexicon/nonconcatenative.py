@@ -31,6 +31,7 @@ from fstlearn.lexicon.inflection.wording import exponent_name
 from fstlearn.lexicon.morphophonology import COPY, Morphophonology
 from fstlearn.lexicon.paradigms import Morphemes, Paradigms
 from fstlearn.lexicon.trust import HeldOutCells
+from fstlearn.lexicon.unstated import unstated_pattern
 from fstlearn.rules import RuleSystem, parse_rules
 from fstlearn.segments import BOUNDARY, Word, quote
 
@@ -44,6 +45,8 @@ _LONGEST_PROBE = len(_PROBE_VOWELS)
 # The morphemes before a stem, and those after it.
 _Surroundings = tuple[Morphemes, Morphemes]
 _FormsByCell = dict[_Surroundings, dict[str, Word]]
+# An inflection, what it is in words, and any affix that it has.
+_Unstated = tuple[_Surroundings, str, Word]
 
 
 class _Letters:
@@ -107,35 +110,70 @@ def with_devices(
     names = {name for affixes in copying for name in affixes}
     devices = [device for device in devices if names.isdisjoint(device.names)]
     names.update(name for device in devices for name in device.names)
+    unstated = list(_unstated(columns, letters, {*names, *given.lexicon}))
+    names.update(name for frame, *_ in unstated for name in sum(frame, ()))
     if not names:
         return learn(paradigms)
 
     rest = replace(paradigms, words=tuple(w for w in paradigms.words if names.isdisjoint(w[0])))
     left = [forms for frame, forms in columns.items() if names.isdisjoint(sum(frame, ()))]
-    if len(left) != 1 or given != Given() or not devices:
+    if len(left) != 1 or given != Given() or not (devices or unstated):
         plain = learn(rest)
     else:
         table = paradigms.features.restrict(paradigms.alphabet).covering([BOUNDARY])
         phonology = compile_phonology(RuleSystem((ERASE_BOUNDARIES,), table), rest)
         plain = Analysis(dict.fromkeys(rest.morphemes, ()) | left[0], phonology, rest)
-    return _joined(plain, devices, copying, paradigms, letters)
+    return _joined(plain, devices, copying, unstated, paradigms, letters)
 
 
 def _devices(columns: _FormsByCell, letters: _Letters) -> Iterator[_Device]:
+    for frame, bases, forms in _against_bases(columns, letters):
+        if found := _device(frame, bases, forms, letters):
+            yield found
+
+
+def _unstated(columns: _FormsByCell, letters: _Letters, taken: set[str]) -> Iterator[_Unstated]:
+    for frame, bases, forms in _against_bases(columns, letters):
+        pairs = [(bases[stem], forms[stem]) for stem in forms if bases.get(stem)]
+        found = unstated_pattern(pairs[:_STEMS_COMPARED], lambda x: is_vowel(letters.of((x,))))
+        if found and any(frame) and taken.isdisjoint(sum(frame, ())):
+            yield frame, *found
+
+
+def _against_bases(
+    columns: _FormsByCell, letters: _Letters
+) -> Iterator[tuple[_Surroundings, dict[str, Word], dict[str, Word]]]:
+    """Yield each inflection whose affixes no other has, the stems' shortest forms, and its own."""
     if not 1 < len(columns) <= _MOST_INFLECTIONS or not letters.are_enough:
         return
-    base = min(columns, key=lambda frame: fmean(map(len, columns[frame].values())))
+    base = _base(columns, letters)
     uses = Counter(name for before, after in columns for name in before + after)
     for frame, forms in columns.items():
-        is_own = frame != base and all(uses[name] == 1 for name in sum(frame, ()))
-        if is_own and (found := _device(frame, columns[base], forms, letters)):
-            yield found
+        if frame != base and all(uses[name] == 1 for name in sum(frame, ())):
+            yield frame, columns[base], forms
+
+
+def _base(columns: _FormsByCell, letters: _Letters) -> _Surroundings:
+    """Of the inflections that are about the shortest, return the one most often inside others."""
+    lengths = {frame: fmean(map(len, forms.values())) for frame, forms in columns.items()}
+
+    def inside(frame: _Surroundings) -> int:
+        return sum(
+            letters.of(form) in letters.of(other[stem])
+            for stem, form in islice(columns[frame].items(), _STEMS_COMPARED)
+            for other in columns.values()
+            if other is not columns[frame] and stem in other
+        )
+
+    short = [frame for frame in columns if lengths[frame] < min(lengths.values()) + 1]
+    return min(short, key=lambda frame: (-inside(frame), lengths[frame]))
 
 
 def _joined(
     plain: Analysis,
     devices: list[_Device],
     copying: list[Morphemes],
+    unstated: list[_Unstated],
     paradigms: Paradigms,
     letters: _Letters,
 ) -> Analysis:
@@ -158,6 +196,13 @@ def _joined(
         notes.append(
             f"{', '.join(affixes)}: total reduplication, which no finite-state rule can state."
             " The machines list the copy of each stem in the lexicon."
+        )
+    for (before, after), pattern, affix in unstated:
+        name = (before + after)[-1]
+        lexicon = {**columns[before, after], **lexicon, name: affix}
+        notes.append(
+            f"{name}: {pattern}, which these rules cannot state. Its words are listed, and its"
+            " gaps are only guesses."
         )
     # An affix that is only ever heard beside a copy has not been learned.
     lexicon = dict.fromkeys(paradigms.morphemes, ()) | lexicon
@@ -292,6 +337,8 @@ def _rules(device: _Device, symbol: str, stems: Iterable[str], letters: _Letters
                 results[shape[:size]] = [probe.index(x) if x in probe else x for x in part]
                 break
     results[""] = [x for x in device.shapes[False].new[::step] if x not in SLOTS]
+    # A stem that the affix only stands beside needs no rule of its own.
+    results = {s: x for s, x in results.items() if not s or x != [*results[""], *range(len(s))]}
     for shape, result in sorted(results.items(), key=lambda item: (-len(item[0]), item[0])):
         target = [
             quote(symbol),

@@ -9,6 +9,7 @@ from fstlearn.base.errors import FstlearnError
 from fstlearn.grammar import Mismatch, grammar_from_rules
 from fstlearn.induction.notation import ERASE_BOUNDARIES
 from fstlearn.lexicon.inference import likely_forms
+from fstlearn.lexicon.irregular import changed_like
 from fstlearn.lexicon.morphophonology import Morphophonology
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.report import Rival, rule_lines
@@ -33,7 +34,8 @@ def predict(
     gaps = [names for names in forms if names not in attested]
     others, weak = defaultdict[Morphemes, list[Word]](list), defaultdict[Morphemes, list[int]](list)
     by_rivals = (pair for rival in rivals if gaps for pair in _by_rival(analysis, rival, gaps))
-    for names, form in (*_by_other_stems(analysis, gaps, exceptions), *by_rivals):
+    by_exceptions = _by_exceptions(analysis, gaps, exceptions)
+    for names, form in (*by_exceptions, *_by_other_stems(analysis, gaps, exceptions), *by_rivals):
         if form is not None and form not in (forms[names], *others[names]):
             others[names].append(form)
     for number, (_, changed) in enumerate(changed_words(analysis, gaps), 1):
@@ -55,6 +57,20 @@ def predict(
         )
         for names, form in forms.items()
     ]
+
+
+def _by_exceptions(
+    analysis: Morphophonology, gaps: Sequence[Morphemes], exceptions: Sequence[Mismatch]
+) -> Iterator[tuple[Morphemes, Word | None]]:
+    """An irregular stem may be regular in a gap, or as it is in any of its exceptions."""
+    models = defaultdict[str, list[Mismatch]](list)
+    for exception in exceptions:
+        for stem in analysis.stems.intersection(exception.input):
+            models[stem].append(exception)
+    gaps = [names for names in gaps if models.keys() & names]
+    for names, form in zip(gaps, analysis.regular(gaps), strict=True):
+        yield names, form
+        yield from ((names, changed_like(x, form)) for m in names for x in models.get(m, ()))
 
 
 def _by_other_stems(

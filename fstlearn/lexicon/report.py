@@ -1,5 +1,6 @@
 """An analysis written out, as text and as HTML."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from html import escape
@@ -13,6 +14,7 @@ from fstlearn.grammar import Mismatch
 from fstlearn.induction.findings import UNCHANGED, Derivations, Ordering
 from fstlearn.induction.notation import ERASE_BOUNDARIES
 from fstlearn.lexicon.copying import without_shared_ends
+from fstlearn.lexicon.irregular import changed_like
 from fstlearn.lexicon.morphophonology import Morphophonology
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.trust import HeldOutCells, PredictedForm, Support
@@ -140,12 +142,14 @@ def sections(
 
 def _evidence(support: Support) -> str:
     """It is a comment, so that the line can be pasted into a rule file."""
+    if not support.words:
+        return "% no word of the data needs it"
     # One word of each stem says more than all the words of one.
     shown = support.words[:: len(support.words) // _WORDS_SHOWN or 1][:_WORDS_SHOWN]
     names = ", ".join(map("-".join, shown)) + ", …" * (len(shown) < len(support.words))
     counts = f"{count_of(len(support.words), 'word')} of {count_of(support.stems, 'stem')}"
     only = f", only with {support.only_with}" if support.only_with and not support.is_weak else ""
-    return f"% {'WEAK: ' * support.is_weak}{counts}{only}" + f": {names}" * bool(names)
+    return f"% {'WEAK: ' * support.is_weak}{counts}{only}: {names}"
 
 
 def _held_out(analysis: Morphophonology, held_out: HeldOutCells) -> Iterator[tuple[str]]:
@@ -162,19 +166,29 @@ def _held_out(analysis: Morphophonology, held_out: HeldOutCells) -> Iterator[tup
 
 
 def _exceptions(analysis: Morphophonology, exceptions: Sequence[Mismatch]) -> Iterator[list[str]]:
-    """Name suppletion, and a change that several stems share: a rule for some morphemes only."""
+    """Name suppletion, a stem's other form, and a change that several stems share."""
     changes = [(*without_shared_ends([actual or (), form]),) for _, form, actual in exceptions]
-    stems: dict[tuple[Word, ...], set[str]] = {change: set() for change in changes}
+    stems: dict[tuple[Word, ...], Counter[str]] = {change: Counter() for change in changes}
     for (names, *_), change in zip(exceptions, changes, strict=True):
-        stems[change] |= analysis.stems.intersection(names)
-    for (names, form, actual), (old, new) in zip(exceptions, changes, strict=True):
-        row = ["-".join(names), spelt(analysis, form), f"the rules give {spelt(analysis, actual)}"]
-        if (count := len(stems[old, new])) > 1:
+        stems[change].update(analysis.stems.intersection(names))
+    wrong = {names for names, *_ in exceptions}
+    regular = {analysis.frame(x) for x, _ in analysis.paradigms.words if wrong and x not in wrong}
+    for exception, (old, new) in zip(exceptions, changes, strict=True):
+        (names, form, actual), sharing, kinds = exception, stems[old, new], []
+        for stem in (stem for stem in names if sharing[stem] > 1):
+            if other := changed_like(exception, analysis.lexicon[stem]):
+                kind = "stem alternant" if _alike(other, analysis.lexicon[stem]) else "suppletive"
+                kinds.append(f"{kind} /{spelt(analysis, other)}/")
+        if len(sharing) > 1 and analysis.frame(names) in regular:
             rule = f"{spelt(analysis, old)} -> {spelt(analysis, new)}"
-            row.append(f"minor rule {rule}, for {count:,} stems only")
-        elif SequenceMatcher(None, actual or (), form).ratio() < _SUPPLETIVE_LIKENESS:
-            row.append("suppletive")
-        yield row
+            kinds.append(f"minor rule {rule}, for {len(sharing):,} stems only")
+        kinds += ["suppletive"] * (not kinds and not _alike(actual or (), form))
+        row = ["-".join(names), spelt(analysis, form), f"the rules give {spelt(analysis, actual)}"]
+        yield row + ["; ".join(kinds)] * bool(kinds)
+
+
+def _alike(first: Word, second: Word) -> bool:
+    return SequenceMatcher(None, first, second).ratio() > _SUPPLETIVE_LIKENESS
 
 
 def _differences(rival: Rival, rules: Sequence[str]) -> Iterator[tuple[str, str]]:

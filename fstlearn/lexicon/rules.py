@@ -10,7 +10,8 @@ the compiled rules miss, but a shorter analysis may exist. Its cost is capped by
 Large data is searched on samples, and then only the choice of stems grows with it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from random import Random
@@ -31,7 +32,7 @@ from fstlearn.lexicon.search.allomorphy import with_listed_forms
 from fstlearn.lexicon.search.explaining import orderings, rivals
 from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over, refitted_forms
 from fstlearn.lexicon.search.listing import Allomorphy, stated
-from fstlearn.lexicon.search.patches import without_patches
+from fstlearn.lexicon.search.patches import irregulars_aside, without_patches
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.segmentation import completed, first_lexicons
 from fstlearn.lexicon.search.strategy import LexiconSearch
@@ -127,29 +128,37 @@ def _search(problem: ParadigmProblem, budget: Budget) -> tuple[FittedGrammar, li
     search = LexiconSearch(small, [stems_only.settle(problem.trusted, cut) for cut in cuts])
     search.explore()
     fit = FittedGrammar(small, search.best, Allomorphy())
-    # Rules that mimic a listing can use up any budget, so listing has work of its own.
-    limit, budget.limit = (
-        budget.limit,
-        max(budget.limit, budget.used + _LISTING_SHARE * budget.limit),
-    )
-    if listed := with_listed_forms(problem, words, fit, cuts[0]):
-        search = LexiconSearch(listed.scorer, [listed.best])
-        search.explore()
-        fit = listed._replace(best=search.best)
-    else:
-        budget.limit = limit
+    with _more_work(budget):
+        if listed := with_listed_forms(problem, words, fit, cuts[0]):
+            search = LexiconSearch(listed.scorer, [listed.best])
+            search.explore()
+            fit = listed._replace(best=search.best)
     if is_large:
         budget.limit = min(whole_limit, budget.used + _SAMPLE_SHARE * whole_limit)
         words = _sample(problem, _CHECKED_WORDS)
         fit = carried_over(problem, fit, words, budget, len(words) / _SEARCHED_WORDS)
         search = LexiconSearch(fit.scorer, [fit.best])
         search.revise()
-    best = without_patches(fit.scorer, search.best)
+    fit, seen = fit._replace(best=search.best), search.seen
+    with _more_work(budget):
+        is_open = not (is_large or budget.was_cut_short)
+        if is_open and (regular := irregulars_aside(problem, fit)):
+            fit, seen = regular, []
+    best = without_patches(fit.scorer, fit.best)
     words_now = pack(fit.scorer.corpus.underlying_words(best.lexicon))
     rules = narrowed_metatheses(problem.tables, best.rules, words_now)
     if problem.unheard:
         rules = narrowed(problem.tables, rules, words_now)
-    return fit._replace(best=best._replace(rules=rules)), search.seen
+    return fit._replace(best=best._replace(rules=rules)), seen
+
+
+@contextmanager
+def _more_work(budget: Budget) -> Iterator[None]:
+    """Rules that mimic a list can use up any budget, so each way of listing has work of its own."""
+    limit = budget.limit
+    budget.limit = max(limit, budget.used + _LISTING_SHARE * limit)
+    yield
+    budget.limit = limit
 
 
 def _sample(problem: ParadigmProblem, size: int) -> Words:

@@ -15,7 +15,7 @@ from fstlearn.segments import Word
 
 FOLDS = 5
 # A rule that so few stems show may have picked them out by an accident of their shape.
-_FEW_STEMS = 2
+FEW_STEMS = 2
 
 
 class Support(NamedTuple):
@@ -32,7 +32,7 @@ class Support(NamedTuple):
     @property
     def is_weak(self) -> bool:
         """Whether the rule rests on two stems or fewer."""
-        return self.stems <= _FEW_STEMS
+        return self.stems <= FEW_STEMS
 
 
 class HeldOutCells(NamedTuple):

@@ -124,3 +124,48 @@ def test_total_reduplication_is_named(plural, form):
     assert forms(analysis) == lexicon | {"MY": "ku", "PL": form}
     assert not analysis.support and "PL: total reduplication" in str(analysis)
     assert analysis.extended({"new-PL": plural.format("foli")})("new-MY") == "foliku"
+
+
+def test_a_gap_has_the_alternant_that_other_stems_have_there():
+    lexicon = stems(["CVC", "CVCVC"], 14)
+    strong, weak = {"1": "{}+o", "6": "{}+ono"}, {"2": "{}+i", "3": "{}+e", "4": "{}+ate"}
+    others = {"s00": "fuʃ", "s01": "xeɡiv", "s02": "zoj", "s03": lexicon["s03"][:-2] + "ɔʒ"}
+    words = paradigms(lexicon, strong | weak) | paradigms(others, strong)
+    words = {(*sorted(names, reverse=True),): form for names, form in words.items()}
+    analysis = learned(words, ("s02", "6"), ("s03", "3"))
+    assert not analysis.support and "suppletive /fuʃ/" in str(analysis)
+    assert f"stem alternant /{others['s03'][:-2]}" in str(analysis)
+    assert analysis.predict("s02-6")[0].rivals == (tuple(lexicon["s02"] + "ono"),)
+    assert ("s00", "6") not in [miss.input for miss in analysis.held_out.misses]
+
+
+def test_irregular_words_do_not_bend_the_rules_of_regular_ones():
+    nouns = "kæt dɔɡ bi kʌp bʊk klɪf rif kev bʌs roz dɪʃ pɛn bɛd ʃɪp hɪl mun fan bæt".split()  # noqa: SIM905
+    rules = "∅ -> ə / {s, z, ʃ} + _\nz -> s / [-voice] + _"
+    words = paradigms({x: x for x in nouns}, {"SG": "{}", "PL": "{}+z"}, rules)
+    odd = {"fʊt": "fit", "mæn": "mɛn", "pɛsən": "pipəl", "ʃip": "ʃip"}
+    words |= {(x, "SG"): x for x in odd} | {(x, "PL"): plural for x, plural in odd.items()}
+    analysis = learned(words)
+    assert all(forms(analysis)[noun] == noun for noun in (*nouns, *odd))
+    assert {x.input for x in analysis.exceptions} == {(noun, "PL") for noun in odd}
+
+
+def test_a_segment_that_some_stems_have_only_before_a_suffix_is_theirs():
+    lexicon = stems(["CVCe", "CVCeG", "CVCVK"], 15, e="e", G="ɡ", K="ɡnrb", V="aiu")
+    analysis = learned(paradigms(lexicon, {"SG": "{}", "PL": "{}+an"}, "ɡ -> ∅ / e _ #"))
+    assert forms(analysis) == lexicon | {"SG": "", "PL": "an"} and not analysis.exceptions
+
+
+@pytest.mark.parametrize(
+    ("inflect", "name"),
+    [
+        (lambda x: x[: 2 + ord(x[0]) % 3] + "xa" + x[2 + ord(x[0]) % 3 :], "an infix -xa-"),
+        (lambda x: x[0] + "u" + x[2] + "i" + x[4:].replace("a", "i"), "a pattern of vowels u…i"),
+    ],
+)
+def test_what_cannot_be_stated_is_named_and_gets_no_rules(inflect, name):
+    lexicon = stems(["CVCVC" + "VC" * ("infix" in name)], 14, V="a")
+    words = paradigms(lexicon, {"SG": "{}", "MY": "{}+na"})
+    analysis = learned(words | {(stem, "PL"): inflect(x) for stem, x in lexicon.items()})
+    assert not analysis.support and f"PL: {name}" in str(analysis)
+    assert analysis.held_out.accuracy < 0.7

@@ -1,7 +1,7 @@
 """The search for affixes whose forms are better listed than derived.
 
 Rules can turn /ka/ into [i], or sort nouns into declensions by accidents of their shape. So once
-the rules are found, affixes are tried with several forms. Allomorphy one costs about as much as a
+the rules are found, affixes are tried with several forms. A listed form costs about as much as a
 short rule, so it wins only over rules that are long, or many, or leave exceptions.
 """
 
@@ -23,8 +23,11 @@ from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.search.fitting import FittedGrammar, error_bits
 from fstlearn.lexicon.search.listing import Allomorphy, neighbour, variant
 from fstlearn.lexicon.search.problem import ParadigmProblem
+from fstlearn.lexicon.search.strategy import LexiconSearch
 
 LISTED_FORM, AIMED_RULE = 18.0, 8.0
+# More for a list where a segment of the stem, which a rule deletes elsewhere, would do as well.
+LATENT_SEGMENT = 30.0
 # Fewer stems than this are exceptions, and no class or condition.
 _LEAST_STEMS = 3
 _MOST_FORMS, _MOST_CLASSES = 5, 8
@@ -47,7 +50,7 @@ class _Proposal(NamedTuple):
 def with_listed_forms(
     problem: ParadigmProblem, words: Words, fit: FittedGrammar, first_cut: Lexicon
 ) -> FittedGrammar | None:
-    """Return the shortest grammar with listed forms, if it beats `fit`."""
+    """Return the shortest grammar with listed forms, or that they suggest, if it beats `fit`."""
     scorer, best = fit.scorer, fit.best
     if not scorer.corpus.affixes:
         return None
@@ -72,6 +75,13 @@ def with_listed_forms(
         # Rules that did the listing's work must go before they can pull the forms back.
         start = moves.polish(other, moves.polish(held, start, ()), ())
         bits = start.bits + proposal.bits - AIMED_RULE * len({*aimed} - {*start.rules})
+        if bits < least and (latent := _as_latent(fit, proposal)):
+            bits += LATENT_SEGMENT
+            whole = LexiconSearch(scorer, [best]).regrow(
+                start._replace(lexicon=latent), scorer.varied(open_slots=0)
+            )
+            if whole.bits < least:
+                found, least = fit._replace(best=whole), whole.bits
         if bits < least:
             found, least = FittedGrammar(other, start, proposal.listing), bits
     return found
@@ -223,6 +233,26 @@ def _by_class(fit: FittedGrammar, splits: Sequence[_Alternants]) -> _Proposal | 
     forms = {m: x for at, name in names.items() for m, x in _named(name, splits[at].forms).items()}
     bits = sum(count * log2(len(members) / count) for count in Counter(members.values()).values())
     return _Proposal(listing, forms, bits + LISTED_FORM * (len(classes) - 1))
+
+
+def _as_latent(fit: FittedGrammar, proposal: _Proposal) -> Lexicon | None:
+    """Return the lexicon whose stems have what classes differ in, if that is one segment."""
+    listing, forms = proposal.listing, dict(proposal.forms)
+    edges: dict[tuple[int, int], LabelString] = {}
+    for affix, side in listing.sides.items():
+        if affix in listing.shapes:
+            return None
+        step = 1 if side == LEFT else -1
+        outwards = [proposal.forms[variant(affix, x[affix])][::step] for x in listing.classes]
+        if not (shared := set.intersection(*({form, form[1:]} for form in outwards))):
+            return None
+        rest = max(shared, key=len)
+        forms[affix] = rest[::step]
+        for number, form in enumerate(outwards):
+            edges.setdefault((number, side), form.removesuffix(rest))
+    for stem, number in listing.members.items():
+        forms[stem] = edges.get((number, RIGHT), "") + forms[stem] + edges.get((number, LEFT), "")
+    return tuple(map(forms.__getitem__, fit.scorer.corpus.names))
 
 
 def _patterns(choices: list[dict[int, int]]) -> list[Mapping[int, int]]:

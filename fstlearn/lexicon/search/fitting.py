@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fstlearn.base.arrays import Floats
+from fstlearn.grammar import Mismatch
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.inventory import BOUNDARY_LABEL
 from fstlearn.induction.ordered import kernels, moves
 from fstlearn.induction.ordered.orderings import surfaces
 from fstlearn.induction.ordered.residue import without_boundaries
 from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, pack
+from fstlearn.lexicon.irregular import IrregularStems
 from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.search.corpus import CorpusScorer
@@ -77,13 +79,18 @@ def refitted_forms(
     scorer, start, listing = carried_over(problem, fit, kept, budget, fit.scorer.rule_weight)
     best = moves.polish(scorer, start)
     forms, joiner = fit.forms | scorer.corpus.named(best.lexicon), chr(BOUNDARY_LABEL)
-    words = [
-        joiner.join(filter(None, (forms.get(m) for m in listing.chosen(names, forms))))
-        for names in cells
-    ]
     unknown = chr(problem.tables.inventory.unknown)
-    derived = surfaces(problem.tables, best.rules, pack(words))
-    return [None if unknown in form else problem.spelt(form) for form in derived]
+
+    def regular(words: list[Morphemes]) -> list[Word | None]:
+        chosen = (map(forms.get, listing.chosen(names, forms)) for names in words)
+        underlying = pack([joiner.join(filter(None, word)) for word in chosen])
+        derived = surfaces(problem.tables, best.rules, underlying) if words else []
+        return [None if unknown in form else problem.spelt(form) for form in derived]
+
+    names, attested = map(list, zip(*kept, strict=True))
+    outcomes = list(map(Mismatch, names, attested, regular(names)))
+    irregular = IrregularStems(outcomes, set(problem.paradigms.slots[0])).filled(regular)
+    return list(map(irregular.get, cells, regular(cells)))
 
 
 def error_bits(scorer: CorpusScorer, derived: PackedWords, outputs: PackedWords) -> Floats:

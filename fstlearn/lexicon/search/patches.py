@@ -5,22 +5,74 @@ of their shape, or turn go into went step by step. Here words that are wrong in 
 once for the change, and then only to say which stems and inflections have it.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from math import comb, log2
+from operator import ne
 
 import numpy as np
 
+from fstlearn.base.arrays import Flags
 from fstlearn.induction import code_lengths
 from fstlearn.induction.ordered import moves
+from fstlearn.induction.ordered.kernels import ErrorPrices
 from fstlearn.induction.ordered.orderings import changed_words, surfaces
 from fstlearn.induction.ordered.revisions import without
-from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, pack
+from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, Lexicon, pack
 from fstlearn.lexicon.copying import without_shared_ends
+from fstlearn.lexicon.search.allomorphy import LATENT_SEGMENT
 from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
-from fstlearn.lexicon.search.fitting import error_bits
+from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over, error_bits
+from fstlearn.lexicon.search.problem import ParadigmProblem
+from fstlearn.lexicon.search.strategy import LexiconSearch
+from fstlearn.lexicon.trust import FEW_STEMS
 
 MINOR_RULE = 24.0
+# Where some stems are irregular, one more is no surprise, and is best not mended by halves.
+AMONG_IRREGULARS = ErrorPrices(12.0, 4.0)
+# With fewer words than this in regular stems, it is the grammar that is wrong.
+_REGULAR_SHARE = 2 / 3
+
+
+def irregulars_aside(problem: ParadigmProblem, fit: FittedGrammar) -> FittedGrammar | None:
+    """Return the grammar of the regular stems alone, carried over to all, if a few are irregular.
+
+    A stem is irregular if it has a wrong word, or two rules to itself.
+    """
+    scorer, best, _ = fit
+    changed = _changed_stems(scorer, best).values()
+    private = Counter(stem for stems in changed if len(stems) == 1 for stem in stems)
+    irregular = _wrong_stems(scorer, best)
+    has_weak_rule = any(len(stems) <= FEW_STEMS for stems in changed)
+    if (irregular and has_weak_rule) or max(private.values(), default=0) > 1:
+        best = _regrown(scorer.varied(prices=AMONG_IRREGULARS), best)
+        irregular = _wrong_stems(scorer, best)
+    regular = [word for word in problem.words if irregular.isdisjoint(word[0])]
+    if not irregular or len(regular) < _REGULAR_SHARE * len(problem.words):
+        return None
+    fit = carried_over(problem, fit._replace(best=best), regular, scorer.budget)
+    fit = fit._replace(best=_regrown(fit.scorer, fit.best))
+    return carried_over(problem, fit, problem.words, scorer.budget)
+
+
+def _regrown(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
+    """Return the result of a short search, from a grammar and from bare stems with no rules."""
+    search = LexiconSearch(scorer, [scorer.settle(best.rules, best.lexicon)])
+    held, bare = scorer.varied(open_slots=0), scorer.corpus.with_bare_stems(best.lexicon)
+    search.regrow(search.best)
+    search.regrow(held.settle(scorer.restrictions.trusted, bare), held)
+    search.revise()
+    return search.best
+
+
+def _wrong_stems(scorer: CorpusScorer, best: Hypothesis) -> set[str]:
+    corpus, wrong = scorer.corpus, _are_wrong(scorer, best.rules, best.lexicon)
+    return {corpus.names[m] for m in corpus.slots[0] if wrong[corpus.words_of[m]].any()}
+
+
+def _are_wrong(scorer: CorpusScorer, rules: Drafts, lexicon: Lexicon) -> Flags:
+    derived = surfaces(scorer.tables, rules, pack(scorer.corpus.underlying_words(lexicon)))
+    return np.array(list(map(ne, derived, scorer.corpus.surfaces)))
 
 
 def without_patches(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
@@ -46,30 +98,33 @@ def _from_bare_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
     bare = corpus.with_bare_stems(best.lexicon)
     stems = set(corpus.slots[0]).difference(corpus.fixed)
     other = tuple(bare[m] if m in stems else form for m, form in enumerate(best.lexicon))
-    before, after = (
-        np.array(surfaces(scorer.tables, best.rules, pack(corpus.underlying_words(x))), object)
-        != corpus.surfaces
-        for x in (best.lexicon, other)
-    )
-    lexicon = (
-        other[m] if 0 < after[words].sum() <= before[words].sum() else best.lexicon[m]
-        for m, words in enumerate(corpus.words_of)
-    )
+    before, after = (_are_wrong(scorer, best.rules, x) for x in (best.lexicon, other))
+    mended = before & ~after
+    lexicon = list(best.lexicon)
+    for m, words in enumerate(corpus.words_of):
+        is_in_doubt = mended[words].any() or before[words].all()
+        if is_in_doubt and after[words].sum() <= before[words].sum():
+            lexicon[m] = other[m]
     return best._replace(lexicon=tuple(lexicon))
 
 
 def _fewer(scorer: CorpusScorer, best: Hypothesis) -> Iterator[Drafts]:
     """Yield the rules without each one, and without those that touch no other stems than it."""
+    stems = _changed_stems(scorer, best)
+    for at, own in stems.items():
+        yield without(best.rules, at)
+        yield without(best.rules, *(other for other in stems if stems[other] <= own))
+
+
+def _changed_stems(scorer: CorpusScorer, best: Hypothesis) -> dict[int, set[tuple[int, ...]]]:
+    """Return the stems whose words each learned rule changes, by the rule's position."""
     corpus, rules = scorer.corpus, best.rules
     changed = changed_words(scorer.tables, rules, pack(corpus.underlying_words(best.lexicon)))
-    stems = {
+    return {
         at: {_parts(corpus, word)[0] for word in words}
         for at, words in enumerate(changed)
         if not rules[at].trusted
     }
-    for at, own in stems.items():
-        yield without(rules, at)
-        yield without(rules, *(other for other in stems if stems[other] <= own))
 
 
 def _listed_bits(scorer: CorpusScorer, hypothesis: Hypothesis) -> float:
@@ -94,6 +149,7 @@ def _listed_bits(scorer: CorpusScorer, hypothesis: Hypothesis) -> float:
             }
             together = MINOR_RULE * scorer.rule_weight + segment_bits * len(old + new)
             together += log2(len(exposed) * comb(len(exposed), len(stems)))
+            together += LATENT_SEGMENT * (len(new) == 1 and not old)
             together += len(frames) * log2(len(corpus.affixes) + 1)
             bits -= max(error_bits(scorer, *pair).sum() - together, 0)
     return bits
