@@ -197,9 +197,13 @@ class Analysis(Grammar, Morphophonology):
         return None  # The lexicon and rules say more than a picture of their composition.
 
     def _rule_text(self) -> str:
-        """Return the phonology, after the lexicon as comments."""
+        """Return the phonology, after the lexicon and any exceptions as comments."""
         lexicon = (f"% {name} /{report.spelt(self, form)}/" for name, form in self.lexicon.items())
-        return "\n".join([*lexicon, "", str(self.phonology)])
+        listed = (
+            f"% {'-'.join(names)} is an exception: [{report.spelt(self, form)}]"
+            for names, form, _ in self.exceptions
+        )
+        return "\n".join([*lexicon, *listed, "", str(self.phonology)])
 
     def _to_record(self) -> Record:
         """Return the parts as JSON values. The lexicon's machine is made afresh on loading."""

@@ -29,12 +29,14 @@ def learned(words, *gaps):
     return analysis
 
 
-def test_an_exception_comes_back_as_attested_and_nothing_else_changes():
+def test_an_exception_comes_back_as_attested_and_nothing_else_changes(tmp_path):
     words = paradigms(stems(["CVC"], 6), {"SG": "{}", "PL": "{}+i", "MY": "na+{}"})
     odd = {("s00", "PL"): "lumona", ("MY", "s01"): "purusto"}
     analysis = learned(words | odd)
     assert {x.input: "".join(x.actual) for x in analysis.exceptions} == {x: words[x] for x in odd}
     assert "suppletive" in str(analysis) and analysis.kind == "subsequential"
+    fl.export(analysis, tmp_path / "own.rules")
+    assert "% s00-PL is an exception: [lumona]" in (tmp_path / "own.rules").read_text("utf-8")
     assert analysis.underlying_forms("lumona") == ["s00 PL"]
     others = [x for n in range(4) for x in product(["s00", "s01", "PL", "MY"], repeat=n)]
     others = [names for names in others if names not in odd]
