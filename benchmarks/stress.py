@@ -183,6 +183,9 @@ def figures(data, quick):
     for number, name in enumerate(SIMPLE):
         for notation in NOTATIONS if not quick else [NOTATIONS[number // 5]] * (number % 5 == 0):
             yield Figure(f"{name}, {notation}", stress_result(name, notation).accuracy, 0.005)
+    for number, name in enumerate(HARDER | UNSEEN) if not quick else ():
+        notation = NOTATIONS[number % len(NOTATIONS)]
+        yield Figure(f"{name}, {notation}", stress_result(name, notation).accuracy, 0.01)
     for name, pair in PROCESSES.items() if not quick else ():
         yield Figure(name, invented(pair, name).accuracy, 0.005)
     for marks in ("ˈ", "ˈˌ") if not quick else ():

@@ -4,9 +4,10 @@ Stress and tone become features of the nucleus, dots are dropped, and each segme
 its position in a syllable. Marks that the pairs only carry along stay as the table has them.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -17,11 +18,11 @@ from fstlearn.induction.inventory import SegmentInventory
 from fstlearn.induction.positions import LABEL_OF_POSITION
 from fstlearn.induction.syllabification import fitted_syllabifier
 from fstlearn.rules import Block, RuleSystem
-from fstlearn.segments import Alphabet, FeatureTable, PackedWords, SegmentClass
+from fstlearn.segments import Alphabet, FeatureTable, PackedWords, SegmentClass, Word
 from fstlearn.segments.habits import find_suprasegmentals, typed_marks
 from fstlearn.segments.markings import Marking
 from fstlearn.segments.suprasegmentals import MarkedSegments, Suprasegmentals
-from fstlearn.segments.syllables import SYLLABLE_FEATURES, Syllabifier, is_sign
+from fstlearn.segments.syllables import SYLLABLE_FEATURES, Syllabifier, attached_marks, is_sign
 from fstlearn.segments.words import STRESS_MARKS
 
 Text = tuple[Alphabet, PackedWords]
@@ -88,7 +89,7 @@ class MarkedPairs:
         assert self.marked
         signs = (*STRESS_MARKS, *self.marked.suprasegmentals.marks)
         stressed = self.table.members(SegmentClass.having({"stress": "+"}))
-        return [symbol for symbol in symbols if symbol not in (*signs, *stressed)]
+        return [symbol for symbol in symbols if symbol[0] not in signs and symbol not in stressed]
 
     def system(self, blocks: tuple[Block, ...]) -> RuleSystem:
         """Return the system of some learned rules. It has syllables only if it must."""
@@ -117,23 +118,32 @@ def ways_to_read(
         given: Those of some trusted rules. Only the notation is then taken from the words.
     """
     has_own_syllables = not {*SYLLABLE_FEATURES}.isdisjoint(table.features)
-    typed, (alphabet, words) = typed_marks(inputs[0], outputs), outputs
-    marks = dict(zip(typed, STRESS_MARKS, strict=False))
-    wider = table.covering([*table, *marks.values()])
-    respelt = replace(alphabet, symbols=tuple(marks.get(s, s) for s in alphabet)), words
-    habits = None if has_own_syllables else find_suprasegmentals(wider, inputs, respelt)
+    typed = typed_marks(inputs[0], outputs)
+    spellings = attached_marks(table)
+    spellings |= {old: (new,) for old, new in zip(typed, STRESS_MARKS, strict=False)}
+    wider = table.covering([*table, *chain(*spellings.values())])
+    before, after = (_respelt(*text, spellings) for text in (inputs, outputs))
+    habits = None if has_own_syllables else find_suprasegmentals(wider, before, after)
     if habits:
         habits = replace(habits, marks=typed)
         if given:
             tone = given.tone or habits.tone
             stress = given.stress if given.tone else habits.stress or given.stress
             habits = replace(habits, syllabifier=given.syllabifier, stress=stress, tone=tone)
-        marked = MarkedSegments(habits, wider) if given else _fitted(wider, habits, inputs, respelt)
-        segments, numbers = marked.read(*inputs)
+        marked = MarkedSegments(habits, wider) if given else _fitted(wider, habits, before, after)
+        segments, numbers = marked.read(*before)
         positions = PackedWords(LABEL_OF_POSITION[numbers], segments.offsets)
-        yield MarkedPairs(table, segments, marked.segments_of(*respelt), marked, positions)
+        yield MarkedPairs(table, segments, marked.segments_of(*after), marked, positions)
     if not habits or _has_signs(wider):
         yield as_written(table, inputs, outputs)
+
+
+def _respelt(alphabet: Alphabet, words: PackedWords, spellings: Mapping[str, Word]) -> Text:
+    if spellings.keys().isdisjoint(alphabet):
+        return alphabet, words
+    parts = [spellings.get(symbol, (symbol,)) for symbol in alphabet]
+    wider = Alphabet(tuple(dict.fromkeys(chain(*parts))))
+    return wider, words.spelt(wider.encode_all([(), *parts]))
 
 
 def as_written(table: FeatureTable, inputs: Text, outputs: Text) -> MarkedPairs:

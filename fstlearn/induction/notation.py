@@ -81,7 +81,8 @@ def _in_position(target: SegmentClass, draft: Draft, inventory: SegmentInventory
     )
     is_nucleus = is_vowel and not inventory.marked.syllabifier.diphthongs
     values = position_class(labels).values if labels else (_NUCLEUS,) * is_nucleus
-    if _NUCLEUS in values and tiers <= {NUCLEI}:
+    is_listed = is_nucleus and values == (_NUCLEUS,) and target.among is not None
+    if _NUCLEUS in values and tiers <= {NUCLEI} and not is_listed:
         return _syllable(target.having_also(values), inventory)
     return target.having_also(tuple(v for v in values if not (v == _NUCLEUS and is_nucleus)))
 

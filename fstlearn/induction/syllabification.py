@@ -58,7 +58,7 @@ def fitted_syllabifier(
     # Other onsets move only a few segments, and so are worth trying only if positions tell much.
     parts = [_other_onsets] * (least < evidence.change_bits(0) / 2)
     if evidence.has_new_levels:
-        parts = [_other_moras, _other_diphthongs, _other_onsets, _other_moras, _other_vowel_moras]
+        parts = [_other_codas, _other_diphthongs, _other_onsets, _other_moras, _other_vowel_moras]
     for others in parts:
         priced = ((evidence.bits(other), other) for other in others(best, evidence))
         bits, rival = min(priced, key=lambda entry: entry[0], default=(least, best))
@@ -92,7 +92,9 @@ class _Aligned:
         self._outcomes = [self._levels, *[degrees == PRIMARY] * (SECONDARY in degrees)]
         self.has_new_levels = bool((levels[self._inputs.labels] != self._levels).any())
         is_vowel = self._inputs.relabelled(levels).labels > 0
-        self.has_hiatus = (is_vowel[1:] & is_vowel[:-1] & (np.diff(self._inputs.owners) == 0)).any()
+        are_adjacent = is_vowel[1:] & is_vowel[:-1] & (np.diff(self._inputs.owners) == 0)
+        # With no consonants each symbol is a syllable, and a diphthong would be a foot in disguise.
+        self.has_hiatus = are_adjacent.any() and not is_vowel.all()
         plain = np.array([0, *(self.symbols.labels.get(marked.plain(s), 0) for s in self.symbols)])
         self._plain = plain[self._inputs.labels]
         self._is_changed = self._plain != plain[self._outputs]
@@ -182,6 +184,12 @@ def _code_length(contexts: Indices, outcomes: Indices | Flags) -> float:
     counts = np.zeros((rows.max() + 1, columns.max() + 1))
     np.add.at(counts, (rows, columns), 1)
     return float(total_entropy(counts, axis=1).sum() + np.log2(1 + counts.sum(axis=1)).sum() / 2)
+
+
+def _other_codas(syllabifier: Syllabifier, evidence: _Aligned) -> Iterator[Syllabifier]:
+    """A consonant that adds no weight may be in the next onset, or be a coda with no mora."""
+    yield from _other_onsets(syllabifier, evidence)
+    yield from _other_moras(syllabifier, evidence)
 
 
 def _other_onsets(syllabifier: Syllabifier, evidence: _Aligned) -> Iterator[Syllabifier]:

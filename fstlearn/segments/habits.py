@@ -14,7 +14,7 @@ from fstlearn.segments.classes import SegmentClass
 from fstlearn.segments.features import FeatureTable
 from fstlearn.segments.markings import ACUTE, GRAVE, TONE_ACCENTS, Marking
 from fstlearn.segments.packed import Labels, PackedWords
-from fstlearn.segments.suprasegmentals import TYPED_MARKS, MarkedSegments, Suprasegmentals
+from fstlearn.segments.suprasegmentals import TYPED_MARKS, Suprasegmentals
 from fstlearn.segments.syllables import (
     DOT,
     Cluster,
@@ -29,6 +29,7 @@ from fstlearn.segments.words import STRESS_MARKS, TONE_LETTERS, decomposed
 
 # Beside accents of stress, it marks length.
 _MACRON = "\u0304"
+_ON_THE_VOWEL = Marking("digit"), Marking("accent"), Marking("before vowel")
 # What holds of this share of a corpus is its habit.
 _NEARLY_ALL = 0.9
 _MOST_WORDS = 5000
@@ -53,18 +54,17 @@ def find_suprasegmentals(
         texts: The inputs and then the outputs, each with the alphabet whose labels they use. The
             notation is that of the last that has marks.
     """
-    vowels = usual_nuclei(table)
-    if not (vowels and table.members(vowels)):
-        # In words such as "L H1 L", each symbol is a syllable.
-        bearers = (s[:-1] for s in table if s[-1] in "12" and s[:-1] in table)
-        vowels = SegmentClass.of(*dict.fromkeys(bearers))
-        if not vowels.among:
-            return None
+    usual = usual_nuclei(table)
+    vowels = usual if usual and table.members(usual) else _stress_bearers(table, *texts[-1])
+    if not (plain := table.members(vowels)):
+        return None
     default = Syllabifier.for_table(table, vowels)
-    digits = MarkedSegments(Suprasegmentals(default, Marking("digit without 0")), table)
-    tactics = Phonotactics(digits.syllabifier, table)
+    stressed = (symbol for symbol in table if _without_stress(symbol) in plain)
+    tactics = Phonotactics(replace(default, nuclei=SegmentClass(among=(vowels, *stressed))), table)
     sides = [_VowelledWords(table, tactics, *text) for text in texts]
-    stress = next(filter(None, (side.stress() for side in sides[::-1])), None)
+    stress = next(filter(None, (side.stress(sides[0]) for side in sides[::-1])), None)
+    if vowels != usual and not stress:
+        return None
     has_accents = not (stress and stress.notation == "accent")
     tone = _tone(sides, has_accents)
     shown = Suprasegmentals(default, stress, tone, sides[-1].dots(sides[0]))
@@ -73,6 +73,22 @@ def find_suprasegmentals(
         shown,
         syllabifier=replace(default, onsets=_onsets(sides, default.onsets), diphthongs=diphthongs),
     )
+
+
+def _without_stress(symbol: str) -> str:
+    for marking in _ON_THE_VOWEL:
+        symbol, _ = marking.unmarked(symbol)
+    return symbol
+
+
+def _stress_bearers(table: FeatureTable, alphabet: Alphabet, words: PackedWords) -> SegmentClass:
+    """Return the nuclei of words that have no known vowel, such as `L H1 L`, `LˈHL` and `вода́`."""
+    bearers = {plain for s in table if (plain := _without_stress(s)) != s and plain in table}
+    is_mark = np.isin(words.labels[:-1], [alphabet.labels.get(mark, 0) for mark in STRESS_MARKS])
+    # What follows a mark is no mere onset if every symbol may do so.
+    following = {*alphabet.decode(np.unique(words.labels[1:][is_mark]))}
+    are_syllables = all(s in following or is_sign(s) for s in alphabet)
+    return SegmentClass.of(*sorted(bearers or (following if are_syllables else ())))
 
 
 def typed_marks(inputs: Alphabet, outputs: tuple[Alphabet, PackedWords]) -> tuple[str, ...]:
@@ -124,7 +140,7 @@ class _VowelledWords:
             np.where(is_inside, np.append(self.sort, 0)[places + step], Sort.BREAK).tolist()
         )
 
-    def stress(self) -> Marking | None:
+    def stress(self, inputs: "_VowelledWords") -> Marking | None:
         if any(vowel[0] in STRESS_MARKS for vowel in self.vowels):
             return Marking("before vowel")
         if after := self.neighbours(STRESS_MARKS, 1):
@@ -134,14 +150,17 @@ class _VowelledWords:
         digits = {vowel[-1] for vowel in self.vowels}
         if digits & set("12"):
             return Marking("digit" if "0" in digits else "digit without 0")
-        return Marking("accent") if self._has_stress_accents() else None
+        return Marking("accent") if self._has_stress_accents(inputs) else None
 
     def accents(self) -> list[str]:
         found = set(decomposed("".join(self.vowels)))
         return [accent for accent in TONE_ACCENTS if accent in found]
 
-    def _has_stress_accents(self) -> bool:
-        """Unlike a high tone, stress is in every word, and not in two syllables running."""
+    def _has_stress_accents(self, inputs: "_VowelledWords") -> bool:
+        """Unlike a high tone, stress is in every word, and not in two syllables running.
+
+        Stresses may be adjacent if no input has an accent, and no word at all is without.
+        """
         if not {ACUTE} <= {*self.accents()} <= {ACUTE, GRAVE, _MACRON}:
             return False
         owners = self.words.owners[self.run.places[self.run.is_vowel]]
@@ -151,6 +170,9 @@ class _VowelledWords:
         regular = np.setdiff1d(owners[is_high], clashes)
         # Short words may go unstressed.
         longer = np.flatnonzero(np.bincount(owners) > 1)
+        is_assigned = not inputs.accents() and any(v == _without_stress(v) for v in self.vowels)
+        if is_assigned and np.isin(longer, owners[is_high]).all():
+            return True
         return bool(np.isin(longer, regular).sum() >= _NEARLY_ALL * len(longer))
 
     def clusters(self) -> Iterator[tuple[Labels, bool, int | None]]:

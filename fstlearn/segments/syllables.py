@@ -20,7 +20,7 @@ from fstlearn.base.errors import FstlearnError
 from fstlearn.segments.classes import SegmentClass
 from fstlearn.segments.features import FeatureTable
 from fstlearn.segments.packed import PackedWords
-from fstlearn.segments.words import BOUNDARY, STRESS_MARKS, TONE_LETTERS
+from fstlearn.segments.words import BOUNDARY, STRESS_MARKS, TONE_LETTERS, Word
 
 DOT = "."
 # A syllable with this many moras beyond its first is superheavy.
@@ -314,6 +314,13 @@ def _sort_of(symbol: str, is_sound: bool, ignored: Collection[str]) -> Sort:
 def is_sign(symbol: str) -> bool:
     """Say whether a symbol is a dot, a stress mark, or the tone letters of a syllable."""
     return symbol in (DOT, *STRESS_MARKS) or not symbol.strip(TONE_LETTERS)
+
+
+def attached_marks(table: FeatureTable) -> dict[str, Word]:
+    """Return the parts of each symbol such as ˈp or ˈa, if some such symbol is a consonant's."""
+    parts = {s: (s[0], s[1:]) for s in table if s[0] in STRESS_MARKS and s[1:] in table}
+    consonants = parts and table.members(class_of(table, syllabic="-") or SegmentClass.of())
+    return {**parts} if any(segment in consonants for _, segment in parts.values()) else {}
 
 
 def _backwards(onsets: list[list[Flags]], labels: int) -> tuple[Indices, Flags]:

@@ -1,6 +1,8 @@
 """Learning rules of syllables, stress and tone, from words made by functions of their own."""
 
+import re
 from random import Random
+from unicodedata import normalize
 
 import pytest
 
@@ -151,6 +153,75 @@ def test_an_apostrophe_that_inputs_have_or_few_words_is_a_symbol():
     for pairs in (ejectives, glottalized):
         grammar = fl.learn(pairs, "tree")
         assert grammar.exceptions == () and "stress" not in str(grammar)
+
+
+def test_a_mark_may_be_joined_to_the_first_segment_of_its_syllable():
+    def spaced(text):
+        return " ".join(re.findall("[ˈˌ]?.ː?", text))
+
+    grammar = learned(lambda w: (spaced(written(w)), spaced(written(w, trochees(w)))))
+    assert fl.parse_rules(str(grammar))("a t a p r a t a") == "ˈa t a ˌp r a t a"
+
+
+def test_stresses_that_are_adjacent_are_not_taken_for_tones():
+    def pair(word):
+        stress = {at: 1 for at, syllable in enumerate(word) if is_heavy(syllable) or not at}
+        return written(word), written(word, stress, "accent")
+
+    assert "tone" not in str(learned(pair))
+
+
+@pytest.mark.parametrize(
+    ("weak", "strong", "space"),
+    [
+        ("{}", "{}1", " "),
+        ("{}0", "{}1", " "),
+        ("{}", "ˈ{}", ""),
+        ("{}", "ˈ{}", " "),
+        ("{}", "{}́", ""),
+    ],
+)
+def test_latin_stress_over_weights_is_input_strictly_local(weak, strong, space):
+    def pair(word):
+        weights = ["LH"[is_heavy(syllable)] for syllable in word]
+        marked = ((strong if n in latin(word) else weak).format(x) for n, x in enumerate(weights))
+        return space.join(weights), fl.segments.normalize(space.join(marked))
+
+    grammar = learned(pair)
+    assert len(grammar.rules) == 1 and fl.verify(grammar).isl
+
+
+def test_feet_over_weights_are_not_taken_for_diphthongs():
+    def pair(word):
+        weights = ["LH"[is_heavy(syllable)] for syllable in word]
+        marked = (f"{x}{trochees(word).get(n, '')}" for n, x in enumerate(weights))
+        return " ".join(weights), " ".join(marked)
+
+    assert "diphthongs" not in str(learned(pair))
+
+
+def test_the_vowels_of_another_script_are_those_that_bear_stress():
+    letters = str.maketrans("ptkdsmnlraeiou", "пткдсмнлраеиоу", "ː")
+
+    def pair(word):
+        stressed = written(word, {max(len(word) - 2, 0): 1}, "accent")
+        return tuple(normalize("NFD", x).translate(letters) for x in (written(word), stressed))
+
+    assert len(learned(pair).rules) == 1
+
+
+def test_a_long_vowel_outweighs_a_coda_in_a_syllable_that_has_both():
+    grammar = learned(lambda word: (written(word), written(word, first_heaviest(word))))
+    assert grammar("tanpaːnta") == "tanˈpaːnta"
+
+
+def test_clusters_that_begin_words_and_add_no_weight_are_onsets():
+    def pair(word):
+        word = [({"d": "st", "kr": "sk"}.get(o, o), r.replace("s", "n")) for o, r in word]
+        stress = latin(word, ("aː", "iː", "an", "en", "im"))
+        return written(word), written(word, stress, "accent")
+
+    assert learned(pair).apply_all(["tatasta", "tatakta"]) == ["tátasta", "tatákta"]
 
 
 def test_what_is_heavy_is_learned():

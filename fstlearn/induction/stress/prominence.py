@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from fstlearn.induction.syllabification import edge_distances
 from fstlearn.rules import Context, Pattern
 from fstlearn.segments import BOUNDARY, PackedWords, SegmentClass
 from fstlearn.segments.classes import SYLLABLE
+from fstlearn.segments.syllables import Role
 
 _MOST_DISTINCTIONS = 6
 # Each feature of weight, and what the other syllables are called.
@@ -71,7 +73,7 @@ class Prominence:
     def kinds(self) -> list[SyllableKind]:
         """Return both sides of each distinction. The first is cheap to name, whatever it is."""
         kinds, extra = [], len(self._grid.owners) - self._flags.shape[1]
-        for rank, number in enumerate(self._chosen):
+        for rank, number in enumerate(dict.fromkeys([*self._chosen, *self._shorter_names()])):
             is_first, *both = self._distinctions[number]
             first = self._grid.set_of(np.append(is_first, np.arange(extra) % 2 == 0))
             bits = code_lengths.SYLLABLE_VALUE + rank * code_lengths.FURTHER_DISTINCTION
@@ -79,6 +81,14 @@ class Prominence:
             for kind, members in zip(both, (first, self._grid.syllables & ~first), strict=True):
                 kinds.append(kind._replace(bits=bits, members=members))
         return kinds
+
+    def _shorter_names(self) -> Iterator[int]:
+        """Yield distinctions that say in one what two chosen do, as long may for heavy and open."""
+        sides = [side for n in self._chosen for side in (self._flags[n], ~self._flags[n])]
+        for first, second in combinations(sides, 2):
+            are_same = (self._flags == first & second).all(axis=1) & (first & second).any()
+            if are_same.any() and not are_same[self._chosen].any():
+                yield int(np.where(are_same, self._bits, np.inf).argmin())
 
     def _choose(self, flags: Flags, cells: Indices, levels: Indices) -> bool:
         savings = _savings(flags, cells, levels) - self._bits[: len(flags)]
@@ -101,7 +111,7 @@ def _savings(flags: Flags, cells: Indices, levels: Indices) -> Floats:
 
 def _distinctions(pairs: MarkedPairs) -> Iterator[_Distinction]:
     """Yield every distinction among the syllables of the inputs, that of weight first."""
-    assert pairs.positions is not None
+    assert pairs.marked and pairs.positions is not None
     inventory = SegmentInventory(pairs.table, pairs.texts[0], marked=pairs.marked)
     catalogue, words = Catalogue(inventory), pairs.labelled(inventory)[0]
     positions, is_boundary = pairs.positions.labels, words.labels == BOUNDARY_LABEL
@@ -115,8 +125,11 @@ def _distinctions(pairs: MarkedPairs) -> Iterator[_Distinction]:
         yield _Distinction(is_first, _valued((feature, "+")), _valued(other))
     has_onset = having("onset", _beside(pairs.positions, ~is_boundary, is_nucleus, LEFT))
     yield _Distinction(has_onset, *(_valued(("sylinitial", value)) for value in "-+"))
+    has_mora = pairs.marked.tactics.moras[Role.NUCLEUS, pairs.inputs.labels[is_nucleus]] > 0
     for is_first, bits, both in _classes(words.labels[is_nucleus], catalogue):
-        yield _Distinction(is_first, *(SyllableKind(bits, 0, _as_syllables(c)) for c in both))
+        # The vowels that make a syllable heavy are as cheap to name as its weight is.
+        price = code_lengths.SYLLABLE_VALUE if np.array_equal(is_first, has_mora) else bits
+        yield _Distinction(is_first, *(SyllableKind(price, 0, _as_syllables(c)) for c in both))
     for side in (LEFT, RIGHT):
         near = _beside(words, ~is_boundary, is_nucleus, side)
         for is_first, bits, both in _classes(near, catalogue):

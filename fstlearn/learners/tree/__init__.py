@@ -114,7 +114,9 @@ def _grammar(found: LayeredTrees, sample: Sample, budget: Budget) -> Grammar:
     """Compile the trees. Weak rules that each look far ahead can multiply the states: those go."""
     symbols = tuple(sorted({*sample.input_alphabet, *sample.output_alphabet}))
     trees = found.segments.trees
-    inputs = sample.input_alphabet.admitting(symbols)
+    # With stressed inputs too, `verify` would classify what becomes of them, and not the pattern.
+    admitted = found.pairs.unstressed(symbols) if found.stress.blocks else symbols
+    inputs = sample.input_alphabet.admitting(admitted)
     outputs = Alphabet(symbols, sample.output_alphabet.spaced)
     affordable, notes = min(_LEAST_ARCS + _ARCS_PER_PAIR * len(sample), _MOST_ARCS), budget.notes
     while True:

@@ -5,13 +5,14 @@ them, and writing replaces them with those that the vowels then need.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import product
 
 from fstlearn.rules.pattern import Element, Pattern
 from fstlearn.rules.rule import Block, Context, Rule
 from fstlearn.segments import BOUNDARY, SegmentClass
 from fstlearn.segments.markings import ACCENTED, VOWEL_TO_SYLLABLE, Level, Marking
 from fstlearn.segments.suprasegmentals import MarkedSegments
-from fstlearn.segments.syllables import DOT, ROLE_FEATURES
+from fstlearn.segments.syllables import DOT, ROLE_FEATURES, attached_marks, is_sign
 from fstlearn.segments.words import STRESS_MARKS, TONE_LETTERS
 
 _of, _having = SegmentClass.of, SegmentClass.having
@@ -27,6 +28,8 @@ def reading_blocks(marked: MarkedSegments) -> Iterator[Block]:
     vowels = marked.syllabifier.nuclei
     if typed := marked.suprasegmentals.marks:
         yield _respelling(typed, STRESS_MARKS)
+    if attached := _attached(marked):
+        yield _taking_apart(attached)
     if stress and stress.signs:
         onset, target = _any_but(vowels, *stress.signs), _having({"stress": "-"})
         rules = [_rule(target, _giving(x), _after(_of(x.sign), onset)) for x in _signed(stress)]
@@ -60,8 +63,7 @@ def writing_blocks(
     if habits.stress and notation in ("before syllable", "any", VOWEL_TO_SYLLABLE):
         yield from _stress_marks(habits.stress, marked.syllabifier.nuclei)
     if habits.stress and notation == "before vowel" and (habits.marks or _are_marks_apart(listed)):
-        stressed = marked.table.members(_having({"stress": "+"}))
-        yield Block(tuple(Rule(Pattern.of(_of(s)), (_of(s[0]), _of(s[1:]))) for s in stressed))
+        yield _taking_apart(marked.table.members(_having({"stress": "+"})))
     if habits.stress and notation == "digit":
         yield _zeros(marked, habits.stress)
     if habits.dots == "unless stressed":
@@ -70,6 +72,21 @@ def writing_blocks(
         yield Block((_rule(_of(DOT), None),))
     if habits.marks:
         yield _respelling(STRESS_MARKS, habits.marks)
+    if attached := _attached(marked):
+        marks = sorted({symbol[0] for symbol in attached})
+        firsts = [s for s in marked.written if s[0] not in STRESS_MARKS and not is_sign(s)]
+        pairs = product(marks, firsts)
+        yield Block(tuple(Rule(Pattern.of(_of(m), _of(s)), (_of(m + s),)) for m, s in pairs))
+
+
+def _attached(marked: MarkedSegments) -> Collection[str]:
+    """Return the symbols such as ˈp, if a syllable's mark is joined to its first segment."""
+    is_before_syllable = marked.suprasegmentals.stress == Marking("before syllable")
+    return attached_marks(marked.table) if is_before_syllable else ()
+
+
+def _taking_apart(symbols: Iterable[str]) -> Block:
+    return Block(tuple(Rule(Pattern.of(_of(s)), (_of(s[0]), _of(s[1:]))) for s in symbols))
 
 
 def _respelling(old: Sequence[str], new: Sequence[str]) -> Block:
