@@ -2,12 +2,13 @@
 
 Each is a symbol in the lexicon, <um> or RED, which its rules move into the stem or spell out as a
 copy. They are found by taking each inflection's forms apart, against the stems' shortest forms.
-The other inflections are analysed as usual.
+The other inflections are analysed as usual, and again with these if that leaves them wrong.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import count, islice
 from statistics import fmean
 from typing import NamedTuple
@@ -38,6 +39,7 @@ from fstlearn.segments import BOUNDARY, Word, quote
 _STEMS_COMPARED, _MOST_INFLECTIONS = 60, 50
 # A device must make so many words, from stems with so many different edges, and this share of all.
 _LEAST_WORDS, _LEAST_EDGES, _LEAST_SHARE = 4, 3, 0.8
+_LEAST_SOUND_CHANGES = 2
 _FIRST_CONSONANT, _PROBE_CONSONANTS, _PROBE_VOWELS = 0x4E00, "bcdfghjklmnp", "AEIOUY"
 _UNHEARD = "?"
 _LONGEST_PROBE = len(_PROBE_VOWELS)
@@ -95,7 +97,7 @@ class _Device(NamedTuple):
 
 
 def with_devices(
-    paradigms: Paradigms, given: Given, learn: Callable[[Paradigms], Analysis]
+    paradigms: Paradigms, given: Given, learn: Callable[[Paradigms, Given], Analysis]
 ) -> Analysis:
     """Return what `learn` does, but with any infixes, reduplicants and copies of the stem."""
     columns, letters = _columns(paradigms), _Letters(paradigms)
@@ -113,17 +115,46 @@ def with_devices(
     unstated = list(_unstated(columns, letters, {*names, *given.lexicon}))
     names.update(name for frame, *_ in unstated for name in sum(frame, ()))
     if not names:
-        return learn(paradigms)
+        return learn(paradigms, given)
 
     rest = replace(paradigms, words=tuple(w for w in paradigms.words if names.isdisjoint(w[0])))
     left = [forms for frame, forms in columns.items() if names.isdisjoint(sum(frame, ()))]
     if len(left) != 1 or given != Given() or not (devices or unstated):
-        plain = learn(rest)
+        plain = learn(rest, given)
     else:
         table = paradigms.features.restrict(paradigms.alphabet).covering([BOUNDARY])
         phonology = compile_phonology(RuleSystem((ERASE_BOUNDARIES,), table), rest)
         plain = Analysis(dict.fromkeys(rest.morphemes, ()) | left[0], phonology, rest)
-    return _joined(plain, devices, copying, unstated, paradigms, letters)
+    joined = partial(_joined, paradigms, given, letters, devices, copying, unstated)
+    first = joined(plain, {})
+    wrong = {x.input for x in first.exceptions}
+    made = dict(_made_stems(first, devices, letters))
+    if len(wrong & made.keys()) < _LEAST_SOUND_CHANGES:
+        return first
+    # The devices feed rules that the other inflections do not show, as d -> r in darating.
+    more = [(made[names][0], form) for names, form in paradigms.words if names in made]
+    known = {name: first.lexicon.get(name, stem) for names, stem in made.values() for name in names}
+    known |= {name: () for name in rest.morphemes if not first.lexicon[name]}
+    wider = replace(paradigms, words=(*rest.words, *more))
+    plain = learn(wider, replace(given, lexicon={**given.lexicon, **known}))
+    own_names = {stand_in: names for names, (stand_in, _) in made.items()}
+    second = joined(plain, own_names)
+    return min(first, second, key=lambda analysis: len(analysis.exceptions))
+
+
+def _made_stems(
+    analysis: Analysis, devices: list[_Device], letters: _Letters
+) -> Iterator[tuple[Morphemes, tuple[Morphemes, Word]]]:
+    """Yield each word of a device, and it again with one morpheme for what the device makes."""
+    columns = _columns(analysis.paradigms)
+    for device in devices:
+        before, after = device.frame
+        for stem in columns[device.frame]:
+            base, names = letters.of(analysis.lexicon[stem]), (*before, stem, *after)
+            if base and _UNHEARD not in base:
+                form, joint = _applied(device._replace(other_affix=""), base), " ".join(names)
+                stand_in = (*before, joint) if device.from_end else (joint, *after)
+                yield from [(names, (stand_in, letters.word(form or "")))] * bool(form)
 
 
 def _devices(columns: _FormsByCell, letters: _Letters) -> Iterator[_Device]:
@@ -170,15 +201,22 @@ def _base(columns: _FormsByCell, letters: _Letters) -> _Surroundings:
 
 
 def _joined(
-    plain: Analysis,
+    paradigms: Paradigms,
+    given: Given,
+    letters: _Letters,
     devices: list[_Device],
     copying: list[Morphemes],
     unstated: list[_Unstated],
-    paradigms: Paradigms,
-    letters: _Letters,
+    plain: Analysis,
+    own_names: Mapping[Morphemes, Morphemes],
 ) -> Analysis:
-    """Return an analysis of the other inflections, with the devices and their words as well."""
-    lexicon, notes, columns = dict(plain.lexicon), list(plain.notes), _columns(paradigms)
+    """Return an analysis of the other inflections, with the devices and their words as well.
+
+    `own_names` has the true morphemes of any words that `plain` knows by others.
+    """
+    lexicon = {name: plain.lexicon[name] for name in plain.lexicon.keys() & paradigms.morphemes}
+    lexicon |= {name: form for name, form in given.lexicon.items() if name not in lexicon}
+    notes, columns = list(plain.notes), _columns(paradigms)
     lines, symbols = list[str](), list[str]()
     for device in devices:
         near, far = device.frame[:: -1 if device.from_end else 1]
@@ -216,17 +254,24 @@ def _joined(
         lexicon,
         whole.phonology,
         paradigms,
-        fixed=plain.fixed,
-        orderings=[ordering.after(len(first)) for ordering in plain.orderings],
-        held_out=_also_held_out(plain, whole),
+        fixed=given.lexicon,
+        orderings=[
+            x.after(len(first))._replace(witness=own_names.get(tuple(x.witness), x.witness))
+            for x in plain.orderings
+        ],
+        held_out=_also_held_out(plain, own_names, whole),
         notes=notes,
     )
 
 
-def _also_held_out(plain: Analysis, whole: Morphophonology) -> HeldOutCells:
-    """The words with a device had no part in choosing the stems or the phonology."""
+def _also_held_out(
+    plain: Analysis, own_names: Mapping[Morphemes, Morphemes], whole: Morphophonology
+) -> HeldOutCells:
+    """The words that `plain` lacks had no part in choosing the stems or the phonology."""
     cells, misses, _ = plain.held_out or HeldOutCells((), ())
-    searched = {names for names, _ in plain.paradigms.words}
+    cells = tuple(own_names.get(names, names) for names in cells)
+    misses = tuple(x._replace(input=own_names.get(x.input, x.input)) for x in misses)
+    searched = {own_names.get(names, names) for names, _ in plain.paradigms.words}
     words = {
         names: form
         for names, form in whole.paradigms.words

@@ -76,7 +76,7 @@ def learn_rules(
     _check_size(paradigms)
     given = Given.of(paradigms, lexicon, trusted)
 
-    def learn(words: Paradigms, is_tested: bool) -> Analysis:
+    def learn(words: Paradigms, given: Given, is_tested: bool) -> Analysis:
         budget, problem = Budget(time_budget, DEFAULT_SECONDS), ParadigmProblem(words, given)
         with budget.interruptible():
             # Nearest results are slow to find and easy to abuse, so they are for when they must be.
@@ -187,7 +187,8 @@ def _sample(problem: ParadigmProblem, size: int) -> Words:
 
 def _held_out(problem: ParadigmProblem, fit: FittedGrammar) -> HeldOutCells:
     predict = partial(refitted_forms, problem, fit, Budget(None, _REFITTING_SECONDS))
-    return held_out(_sample(problem, _CHECKED_WORDS), problem.paradigms.slots[0], predict)
+    words, stems = _sample(problem, _CHECKED_WORDS), problem.paradigms.slots[0]
+    return held_out(words, stems, predict, fixed=problem.fixed)
 
 
 def _analysis(

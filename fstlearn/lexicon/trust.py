@@ -87,13 +87,14 @@ def held_out(
     stems: Collection[str],
     predict: Callable[[Words, list[Morphemes]], Sequence[Word | None]],
     is_relearned: bool = False,
+    fixed: Collection[str] = (),
 ) -> HeldOutCells:
     """Cross-validate. `predict` takes the words that are kept, and the cells that are not."""
     cells, misses = [], []
     forms: dict[Morphemes, list[Word]] = {}
     for names, form in words:
         forms.setdefault(names, []).append(form)
-    for fold in _folds(sorted(forms, key=forms.__getitem__), stems):
+    for fold in _folds(sorted(forms, key=forms.__getitem__), stems, fixed):
         held = set(fold)
         kept = [word for word in words if word[0] not in held]
         cells += fold
@@ -102,8 +103,10 @@ def held_out(
     return HeldOutCells(tuple(sorted(cells)), tuple(sorted(misses)), is_relearned)
 
 
-def _folds(cells: list[Morphemes], stems: Collection[str]) -> Iterator[list[Morphemes]]:
-    """Deal each stem's cells to the folds in turn. A morpheme's last word is never taken."""
+def _folds(
+    cells: list[Morphemes], stems: Collection[str], fixed: Collection[str]
+) -> Iterator[list[Morphemes]]:
+    """Deal each stem's cells to the folds in turn. A form to be learned keeps a word."""
     random, stem_set = Random(0), set(stems)
     families: dict[Morphemes, list[Morphemes]] = {}
     for names in cells:
@@ -112,7 +115,7 @@ def _folds(cells: list[Morphemes], stems: Collection[str]) -> Iterator[list[Morp
     for first in range(FOLDS):
         left, fold = Counter(name for names in cells for name in set(names)), []
         for names in dealt[first::FOLDS]:
-            if all(left[name] > 1 for name in names):
+            if all(left[name] > 1 or name in fixed for name in names):
                 left.subtract(set(names))
                 fold.append(names)
         if fold:

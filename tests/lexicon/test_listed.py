@@ -171,3 +171,30 @@ def test_what_cannot_be_stated_is_named_and_gets_no_rules(inflect, name):
     analysis = learned(words | {(stem, "PL"): inflect(x) for stem, x in lexicon.items()})
     assert not analysis.support and f"PL: {name}" in str(analysis)
     assert analysis.held_out.accuracy < 0.7
+
+
+@pytest.mark.parametrize(
+    ("ergative", "note"),
+    [
+        (lambda x: x + ("ŋku" if len(x) in (4, 5) else "la"), "/ŋku/ after 2 syllables"),
+        (lambda x: ("ma" if len(x) == 3 else "tul") + x, "/ma/ before 1 syllable"),
+        (lambda x: x + ("mu" if x[-1] in VOWELS else "ka"), "after ["),
+    ],
+)
+def test_a_new_stem_takes_the_allomorph_for_its_shape(ergative, note):
+    lexicon = stems(["CVC", "CVCV", "CVCVC", "CVCVCV", "CVCVCVC"], 25)
+    words = paradigms(lexicon, {"ABS": "{}", "ERG": ergative})
+    analysis = learned(words, *(x for x in words if "ERG" in x and max(x) >= "s20"))
+    assert note in str(analysis) and analysis.held_out.accuracy == 1
+
+
+@pytest.mark.parametrize("others", [{}, {"LOC": "{}+an"}])
+def test_a_rule_that_only_a_reduplicant_feeds_is_learned(others):
+    lexicon = stems(["CVCVK"], 17, C="ptkmnlsb", K="ptn")
+    lexicon |= {"t1": "datin", "t2": "dumit", "t3": "dilat", "t4": "dakip"}
+    words = paradigms(lexicon, {"N": "{}"} | others)
+    words |= {("FUT", m): x[:2] + x.replace("d", "r") for m, x in lexicon.items()}
+    analysis = learned(words, ("FUT", "t4"))
+    assert forms(analysis).items() >= lexicon.items() and len(analysis.stems) == len(lexicon)
+    assert not analysis.exceptions and not analysis.fixed
+    assert ("FUT", "t1") in analysis.held_out.cells

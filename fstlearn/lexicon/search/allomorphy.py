@@ -21,16 +21,16 @@ from fstlearn.induction.ordered.orderings import changed_words
 from fstlearn.induction.ordered.scoring import Drafts, LabelString, Lexicon, pack
 from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.search.fitting import FittedGrammar, error_bits
-from fstlearn.lexicon.search.listing import Allomorphy, neighbour, variant
+from fstlearn.lexicon.search.listing import Allomorphy, StemShape, beside, variant
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.strategy import LexiconSearch
 
-LISTED_FORM, AIMED_RULE = 18.0, 8.0
+LISTED_FORM, AIMED_RULE, SYLLABLE_COUNT = 18.0, 8.0, 5.0
 # More for a list where a segment of the stem, which a rule deletes elsewhere, would do as well.
 LATENT_SEGMENT = 30.0
 # Fewer stems than this are exceptions, and no class or condition.
 _LEAST_STEMS = 3
-_MOST_FORMS, _MOST_CLASSES = 5, 8
+_MOST_FORMS, _MOST_CLASSES, _MOST_SYLLABLES = 5, 8, 3
 
 
 class _Alternants(NamedTuple):
@@ -169,36 +169,39 @@ def _named(name: str, forms: Sequence[LabelString]) -> dict[str, LabelString]:
 
 
 def _by_shape(fit: FittedGrammar, lexicon: Lexicon, split: _Alternants) -> _Proposal | None:
-    """Return the classes of neighbour that choose an affix's forms, unless those are too alike."""
+    """Return the shapes of stem that choose an affix's forms, unless those are too alike."""
     corpus, catalogue = fit.scorer.corpus, fit.scorer.tables.code.catalogue
     if all(_are_alike(fit, *pair) for pair in combinations(split.forms, 2)):
         return None
     side, name = _side(fit, split.affix), corpus.names[split.affix]
     structures = [corpus.structures[word] for word in corpus.words_of[split.affix]]
-    labels = [neighbour([lexicon[m] for m in s], s.index(split.affix), side) for s in structures]
-    classes = catalogue.segment_classes
-    masks = np.array([[entry.labels >> x & 1 for x in labels] for entry in classes], np.bool_)
-    prices = np.array([entry.bits for entry in classes]) + LISTED_FORM
+    rests = [beside([lexicon[m] for m in s], s.index(split.affix), side) for s in structures]
+    priced = {StemShape(entry.labels): entry.bits for entry in catalogue.segment_classes}
+    if vowels := fit.scorer.inventory.nuclei:
+        priced |= {StemShape(vowels, n): SYLLABLE_COUNT + n for n in range(1, _MOST_SYLLABLES + 1)}
+    shapes, prices = list(priced), np.array(list(priced.values())) + LISTED_FORM
+    masks = np.array([list(map(shape.fits, rests)) for shape in shapes], np.bool_)
     options = []
     for usual in range(len(split.forms)):
-        costs, bits, cases = split.bits[usual], 0.0, list[tuple[int, int]]()
+        costs, bits, cases = split.bits[usual], 0.0, list[tuple[int, StemShape]]()
         for other in (other for other in range(len(split.forms)) if other != usual):
             savings = masks @ (costs - split.bits[other]) - prices
             if savings[at := int(savings.argmax())] > 0:
                 costs = np.where(masks[at], split.bits[other], costs)
-                bits, cases = bits + prices[at], [(other, classes[at].labels), *cases]
+                bits, cases = bits + prices[at], [(other, shapes[at]), *cases]
         options.append((costs.sum() + bits, usual, bits, cases))
     _, usual, bits, cases = min(options)
     forms = [split.forms[at] for at in (usual, *(other for other, _ in cases))]
-    listing = Allomorphy({name: side}, {name: tuple(labels for _, labels in cases)})
+    listing = Allomorphy({name: side}, {name: tuple(shape for _, shape in cases)})
     return _Proposal(listing, _named(name, forms), bits) if cases else None
 
 
 def _are_alike(fit: FittedGrammar, first: LabelString, second: LabelString) -> bool:
-    """Forms that differ only in the features of their vowels and consonants are phonology's."""
-    majors = fit.scorer.inventory.major_classes
-    shapes = ([[x >> ord(label) & 1 for x in majors] for label in form] for form in (first, second))
-    return next(shapes) == next(shapes)
+    """Forms that differ only in their vowels, or in one consonant, are phonology's."""
+    vowels = fit.scorer.inventory.nuclei
+    pairs = [(x, y) for x, y in zip(first, second, strict=False) if x != y]
+    kinds = [sum(vowels >> ord(label) & 1 for label in pair) for pair in pairs]
+    return len(first) == len(second) and (kinds == [0] or set(kinds) <= {2})
 
 
 def _by_class(fit: FittedGrammar, splits: Sequence[_Alternants]) -> _Proposal | None:

@@ -1,4 +1,4 @@
-"""Affixes with several listed forms, chosen by the neighbouring segment or by the stem's class.
+"""Affixes with several listed forms, chosen by the stem's edge, its length or its class.
 
 To the search each form is a morpheme of its own. In the analysis the affix is one symbol, such as
 i~ka, which rules spell out before the phonology, and a stem's class is a symbol after it.
@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
+from fstlearn.base.tables.columns import count_of
 from fstlearn.induction.drafts import LEFT
 from fstlearn.lexicon.morphophonology import ALLOMORPHS, Words, class_mark
 from fstlearn.lexicon.paradigms import Morphemes
@@ -19,18 +20,31 @@ from fstlearn.segments import BOUNDARY, SegmentClass, Word
 _FormsByName = Mapping[str, str]
 
 
+class StemShape(NamedTuple):
+    """What is beside an affix: one of some labels next to it, or else so many of them in all."""
+
+    labels: int
+    number: int | None = None
+
+    def fits(self, outwards: str) -> bool:
+        """Say whether the rest of a word on one side, read away from the affix, is like this."""
+        if self.number is None:
+            return bool(self.labels >> ord(outwards[:1] or "\0") & 1)
+        return sum(self.labels >> ord(x) & 1 for x in outwards) == self.number
+
+
 class Allomorphy(NamedTuple):
     """How the forms of some affixes are chosen. They are numbered, and 0 is the usual one.
 
     Attributes:
         sides: The side of each of those affixes on which its stem is, from the stem outwards.
-        shapes: For some, the set of neighbours that calls for each form from 1. The first decides.
+        shapes: For some, the shape that calls for each form from 1. The first decides.
         classes: For each class of stems, the commonest first, the form of each of the others.
         members: The class of each stem.
     """
 
     sides: Mapping[str, int] = {}
-    shapes: Mapping[str, tuple[int, ...]] = {}
+    shapes: Mapping[str, tuple[StemShape, ...]] = {}
     classes: tuple[Mapping[str, int], ...] = ()
     members: Mapping[str, int] = {}
 
@@ -40,8 +54,8 @@ class Allomorphy(NamedTuple):
         for affix, side in self.sides.items():
             for at in (at for at, name in enumerate(names) if name == affix):
                 if affix in self.shapes:
-                    label = neighbour([forms.get(name, "") for name in chosen], at, side)
-                    fitting = (n for n, x in enumerate(self.shapes[affix], 1) if x >> label & 1)
+                    rest = beside([forms.get(name, "") for name in chosen], at, side)
+                    fitting = (n for n, x in enumerate(self.shapes[affix], 1) if x.fits(rest))
                 else:
                     classes = (self.members[name] for name in names if name in self.members)
                     fitting = (self.classes[number][affix] for number in classes)
@@ -67,10 +81,9 @@ def variant(affix: str, number: int) -> str:
     return f"{affix}{VARIANT}{number}" if number else affix
 
 
-def neighbour(forms: list[str], at: int, side: int) -> int:
-    """Return the label next to one of a word's morphemes, or 0 at the edge."""
-    beside = "".join(forms[:at])[-1:] if side == LEFT else "".join(forms[at + 1 :])[:1]
-    return ord(beside or "\0")
+def beside(forms: list[str], at: int, side: int) -> str:
+    """Return all that is on one side of one of a word's morphemes, read away from it."""
+    return "".join(forms[:at])[::-1] if side == LEFT else "".join(forms[at + 1 :])
 
 
 def stated(listing: Allomorphy, problem: ParadigmProblem, forms: _FormsByName) -> Statement:
@@ -111,9 +124,15 @@ def _conditions(
     """Yield each form's number, and its context, read away from the affix and put into words."""
     catalogue, inventory = problem.tables.code.catalogue, problem.tables.inventory
     where = "after" if listing.sides[affix] == LEFT else "before"
-    for number, labels in enumerate(listing.shapes.get(affix, ()), 1):
+    for number, (labels, vowels) in enumerate(listing.shapes.get(affix, ()), 1):
         segments = catalogue.describe(labels, inventory.segments).segments
-        yield number, (Element(segments),), f"{where} {segments}"
+        if vowels is None:
+            yield number, (Element(segments),), f"{where} {segments}"
+        else:
+            others = catalogue.describe(inventory.segments & ~labels, inventory.segments).segments
+            syllables = (Element(others, "*"), Element(segments)) * vowels
+            whole = *syllables, Element(others, "*"), Element(SegmentClass(among=(), edge=True))
+            yield number, whole, f"{where} {count_of(vowels, 'syllable')}"
     numbers = [forms[affix] for forms in listing.classes if affix in forms]
     for number in sorted(set(numbers) - {*numbers[:1]}):
         marks = [class_mark(n) for n, own in enumerate(numbers, 1) if own == number]
