@@ -78,4 +78,4 @@ def test_a_plain_affix_or_a_copied_vowel_is_left_to_the_phonology(make):
     stems = "talu tapi somi rake tanu tabe".split()  # noqa: SIM905
     words = [((s, name), form) for s in stems for name, form in (("SG", s), ("PL", make(s)))]
     paradigms = Paradigms.from_pairs(words)
-    assert with_devices(paradigms, Given(), lambda words: words) is paradigms
+    assert with_devices(paradigms, Given(), lambda words, _: words) is paradigms
