@@ -54,7 +54,7 @@ def cmudict_split():
 
 
 def peer_seconds(pairs, words):
-    """Return the CPU time of Phonetisaurus's own program, without the Python around it."""
+    """Return the CPU times of Phonetisaurus's programs to learn and to pronounce."""
     import phonetisaurus
 
     def spelt(word):
@@ -62,12 +62,13 @@ def peer_seconds(pairs, words):
 
     with TemporaryDirectory() as folder:
         model, listed = Path(folder, "model.fst"), Path(folder, "words.txt")
+        start = sum(os.times()[2:4])
         phonetisaurus.train({spelt(word): [sounds.split()] for word, sounds in pairs}, model)
         listed.write_text("\n".join(map(spelt, words)), "utf-8")
         command = ["phonetisaurus-g2pfst", f"--model={model}", f"--wordlist={listed}"]
         before, environment = sum(os.times()[2:4]), os.environ | phonetisaurus.guess_environment()
         subprocess.run(command, env=environment, capture_output=True, check=True)
-        return sum(os.times()[2:4]) - before
+        return before - start, sum(os.times()[2:4]) - before
 
 
 def speed(data, language):
@@ -78,9 +79,10 @@ def speed(data, language):
     words = [a[: len(a) // 2] + b[len(b) // 2 :] for a, b in halves][:10_000]
     grammar, learning = timed(lambda: fl.learn(pairs, "weighted"))
     machines, compiling = timed(lambda: grammar.to_cascade("byte"))
-    ours, theirs = timed(lambda: grammar.apply_all(words))[1], peer_seconds(pairs, words)
-    arcs = f"{sum(map(count_arcs, machines)):,}"
-    return [language, arcs, seconds(learning + compiling), seconds(ours), seconds(theirs)]
+    pronouncing = timed(lambda: grammar.apply_all(words))[1]
+    times = zip((learning + compiling, pronouncing), peer_seconds(pairs, words), strict=True)
+    cells = [cell for a, b in times for cell in (seconds(a), seconds(b), f"{b / a:.1f}×")]
+    return [language, f"{sum(map(count_arcs, machines)):,}", *cells]
 
 
 def rate_error(seed):
@@ -131,8 +133,10 @@ def main():
             print(f"\nWorst error in a rate, in 5 samples: {max(map(rate_error, range(5))):.3f}")
         elif part == "speed":
             speed(data, "geo")  # This loads the compiled loops, before anything is timed.
-            rows = [speed(data, language) for language in ("dut", "fre", "hun", "kor", "vie")]
-            header = ["Language", "Arcs", "Learning", "10,000 words", "Phonetisaurus"]
+            files = sorted((data / "g2p").glob("*_train.tsv"))
+            rows = [speed(data, file.name.split("_")[0]) for file in files]
+            peer = ["Phonetisaurus", "Ratio"]
+            header = ["Language", "Arcs", "Learning", *peer, "10,000 words", *peer]
             print_table("Speed", header, rows)
         else:
             header = ["Learner", "Word error", "Mean time", "Longest", "Memory", "Each"]

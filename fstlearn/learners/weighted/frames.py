@@ -38,7 +38,8 @@ STRESS = ">K_:P >K_:P&_kk:v"
 FRAMES = f"{WINDOWS} {CLASSES} {TIERS} {SHARED} {SOUNDS} {OUTPUT} {HARMONY} {STRESS}".split()
 # These pay only on tens of thousands of words.
 LONG_WINDOWS = "xx_xx _xxxx xxxx_ x_xxx xxx_x xx_xxx xxx_xx x_xxxx xxxx_x xxx_xxx"
-LONG_FRAMES = f"{LONG_WINDOWS} >xx_ >xx_/w".split()
+LONG_TIERS = "xx_:v x_x:v _xx:v _x&_kk:v >x_:V&_x:v >x_:V&_kk:v"
+LONG_FRAMES = f"{LONG_WINDOWS} {LONG_TIERS} >xx_ >xx_/w".split()
 # With hundreds of letters, a machine that told them apart in a context would be too large.
 FRAMES_OF_CLASSES = ["_", "_k", "k_", "k_k", "_m", "m_", "_/w", ">K_", ">KK_"]
 _REACH = 4
