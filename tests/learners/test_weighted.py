@@ -7,6 +7,9 @@ import pynini
 import pytest
 
 import fstlearn as fl
+from fstlearn.induction.budget import Budget
+from fstlearn.learners import Sample
+from fstlearn.learners.weighted import competition_grammar
 
 # An invented spelling. The first pattern that matches a letter says what it writes.
 SPELLING = [
@@ -175,6 +178,21 @@ def test_auto_takes_weighted_rules_where_plain_ones_fail():
     grammar = fl.learn(pairs[:600])
     assert "% Chose weighted rules" in str(grammar)
     assert fl.evaluate(grammar, pairs[600:]).accuracy > 0.8
+
+
+def test_a_competition_puts_stress_by_the_weight_of_syllables():
+    def latin(word):
+        syllables = re.findall("[ptkmr][aeiou][ns]?", word)
+        at = max(len(syllables) - (2 if len(syllables[-2]) == 3 else 3), 0)
+        syllables[at] = syllables[at][0] + "ˈ" + syllables[at][1:]
+        return " ".join("".join(syllables).translate(str.maketrans(sounds)))
+
+    sounds = dict(zip("ptkmrnsaeiou", "bdɡɱɾŋʃɐɛɪɔʊ", strict=True))
+    parts = words(1000, 0, "ptkmr", "aeiou", ["", "", "n", "s"])
+    texts = [a + b for a, b in zip(parts, reversed(parts), strict=True)]
+    pairs = [(word, latin(word)) for word in texts]
+    grammar = competition_grammar(Sample.from_pairs(pairs[:700]), Budget(None, 60))
+    assert fl.evaluate(grammar, pairs[700:]).accuracy > 0.97
 
 
 def test_pairs_that_cannot_be_aligned_are_exceptions():

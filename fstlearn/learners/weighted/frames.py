@@ -33,9 +33,15 @@ SHARED = "_/d _x/d x_/d _xx/d _xk/d k_k/d _kk/d _kkk/d _m/d _x:v/d kkk_kkk:v/d"
 SOUNDS = "_/w _x/w x_/w _k/w"
 OUTPUT = ">x_ >x_/d >x_/w >x_&_x >x_&x_ >x_&_k >KK_ >KK_&_k >KK_&_kk >S_/s"
 HARMONY = ">x_:V >x_:V/d >x_:V/w >x_:1 >x_:2"
-# A word has one main stress, so it matters whether that is written yet, and how many vowels remain.
-STRESS = ">K_:P >K_:P&_kk:v"
-FRAMES = f"{WINDOWS} {CLASSES} {TIERS} {SHARED} {SOUNDS} {OUTPUT} {HARMONY} {STRESS}".split()
+# Whether a syllable is closed, and how many follow it.
+SYLLABLES = "_kkk&_kk:v/d"
+# A word has one main stress. If that is not written yet, it depends on the weight of this syllable
+# or the next, and on how many remain.
+_AHEAD = "_kk:v _kkk:v/d _kkk:v/s _xkk:v/d _xkk:v/s _kkk&_kkk:v _kkkk&_kkk:v/d _kkkk&_kkk:v/s"
+STRESS = " ".join([">K_:P", *(f">K_:P&{ahead}" for ahead in _AHEAD.split())])
+FRAMES = " ".join(
+    [WINDOWS, CLASSES, TIERS, SHARED, SOUNDS, OUTPUT, HARMONY, SYLLABLES, STRESS]
+).split()
 # These pay only on tens of thousands of words.
 LONG_WINDOWS = "xx_xx _xxxx xxxx_ x_xxx xxx_x xx_xxx xxx_xx x_xxxx xxxx_x xxx_xxx"
 LONG_TIERS = "xx_:v x_x:v _xx:v _x&_kk:v >x_:V&_x:v >x_:V&_kk:v"
