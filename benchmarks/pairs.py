@@ -135,13 +135,13 @@ def noise(data):
         rng = random.Random(0)
         shuffled = rng.sample(pairs, len(pairs))
         train = [(word, garbled(form, segments, rate, rng)) for word, form in shuffled[:size]]
-        grammar, time = timed(lambda train=train: fl.learn(train, "tree", features))
+        grammar, time = timed(lambda train=train: fl.learn(train, features=features))
         accuracy = fl.evaluate(grammar, shuffled[size:]).accuracy
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         cells = f"{len(grammar.exceptions) / size:.0%}", f"{accuracy:.1%}", seconds(time)
         rows.append([f"{rate:.0%}", f"{size:,}", *cells, f"{peak:.0f} MB"])
     header = ["Segments garbled", "Pairs", "Exceptions", "Held out", "Time", "Peak of the process"]
-    print_table("The tree learner on Turkish with noise", header, rows)
+    print_table("Turkish with noise", header, rows)
 
 
 def high_vowel_harmony(data):

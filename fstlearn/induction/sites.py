@@ -110,7 +110,7 @@ class Sites:
 
     def pairs_of(self, sites: Indices) -> Indices:
         """Return the indices of the pairs that some sites are in, each once."""
-        return np.unique(self.owners[sites])
+        return distinct(self.owners[sites])[0]
 
     def histories(self, place: Place, sites: Indices, depth: int) -> NDArray[np.integer]:
         """Return what some sites see at a nearest place and beyond: a row for each step, then 0."""

@@ -288,12 +288,11 @@ def _widened(search: NodeSearch, found: ScoredTest) -> ScoredTest:
     support = len(sites.pairs_of(sites.passing(found.test, search.positives)))
     if not costs.evidence.may_be_irregular(1, support):
         return found
-    admitted = sites.passing(found.test, search.negatives)
+    failing = len(sites.pairs_of(sites.passing(found.test, search.negatives)))
     for wider in sorted(search.wider(found, FEW_FAILURES), key=lambda scored: scored.bits):
         if (saved := (found.bits - wider.bits) / costs.weight) <= _NATURAL_BITS:
             break
-        let_in = np.setdiff1d(sites.passing(wider.test, search.negatives), admitted)
-        failures = len(sites.pairs_of(let_in))
+        failures = len(sites.pairs_of(sites.passing(wider.test, search.negatives))) - failing
         is_doubtful = failures == 1 or found.gain - wider.gain < saved + _DOUBT_BITS
         if is_doubtful and costs.evidence.may_be_irregular(failures, support):
             return _widened(search, wider)

@@ -30,6 +30,7 @@ _EXAMPLES_TO_NARROW = 4
 # Counts of negative sites are estimated from this many, so that a step's cost has a bound.
 _MAX_COUNTED = 20_000
 _RESTARTS = 2
+_RECENT_TESTS = 16
 # The work of looking for moves: for each site; for each class at a place, and each label of it.
 _SITE_WORK, _CLASS_WORK, _LABEL_WORK = 1.5, 1.5, 0.04
 _LEAST_IMPROVEMENT = 1e-3
@@ -311,7 +312,19 @@ class NodeSearch:
         return savings.max(axis=1), [row[:n] for row, n in zip(order, lengths, strict=True)]
 
     def _passing(self, test: NodeTest) -> tuple[Indices, Indices]:
-        return self.sites.passing(test, self.positives), self.sites.passing(test, self.negatives)
+        """Return the sites of each sort that pass, starting from a recent part of the test."""
+        key, recent = frozenset(test.items()), self._passed
+        part = max((known for known in recent if known <= key), key=len, default=frozenset())
+        positives, negatives = recent.get(part, (self.positives, self.negatives))
+        rest = dict(item for item in test.items() if item not in part)
+        recent[key] = self.sites.passing(rest, positives), self.sites.passing(rest, negatives)
+        if len(recent) > _RECENT_TESTS:
+            del recent[next(iter(recent))]
+        return recent[key]
+
+    @cached_property
+    def _passed(self) -> dict[frozenset[tuple[Place, int]], tuple[Indices, Indices]]:
+        return {}
 
     def _histograms(self, sites: Indices, places: list[Place]) -> _Histograms:
         counted = sites[:: len(sites) // _MAX_COUNTED + 1]
