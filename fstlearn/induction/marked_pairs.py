@@ -100,7 +100,8 @@ class MarkedPairs:
         habits = marked.suprasegmentals
         if named.isdisjoint(("light", "heavy", "superheavy")):
             usual = Syllabifier.for_table(self.written, habits.syllabifier.nuclei).heavy
-            habits = replace(habits, syllabifier=replace(habits.syllabifier, heavy=usual))
+            syllabifier = replace(habits.syllabifier, heavy=usual, extrametrical=None)
+            habits = replace(habits, syllabifier=syllabifier)
         return RuleSystem(blocks, self.written, suprasegmentals=habits)
 
 

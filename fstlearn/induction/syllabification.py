@@ -128,7 +128,8 @@ class _Aligned:
         # Either of two classes would serve as the heavy one, so it is that which draws stress.
         is_marked, is_heavy = self._levels[nuclei] > self._levels[is_vowel].min(), weights > 0
         repels = (is_marked & is_heavy).sum() * len(nuclei) < is_marked.sum() * is_heavy.sum()
-        bits += code_lengths.SYLLABLE_VALUE * syllabifier.heavy.size
+        values = syllabifier.heavy.size + bool(syllabifier.extrametrical)
+        bits += code_lengths.SYLLABLE_VALUE * values
         return bits + float(np.min(costs, 0).sum()) + bool(repels)
 
     def initial_clusters(self) -> Iterator[Cluster]:
@@ -187,9 +188,11 @@ def _code_length(contexts: Indices, outcomes: Indices | Flags) -> float:
 
 
 def _other_codas(syllabifier: Syllabifier, evidence: _Aligned) -> Iterator[Syllabifier]:
-    """A consonant that adds no weight may be in the next onset, or be a coda with no mora."""
+    """A consonant that adds no weight may be an onset, a coda with no mora, or extrametrical."""
     yield from _other_onsets(syllabifier, evidence)
     yield from _other_moras(syllabifier, evidence)
+    if consonants := class_of(evidence.marked.bare, syllabic="-"):
+        yield replace(syllabifier, extrametrical=consonants)
 
 
 def _other_onsets(syllabifier: Syllabifier, evidence: _Aligned) -> Iterator[Syllabifier]:
@@ -207,7 +210,8 @@ def _other_diphthongs(syllabifier: Syllabifier, evidence: _Aligned) -> Iterator[
     table, vowels = evidence.marked.bare, syllabifier.nuclei
     doubled = tuple((SegmentClass.of(vowel),) * 2 for vowel in evidence.vowels())
     high, other = (class_of(table, high=value) for value in "+-")
-    closing = [((first, high),) for first in (other, vowels) if first and high]
+    firsts = other, vowels, class_of(table, low="+")
+    closing = [((first, high),) for first in firsts if first and high]
     for diphthongs in (doubled, *closing, *(doubled + c for c in closing), ((vowels, vowels),)):
         joined = replace(syllabifier, diphthongs=diphthongs)
         for codas in (SegmentClass(), vowels):

@@ -146,21 +146,25 @@ class _RoleAssigner:
 
 
 class _Weighing(NamedTuple):
-    """The last segment's position, and what its syllable has shown of the guess so far."""
+    """The last segment's position, and what its syllable has shown of the guess so far.
+
+    `final_weight` is less than `weight` if that segment would be extrametrical as a word's last.
+    """
 
     last: Position = Position()
     closed: bool = False
     weight: int = 0
+    final_weight: int = 0
 
-    def adding(self, closes: bool, moras: int) -> "_Weighing":
-        return _Weighing(self.last, self.closed or closes, min(self.weight + moras, SUPERHEAVY))
+    def adding(self, closes: bool, moras: int, is_extrametrical: bool = False) -> "_Weighing":
+        weight = min(self.weight + moras, SUPERHEAVY)
+        final_weight = self.weight if is_extrametrical else weight
+        return _Weighing(self.last, self.closed or closes, weight, final_weight)
 
     @property
     def is_borne_out(self) -> bool:
-        return self.last.final and (self.closed, self.weight) == (
-            self.last.closed,
-            self.last.weight,
-        )
+        last = self.last
+        return last.final and (self.closed, self.final_weight) == (last.closed, last.weight)
 
 
 def _weigher(tactics: Phonotactics, labels: list[int], written: Sequence[int]) -> pynini.Fst:
@@ -192,7 +196,8 @@ def _weigher(tactics: Phonotactics, labels: list[int], written: Sequence[int]) -
                 as_coda = closes, moras[Role.CODA][label]
                 shared = as_coda if tactics.is_geminate[label] else (False, 0)
                 own = as_coda if role == Role.CODA else (False, moras[role][label])
-                for after in weighed(state, role, own, shared):
+                is_extrametrical = bool(tactics.is_extrametrical[label])
+                for after in weighed(state, role, own, shared, is_extrametrical):
                     yield _in_role(label, role), written[_NUMBERS[after.last]], after
 
     arcs, states = explore(_Weighing(), moves)
@@ -200,7 +205,12 @@ def _weigher(tactics: Phonotactics, labels: list[int], written: Sequence[int]) -
 
 
 def _weighed(
-    guesses: Sequence[_Rhyme], state: _Weighing, role: Role, own: _Rhyme, shared: _Rhyme
+    guesses: Sequence[_Rhyme],
+    state: _Weighing,
+    role: Role,
+    own: _Rhyme,
+    shared: _Rhyme,
+    is_extrametrical: bool,
 ) -> list[_Weighing]:
     """Return the states after a segment adds `own` to its syllable, and `shared` to the last."""
     last = state.last
@@ -209,10 +219,10 @@ def _weighed(
         state, guesses = _Weighing(), guesses if is_possible else ()
     else:
         guesses = [(last.closed, last.weight)]
-    state = state.adding(*own)
+    state = state.adding(*own, is_extrametrical)
     return [
         state._replace(last=Position(role, initial, final, closed, weight))
         for closed, weight in guesses
-        if initial == last.final and closed >= state.closed and weight >= state.weight
+        if initial == last.final and closed >= state.closed and weight >= state.final_weight
         for final in (False, True)
     ]

@@ -56,15 +56,15 @@ def find_suprasegmentals(
     """
     usual = usual_nuclei(table)
     vowels = usual if usual and table.members(usual) else _stress_bearers(table, *texts[-1])
-    if not (plain := table.members(vowels)):
+    if not table.members(vowels):
         return None
-    default = Syllabifier.for_table(table, vowels)
-    stressed = (symbol for symbol in table if _without_stress(symbol) in plain)
-    tactics = Phonotactics(replace(default, nuclei=SegmentClass(among=(vowels, *stressed))), table)
-    sides = [_VowelledWords(table, tactics, *text) for text in texts]
-    stress = next(filter(None, (side.stress(sides[0]) for side in sides[::-1])), None)
-    if vowels != usual and not stress:
+    sides = _vowelled(table, vowels, texts)
+    if vowels != usual and not _stress(sides):
         return None
+    if vowels.among is None and all(side.has_glide_y() for side in sides) and _stress(sides):
+        vowels = replace(vowels, among=(SegmentClass(among=("y",), negated=True),))
+        sides = _vowelled(table, vowels, texts)
+    default, stress = Syllabifier.for_table(table, vowels), _stress(sides)
     has_accents = not (stress and stress.notation == "accent")
     tone = _tone(sides, has_accents)
     shown = Suprasegmentals(default, stress, tone, sides[-1].dots(sides[0]))
@@ -73,6 +73,16 @@ def find_suprasegmentals(
         shown,
         syllabifier=replace(default, onsets=_onsets(sides, default.onsets), diphthongs=diphthongs),
     )
+
+
+def _vowelled(
+    table: FeatureTable, vowels: SegmentClass, texts: tuple[tuple[Alphabet, PackedWords], ...]
+) -> list["_VowelledWords"]:
+    plain = table.members(vowels)
+    stressed = (symbol for symbol in table if _without_stress(symbol) in plain)
+    syllabifier = Syllabifier.for_table(table, SegmentClass(among=(vowels, *stressed)))
+    tactics = Phonotactics(syllabifier, table)
+    return [_VowelledWords(table, tactics, *text) for text in texts]
 
 
 def _without_stress(symbol: str) -> str:
@@ -152,6 +162,19 @@ class _VowelledWords:
             return Marking("digit" if "0" in digits else "digit without 0")
         return Marking("accent") if self._has_stress_accents(inputs) else None
 
+    def has_glide_y(self) -> bool:
+        """Whether y, a vowel in the IPA, is never stressed and always beside another vowel."""
+        if [vowel for vowel in self.vowels if _without_stress(vowel)[0] == "y"] != ["y"]:
+            return False
+        run = self.run
+        is_y = run.labels == self.symbols.labels["y"]
+        is_other = run.is_vowel & ~is_y
+        follows, precedes = (
+            np.roll(is_other, 1) & ~run.is_first,
+            np.roll(is_other & ~run.is_first, -1),
+        )
+        return bool((follows | precedes)[is_y].all())
+
     def accents(self) -> list[str]:
         found = set(decomposed("".join(self.vowels)))
         return [accent for accent in TONE_ACCENTS if accent in found]
@@ -217,6 +240,10 @@ class _VowelledWords:
         pairs = np.unique(np.c_[run.labels[seconds - 1], run.labels[seconds]], axis=0).tolist()
         plain = {tuple(shown.unmarked(s)[0] for s in self.symbols.decode(pair)) for pair in pairs}
         return tuple(tuple(map(SegmentClass.of, pair)) for pair in sorted(plain) if self.is_divided)
+
+
+def _stress(sides: list[_VowelledWords]) -> Marking | None:
+    return next(filter(None, (side.stress(sides[0]) for side in sides[::-1])), None)
 
 
 def _tone(sides: list[_VowelledWords], may_have_accents: bool) -> Marking | None:

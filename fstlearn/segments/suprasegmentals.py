@@ -243,9 +243,8 @@ class MarkedSegments:
             tuple(tuple(map(self.widened, cluster)) for cluster in clusters)
             for clusters in (stated.onsets, stated.diphthongs)
         )
-        return Syllabifier(
-            self.widened(stated.nuclei), onsets, self.widened(stated.heavy), diphthongs
-        )
+        nuclei, heavy = self.widened(stated.nuclei), self.widened(stated.heavy)
+        return replace(stated, nuclei=nuclei, onsets=onsets, heavy=heavy, diphthongs=diphthongs)
 
     def phonotactics(self, table: FeatureTable, other: Syllabifier | None = None) -> Phonotactics:
         """Return the syllabifier, or another, for a table with the features of `self.table`."""

@@ -92,12 +92,14 @@ class Syllabifier:
             holds of no onset unless it does so.
         diphthongs: The pairs of vowels that share a syllable. The second is in the coda, and does
             not close it.
+        extrametrical: The consonants that add no mora as the last segment of a word.
     """
 
     nuclei: SegmentClass
     onsets: tuple[Cluster, ...]
     heavy: SegmentClass
     diphthongs: tuple[Cluster, ...] = ()
+    extrametrical: SegmentClass | None = None
 
     @classmethod
     def for_table(cls, table: FeatureTable, nuclei: SegmentClass | None = None) -> "Syllabifier":
@@ -131,7 +133,8 @@ class Syllabifier:
         clusters = (
             segments for cluster in (*self.onsets, *self.diphthongs) for segments in cluster
         )
-        return [self.nuclei, self.heavy, *clusters, *filter(None, _prosodic_classes(table))]
+        others = filter(None, (self.extrametrical, *_prosodic_classes(table)))
+        return [self.nuclei, self.heavy, *clusters, *others]
 
     def parse(self, words: PackedWords, table: FeatureTable) -> Indices:
         """Return each label's number in POSITIONS. Label n is the table's nth segment, from 1."""
@@ -178,6 +181,7 @@ class Phonotactics:
         is_diphthong: For a first and a second label, whether they make one.
         moras: For a role and a label, 1 if that adds weight.
         is_geminate: Whether a label is a long consonant, which closes the syllable before it too.
+        is_extrametrical: Whether a label adds no weight at the end of a word.
     """
 
     def __init__(
@@ -197,6 +201,7 @@ class Phonotactics:
         self.longer, self.is_onset = _backwards(onsets, len(sorts))
         long, stressed = map(mask, _prosodic_classes(table))
         self.is_geminate = long & is_consonant
+        self.is_extrametrical = mask(syllabifier.extrametrical) & is_consonant
         self.is_diphthong = np.zeros((len(sorts),) * 2, np.bool_)
         for first, second in syllabifier.diphthongs:
             self.is_diphthong |= np.outer(
@@ -211,7 +216,7 @@ class Phonotactics:
         """Return a number for each label, which is the same for those that it cannot tell apart."""
         pairs = self.is_diphthong
         columns = [self.sort, self.is_geminate, self.longer.T, self.moras.T, pairs, pairs.T]
-        return distinct_rows(np.column_stack(columns))[1]
+        return distinct_rows(np.column_stack([*columns, self.is_extrametrical]))[1]
 
     def parse(self, words: PackedWords) -> Indices:
         """Return the number in POSITIONS of each label of some words."""
@@ -223,7 +228,8 @@ class Phonotactics:
         initial = run.is_first | ((role != Role.CODA) & (np.roll(role, 1) != Role.ONSET))
         syllable, is_coda = np.cumsum(initial) - 1, (role == Role.CODA) & ~run.is_vowel
         closed = np.bincount(syllable, is_coda)
-        weight = np.bincount(syllable, self.moras[role, run.labels])
+        counts = ~(self.is_extrametrical[run.labels] & np.roll(run.is_first, -1))
+        weight = np.bincount(syllable, self.moras[role, run.labels] * counts)
         shared = initial & ~run.is_first & self.is_geminate[run.labels]
         closed[syllable[shared] - 1] += 1
         weight[syllable[shared] - 1] += self.moras[Role.CODA, run.labels[shared]]

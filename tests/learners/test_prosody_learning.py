@@ -224,6 +224,27 @@ def test_clusters_that_begin_words_and_add_no_weight_are_onsets():
     assert learned(pair).apply_all(["tatasta", "tatakta"]) == ["tátasta", "tatákta"]
 
 
+def test_a_final_consonant_may_be_extrametrical(tmp_path):
+    def pair(word):
+        onset, rhyme = word[-1]
+        word = [*word[:-1], (onset, rhyme.replace("es", "est"))]
+        last = len(word) - 1
+        return written(word), written(word, {max(last - (rhyme not in ("aː", "iː", "es")), 0): 1})
+
+    grammar = learned(pair)
+    grammar.save(tmp_path / "stress.fstl")
+    assert len(grammar.rules) == 1 and "extrametrical: [-syl]" in str(grammar)
+    for copy in (fl.load(tmp_path / "stress.fstl"), fl.parse_rules(str(grammar))):
+        assert copy.apply_all(["patan", "patant"]) == ["ˈpatan", "paˈtant"]
+
+
+def test_a_y_that_is_always_beside_a_vowel_is_a_glide():
+    def pair(word):
+        return tuple(x.replace("d", "y") for x in (written(word), written(word, latin(word))))
+
+    assert len(learned(pair).rules) == 1
+
+
 def test_what_is_heavy_is_learned():
     grammar = learned(lambda w: (written(w), written(w, latin(w, ("aː", "iː", "an", "im")))))
     assert "heavy: {[+long +nucleus], [+son +coda]}" in str(grammar)

@@ -37,7 +37,7 @@ def test_dots_and_stress_marks_are_followed():
     assert [dotted(default, w) for w in words] == ["ab.la", "at.a", "a.spa", "a.ta", "a.sta.kra"]
 
 
-def plain_parse(word, onsets, diphthongs):
+def plain_parse(word, onsets, diphthongs, extrametrical):
     """The same definition, a syllable at a time."""
     sounds = [place for place, symbol in enumerate(word) if symbol not in MARKS]
 
@@ -64,7 +64,8 @@ def plain_parse(word, onsets, diphthongs):
     for (start, end), peak in zip(pairwise([*starts, len(sounds)]), peaks, strict=True):
         geminate = [word[p] for p in sounds[end : end + 1] if word[p] == "tː"]
         coda = [word[p] for p in sounds[max(int(peak + 1), start) : end]] + geminate
-        weight = min(2, len(coda) + (bool(nuclei) and word[sounds[peak]] == "aː"))
+        moras = len(coda) - (end == len(sounds) and any(s in extrametrical for s in coda[-1:]))
+        weight = min(2, moras + (bool(nuclei) and word[sounds[peak]] == "aː"))
         for n in range(start, end):
             role = Role(2 + (n > peak) - (n < peak))
             closed = any(symbol not in VOWELS for symbol in coda)
@@ -79,16 +80,18 @@ def test_arrays_and_machine_agree_with_a_plain_parse(seed):
         tuple(random.choices(SYMBOLS[:4], k=random.randint(1 + seed % 2, 3))) for _ in range(6)
     }
     diphthongs = {tuple(random.choices(VOWELS, k=2)) for _ in range(seed % 5)}
+    extrametrical = SYMBOLS[: 2 * (seed % 3)]
     syllabifier = replace(
         Syllabifier.for_table(table),
         onsets=tuple(tuple(map(SegmentClass.of, onset)) for onset in onsets),
         diphthongs=tuple(tuple(map(SegmentClass.of, pair)) for pair in diphthongs),
+        extrametrical=SegmentClass.of(*extrametrical),
     )
     if all(len(onset) > 1 for onset in onsets):
         onsets |= {(consonant,) for consonant in SYMBOLS[:4]}
     weights = [3] * 7 + [1] * 3
     words = [tuple(random.choices(SYMBOLS, weights, k=random.randrange(10))) for _ in range(400)]
-    expected = [plain_parse(word, onsets, diphthongs) for word in words]
+    expected = [plain_parse(word, onsets, diphthongs, extrametrical) for word in words]
     numbers = syllabifier.parse(alphabet.encode_all(words), table)
     assert [POSITIONS[n] for n in numbers] == [at for parse in expected for at in parse]
 

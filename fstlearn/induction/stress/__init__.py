@@ -60,10 +60,8 @@ def stress_rules(
     assert pairs.marked and pairs.positions
     is_nucleus = pairs.inventory.as_mask(NUCLEI)[pairs.positions.labels]
     syllables = pairs.outputs.keeping(is_nucleus).relabelled(pairs.marked.degrees)
-    lengths, has_main = (
-        syllables.lengths,
-        syllables.keeping(syllables.labels == PRIMARY).lengths > 0,
-    )
+    lengths = syllables.lengths
+    has_main = syllables.keeping(syllables.labels == PRIMARY).lengths > 0
     is_evidence = (lengths > 0) & (lengths <= max(_MOST_SYLLABLES, np.median(lengths)))
     if is_obligatory := bool(has_main[lengths > 0].sum() >= _NEARLY_ALL * np.sum(lengths > 0)):
         is_evidence &= has_main | ~_usually(has_main, pairs, lengths)

@@ -76,6 +76,12 @@ class _StressRule(NamedTuple):
     right: SyllableRun
     end: int
 
+    @property
+    def has_one_site(self) -> bool:
+        """Whether a side counts a fixed number of syllables from the edge of the word."""
+        sides = (side.terms for side in (self.left, self.right) if side.terms)
+        return any(x[0].segments is None and not any(term.repeat for term in x) for x in sides)
+
     def rule(self, feature: str, written_side: int = 0) -> Rule:
         left, right = self.left.pattern(LEFT), self.right.pattern(RIGHT)
         written = {LEFT: left, RIGHT: right}.get(written_side, Pattern())
@@ -222,9 +228,7 @@ class MainStress(_StepSearch):
             matched = choice.target.members & choice.left.members & choice.right.members
             matched &= ~grid.syllables_of(grid.words_with(primary))
             primary |= matched & ~grid.having_any(matched, RIGHT if choice.end else LEFT)
-            terms = [side.terms for side in (choice.left, choice.right) if side.terms]
-            is_unique = any(x[0].segments is None and not any(t.repeat for t in x) for x in terms)
-            needs_end = bool(blocks or self._before.primary) or not is_unique
+            needs_end = bool(blocks or self._before.primary) or not choice.has_one_site
             blocks.append(Block((replace(choice.rule(feature), end=ENDS[choice.end] * needs_end),)))
         return Stressed(tuple(blocks), bits, Stresses(primary, secondary & ~primary))
 
@@ -266,28 +270,31 @@ class Rhythm(_StepSearch):
     def best(self, feature: str) -> Stressed:
         """Return the best block, which gives syllables the plus value of some feature."""
         bits, choices = self._best()
-        before = now = self._before
+        stresses = self._before
+        # Each pass gets at least one more syllable of each word right.
         for _ in range(self._grid.rows):
-            members, new = (
-                {kind.segments: kind.members for kind in reversed(self._kinds(self._after))},
-                0,
-            )
-            members |= {_STRESSED: now.either, _UNSTRESSED: self._grid.syllables & ~now.either}
-            for target, *sides, _ in choices:
-                written, ahead = sides[:: 1 if self._side == LEFT else -1]
-                new |= (
-                    target.members
-                    & ahead.members
-                    & holding(self._grid, written.terms, members, self._side)
-                )
-            new &= ~before.either
-            now = before._replace(secondary=new) if feature == "secondary" else Stresses(new)
-        if before.either:
+            new = self._matched(choices, stresses.either) & ~self._before.either
+            is_secondary = feature == "secondary"
+            stresses = self._before._replace(secondary=new) if is_secondary else Stresses(new)
+        if self._before.either:
             weak = SyllableKind(0, 0, _UNSTRESSED)
             choices = [choice._replace(target=_both(choice.target, weak)) for choice in choices]
-        rules = tuple(choice.rule(feature, self._side) for choice in choices)
+        # One site has no output to read.
+        side = 0 if len(choices) == 1 and choices[0].has_one_site else self._side
+        rules = tuple(choice.rule(feature, side) for choice in choices)
         iterates = any(context.on_output for rule in rules for context in rule.contexts)
-        return Stressed((Block(rules, iterates and self._side == RIGHT),) * bool(rules), bits, now)
+        return Stressed((Block(rules, iterates and side == RIGHT),) * bool(rules), bits, stresses)
+
+    def _matched(self, choices: list[_StressRule], stressed: int) -> int:
+        """Return the syllables that some rules match, if `stressed` is what they have written."""
+        members = {kind.segments: kind.members for kind in reversed(self._kinds(self._after))}
+        members |= {_STRESSED: stressed, _UNSTRESSED: self._grid.syllables & ~stressed}
+        matched = 0
+        for target, left, right, _ in choices:
+            written, ahead = (left, right) if self._side == LEFT else (right, left)
+            behind = holding(self._grid, written.terms, members, self._side)
+            matched |= target.members & ahead.members & behind
+        return matched
 
 
 def _both(first: SyllableKind, second: SyllableKind) -> SyllableKind:

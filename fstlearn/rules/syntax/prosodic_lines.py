@@ -1,7 +1,6 @@
 """The lines of a rule file about syllables, stress and tone, and what holds without them."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.rules.pattern import Element
@@ -22,7 +21,9 @@ from fstlearn.segments.suprasegmentals import DOTS, MarkedSegments, Suprasegment
 from fstlearn.segments.syllables import ROLE_FEATURES, Cluster, Syllabifier
 from fstlearn.segments.words import TONE_LETTERS, decomposed, split_letters
 
-KEYS = ("nuclei:", "onsets:", "diphthongs:", "heavy:", "stress:", "marks:", "tone:", "dots:")
+# The lines that each give one class.
+_CLASS_KEYS = ("nuclei:", "heavy:", "extrametrical:")
+KEYS = (*_CLASS_KEYS, "onsets:", "diphthongs:", "stress:", "marks:", "tone:", "dots:")
 
 # High, low, falling and rising.
 _USUAL_TONES = Marking("accent", tuple(TONE_ACCENTS)[:4])
@@ -61,7 +62,7 @@ class ProsodicLines:
     def read_classes(self, vocabulary: Vocabulary, runs: Callable[[list[str]], list[str]]) -> None:
         """Read the syllabifier's lines. `runs` picks the symbols that solid words split."""
         for key, line in self._of_classes:
-            size = {"nuclei:": 1, "heavy:": 1, "diphthongs:": 2}.get(key)
+            size = 1 if key in _CLASS_KEYS else {"diphthongs:": 2}.get(key)
             clusters = self._stated.setdefault(key, [])
             allowed = ROLE_FEATURES if key == "heavy:" else ()
             for cluster in _clusters(line, vocabulary, size):
@@ -105,11 +106,13 @@ class ProsodicLines:
 
     def _syllabifier(self, table: FeatureTable) -> Syllabifier:
         """Return the default for a table, as the lines change it."""
-        nuclei, heavy = (_union(self._stated.get(key)) for key in ("nuclei:", "heavy:"))
+        nuclei, heavy, extrametrical = (_union(self._stated.get(key)) for key in _CLASS_KEYS)
         default = Syllabifier.for_table(table, nuclei)
         onsets = tuple(self._stated.get("onsets:", default.onsets))
         diphthongs = tuple(self._stated.get("diphthongs:", ()))
-        return replace(default, onsets=onsets, diphthongs=diphthongs, heavy=heavy or default.heavy)
+        return Syllabifier(
+            default.nuclei, onsets, heavy or default.heavy, diphthongs, extrametrical
+        )
 
 
 def _shown_notation(
@@ -142,6 +145,7 @@ def prosodic_text(habits: Suprasegmentals | None, table: FeatureTable) -> list[s
     lines["onsets:"] = onsets * (syllabifier.onsets != default.onsets)
     lines["diphthongs:"] = diphthongs
     lines["heavy:"] = str(syllabifier.heavy) * (syllabifier.heavy != default.heavy)
+    lines["extrametrical:"] = str(syllabifier.extrametrical or "")
     lines["stress:"] = habits.stress.notation if habits.stress else ""
     lines["marks:"] = " ".join(habits.marks)
     if tone := habits.tone:
