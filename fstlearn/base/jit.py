@@ -13,6 +13,8 @@ def compiled(function: Function, **options: bool) -> Function:
     if function not in _loaded:
         from numba import njit
 
+        # Nothing is passed to C as a callback, and a wrapper for that is slow to compile.
+        options["no_cfunc_wrapper"] = True
         try:
             _loaded[function] = njit(cache=True, **options)(function)
         except RuntimeError:
@@ -45,6 +47,16 @@ def allocation_free(function: Function) -> Function:
     It does not count references to arrays, which in a short loop takes longer than the loop.
     """
     return compiled(function, _nrt=False)
+
+
+def inner(function: Function) -> Function:
+    """Return an `allocation_free` function that only compiled ones call, so it compiles sooner."""
+    return compiled(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def inner_inlined(function: Function) -> Function:
+    """Return an `inner` function that LLVM inlines. Unlike an `inlined` one, it is typed once."""
+    return compiled(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 
 
 def is_loaded(function: Callable[..., object]) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstlearn.base.arrays import Floats, Indices
-from fstlearn.base.jit import allocation_free, compiled, inlined
+from fstlearn.base.jit import compiled, inlined, inner
 from fstlearn.induction import code_lengths
 from fstlearn.induction.drafts import Change, Draft
 from fstlearn.induction.inventory import LabelArray
@@ -251,7 +251,7 @@ def _beam(
     return worths[:count], found[:count], work
 
 
-@allocation_free
+@inner
 def _keep(
     leaders: Floats, kept: int, value: float, saved: Floats, hoped: Floats, row: int, literal: int
 ) -> int:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fstlearn.base.arrays import Floats, Indices
-from fstlearn.base.jit import allocation_free, compiled, inlined
+from fstlearn.base.jit import compiled, inlined, inner, inner_inlined
 from fstlearn.induction.drafts import LONGEST
 from fstlearn.induction.inventory import BOUNDARY_LABEL, LabelArray
 from fstlearn.segments import PackedWords, alignment
@@ -115,7 +115,7 @@ def _scratch(offsets: Indices) -> LabelArray:
     return np.zeros((_ROWS, 4 * _longest(offsets) + 32), np.int32)
 
 
-@compiled
+@inner
 def _longest(offsets: Indices) -> int:
     longest = 0
     for word in range(len(offsets) - 1):
@@ -123,7 +123,7 @@ def _longest(offsets: Indices) -> int:
     return longest
 
 
-@inlined
+@inner_inlined
 def _seen(
     scratch: LabelArray, vectors: LabelArray, at: _Cursor, rows: Indices, rule: int, column: int
 ) -> int:
@@ -147,7 +147,7 @@ def _seen(
         index += step
 
 
-@inlined
+@inner_inlined
 def _holds(scratch: LabelArray, vectors: LabelArray, at: _Cursor, rows: Indices, rule: int) -> bool:
     for column in range(CONDITIONS, rows[rule, END], CONDITION_WIDTH):
         label = _seen(scratch, vectors, at, rows, rule, column)
@@ -161,7 +161,7 @@ def _holds(scratch: LabelArray, vectors: LabelArray, at: _Cursor, rows: Indices,
     return True
 
 
-@allocation_free
+@inner
 def _rewrite(
     scratch: LabelArray, at: _Cursor, other: int, rules: RuleArrays, rule: int
 ) -> tuple[int, int, int]:
@@ -186,7 +186,7 @@ def _rewrite(
     return right, written, size
 
 
-@inlined
+@inner_inlined
 def _write(scratch: LabelArray, row: int, written: int, label: Any) -> int:
     """Add a label to a row, unless it is nothing or a second boundary. Return the row's length."""
     if label and not (label == BOUNDARY_LABEL == scratch[row, written]):
@@ -195,7 +195,7 @@ def _write(scratch: LabelArray, row: int, written: int, label: Any) -> int:
     return written
 
 
-@allocation_free
+@inner
 def _look_around(
     scratch: LabelArray, vectors: LabelArray, at: _Cursor, places: Indices, seen: LabelArray
 ) -> None:
@@ -203,14 +203,14 @@ def _look_around(
         seen[place] = _seen(scratch, vectors, at, places, place, 0)
 
 
-@inlined
+@inner_inlined
 def _reverse(scratch: LabelArray, row: int, length: int) -> None:
     for at in range(1, length // 2 + 1):
         mirror = length + 1 - at
         scratch[row, at], scratch[row, mirror] = scratch[row, mirror], scratch[row, at]
 
 
-@inlined
+@inner_inlined
 def _signature(scratch: LabelArray, row: int, length: int) -> int:
     """Return the labels of a word and its edge, as a set in which every 63rd label is the same."""
     labels = 1
@@ -219,7 +219,7 @@ def _signature(scratch: LabelArray, row: int, length: int) -> int:
     return labels
 
 
-@inlined
+@inner_inlined
 def _apply(
     scratch: LabelArray, row: int, length: int, rules: RuleArrays, rule: int
 ) -> tuple[int, int]:
@@ -248,7 +248,7 @@ def _apply(
     return written, changes
 
 
-@allocation_free
+@inner
 def _walk(scratch: LabelArray, row: int, length: int, steps: LabelArray, step: int) -> int:
     """Write what a machine makes of a word in the other row. Label 0 ends it. Return its length."""
     written = 0
@@ -262,7 +262,7 @@ def _walk(scratch: LabelArray, row: int, length: int, steps: LabelArray, step: i
     return written
 
 
-@allocation_free
+@inner
 def _by_machine(
     scratch: LabelArray, row: int, length: int, rules: RuleArrays, rule: int
 ) -> tuple[int, int]:
@@ -278,7 +278,7 @@ def _by_machine(
     return row, length
 
 
-@allocation_free
+@inner
 def _syllabify(scratch: LabelArray, row: int, length: int, rules: RuleArrays) -> None:
     """Work out the positions for the word in a row."""
     for at in range(length + 2):
@@ -288,7 +288,7 @@ def _syllabify(scratch: LabelArray, row: int, length: int, rules: RuleArrays) ->
         scratch[_POSITIONS + row, at] = scratch[parsed, at]
 
 
-@allocation_free
+@inner
 def _run(
     scratch: LabelArray, row: int, length: int, grammar: Indices, rules: RuleArrays
 ) -> tuple[int, int, int]:
@@ -320,7 +320,7 @@ def _run(
     return row, length, changes
 
 
-@allocation_free
+@inner
 def _load(scratch: LabelArray, row: int, labels: LabelArray, start: int, end: int) -> int:
     for at in range(start, end):
         scratch[row, at - start + 1] = labels[at]
@@ -328,7 +328,7 @@ def _load(scratch: LabelArray, row: int, labels: LabelArray, start: int, end: in
     return end - start
 
 
-@allocation_free
+@inner
 def _price(
     scratch: LabelArray,
     table: LabelArray,
@@ -361,15 +361,15 @@ def score(
     trials: Trials,
     choices: Choices,
     prices: ErrorPrices,
-) -> tuple[Floats, Indices, int]:
+) -> tuple[Floats, Indices, Floats, int]:
     """Return each grammar's cost with the best candidate of every choice, and those candidates.
 
     A grammar is a row of rule numbers, padded with -1. It is abandoned, at infinite cost, once it
-    has used its limit. Last comes the number of labels read.
+    has used its limit. Then come what each trial last cost, and the number of labels read.
     """
     labels, starts = trials.inputs, trials.input_offsets
     scratch, table = _scratch(starts), np.zeros(_longest(trials.output_offsets) + 1, np.int32)
-    count, work = len(choices.first_candidate) - 1, 0
+    count, work, last = len(choices.first_candidate) - 1, 0, np.zeros(len(trials.change_bits))
     totals, chosen = np.zeros(len(grammars)), np.zeros((len(grammars), count), np.int64)
     for index in range(len(grammars)):
         grammar = grammars[index]
@@ -386,26 +386,20 @@ def score(
                     if bits >= best:
                         break
                     length = _load(scratch, 0, labels, starts[trial], starts[trial + 1])
-                    bits += _price(scratch, table, 0, length, grammar, rules, trials, trial, prices)
-                    work += length
+                    own = _price(scratch, table, 0, length, grammar, rules, trials, trial, prices)
+                    last[trial], bits, work = own, bits + own, work + length
                 if bits < best:
                     least, best, chosen[index, choice] = bits, bits - 1e-9, candidate
             totals[index] += least
             if least == np.inf:
                 break
-    return totals, chosen, work
+    return totals, chosen, last, work
 
 
-@compiled
 def error_bits(rules: RuleArrays, trials: Trials, prices: ErrorPrices) -> Floats:
     """Return what each trial costs if its input stays as it is."""
-    labels, starts, bits = trials.inputs, trials.input_offsets, np.zeros(len(trials.change_bits))
-    scratch, table = _scratch(starts), np.zeros(_longest(trials.output_offsets) + 1, np.int32)
-    no_rules = np.zeros(0, np.int64)
-    for trial in range(len(bits)):
-        length = _load(scratch, 0, labels, starts[trial], starts[trial + 1])
-        bits[trial] = _price(scratch, table, 0, length, no_rules, rules, trials, trial, prices)
-    return bits
+    whole = Choices(np.array([0, 1]), np.array([0, len(trials.change_bits)]), np.zeros(1))
+    return score(np.zeros((1, 0), np.int64), np.full(1, np.inf), rules, trials, whole, prices)[2]
 
 
 @compiled
@@ -451,7 +445,7 @@ def score_variants(
     return totals, work
 
 
-@inlined
+@inner_inlined
 def _is_word(
     scratch: LabelArray, row: int, length: int, labels: LabelArray, start: int, end: int
 ) -> bool:

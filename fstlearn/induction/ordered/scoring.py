@@ -198,7 +198,7 @@ class Scorer(ABC):
         self, grammars: Indices, limits: Floats, pool: TrialPool
     ) -> tuple[Floats, Indices]:
         """Return what a pool costs under numbered grammars, and the choices, as `kernels.score`."""
-        totals, chosen, read = kernels.score(
+        totals, chosen, _, read = kernels.score(
             grammars, limits, self.arrays, pool.trials, pool.choices, self.prices
         )
         self.spend(read, grammars.shape[1], pool, calls=0)
