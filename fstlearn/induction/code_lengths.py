@@ -33,8 +33,8 @@ SYLLABIFICATION = 8.0
 BOUNDARY = 5.0
 # For each tier after the first, and for each place that is read in both the input and the output.
 FURTHER_CONTEXT = 4.0
-# More, in paradigms, for a tier other than the vowels or consonants that is not the only context.
-CONJOINED_TIER = 8.0
+# More, in paradigms, for a tier of heavy syllables, or a small one that is not the only context.
+UNUSUAL_TIER = 8.0
 # For reading the output at all.
 ITERATION = 1.0
 # For comparing two places, on top of the features compared.
@@ -99,4 +99,4 @@ LEXICAL_STRESS = 2.5
 CHANGED_IN_FREE_FORM = 1.0
 # Trifles, which break ties. Each feature that rules change in another word costs one, so that the
 # most faithful forms win. So does a form that never surfaces whole.
-CHANGED_FEATURE, ABSTRACT_FORM = 0.06, 0.1
+CHANGED_FEATURE, ABSTRACT_FORM = 0.1, 0.1

@@ -12,7 +12,7 @@ from fstlearn.induction.catalogue import Catalogue
 from fstlearn.induction.drafts import OWN_POSITION, TARGET, Change, Condition, Draft, Place
 from fstlearn.induction.effects import Effects
 from fstlearn.induction.inventory import BOUNDARIES, SEGMENTS, SegmentInventory
-from fstlearn.induction.positions import NUCLEI
+from fstlearn.induction.positions import NUCLEI, WEIGHT_TIERS
 from fstlearn.segments.classes import FeatureValues
 
 
@@ -140,14 +140,20 @@ class RuleCode:
 class WaryCode(RuleCode):
     """The code for a few words whose inputs are free, where much can be fitted by chance.
 
-    There are many small tiers, and one of them will tell nearly any few words from the rest.
+    There are many small tiers, and one of them will tell nearly any few words from the rest. So
+    will some pair of contexts, and a second context therefore costs twice as much.
     """
 
     def _places_bits(self, places: frozenset[Place], known: frozenset[int] = frozenset()) -> float:
         tiers = {place.written_tier(self.inventory) for place in places - {TARGET}}
         small = tiers - {SEGMENTS, BOUNDARIES, NUCLEI, *self.inventory.major_classes}
-        conjoined = len(small) * (len(tiers) > 1)
-        return super()._places_bits(places, known) + code_lengths.CONJOINED_TIER * conjoined
+        unusual = len(small) * (len(tiers) > 1) + sum(p.tier in WEIGHT_TIERS for p in places)
+        further = len({SEGMENTS if tier == BOUNDARIES else tier for tier in tiers}) - 1
+        return (
+            super()._places_bits(places, known)
+            + code_lengths.UNUSUAL_TIER * unusual
+            + code_lengths.FURTHER_CONTEXT * max(further, 0)
+        )
 
 
 def surcharged(bits: float, usual: float, share: float) -> float:

@@ -43,10 +43,15 @@ def ways_to_stratify(pairs: MarkedPairs) -> Iterator[StressSteps]:
     stressed = PackedWords(labels, pairs.inputs.offsets)
     yield StressSteps(replace(pairs, outputs=stressed), replace(pairs, inputs=stressed), True)
     if aligned.costs.any():
-        numbers = marked.tactics.parse(bare)
-        positions = PackedWords(LABEL_OF_POSITION[numbers], bare.offsets)
-        stress = replace(pairs, inputs=bare, positions=positions)
-        yield StressSteps(stress, replace(pairs, outputs=bare), False)
+        yield StressSteps(stress_alone(pairs), replace(pairs, outputs=bare), False)
+
+
+def stress_alone(pairs: MarkedPairs) -> MarkedPairs:
+    """Return the pairs whose inputs are the outputs without their stress."""
+    assert pairs.marked
+    bare = pairs.outputs.relabelled(_restressed(pairs.marked)[UNSTRESSED])
+    positions = PackedWords(LABEL_OF_POSITION[pairs.marked.tactics.parse(bare)], bare.offsets)
+    return replace(pairs, inputs=bare, positions=positions)
 
 
 def _restressed(marked: MarkedSegments) -> LabelArray:

@@ -202,7 +202,8 @@ def _analysis(
     if len(scorer.corpus) < len(problem.words):
         fit = carried_over(problem, fit, problem.words, budget)
     lexicon, symbols, first, listings = stated(fit.listing, problem, fit.forms)
-    trusted = [f"Trusted: {block.in_one_line()}" for block in problem.blocks(problem.trusted)]
+    given = () if problem.has_regular_stress else problem.trusted
+    trusted = [f"Trusted: {block.in_one_line()}" for block in problem.blocks(given)]
     return Analysis(
         lexicon,
         problem.phonology([*first, *problem.blocks(best.rules)], symbols),

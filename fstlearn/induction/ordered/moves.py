@@ -48,6 +48,9 @@ def extensions(
         limit, count = base.bits + slack, (breadth + 1) // 2 if slot else breadth
         for rule in _proposals(scorer, base, pool, positions, count, slot > 0):
             found += scorer.rank(placements(rules, rule), pool, limit)[:1]
+        # A rule that needs other affixes is seldom the best, and dear to look for, so it can wait.
+        if any(each.bits < base.bits - slack for each in found):
+            break
     return sorted(found, key=lambda hypothesis: hypothesis.bits)
 
 

@@ -47,7 +47,11 @@ class StressRules(NamedTuple):
 
 
 def stress_rules(
-    pairs: MarkedPairs, budget: Budget, weight: float = 1, right_to_left: bool | None = None
+    pairs: MarkedPairs,
+    budget: Budget,
+    weight: float = 1,
+    right_to_left: bool | None = None,
+    by_weight: bool = False,
 ) -> StressRules:
     """Learn rules from pairs whose outputs are their inputs with stress.
 
@@ -56,6 +60,7 @@ def stress_rules(
         budget: The work allowed.
         weight: The share of its bits that a rule must save.
         right_to_left: The direction in which rhythm is assigned. By default it is learned.
+        by_weight: Whether syllables may be told apart only by their weight.
     """
     assert pairs.marked and pairs.positions
     is_nucleus = pairs.inventory.as_mask(NUCLEI)[pairs.positions.labels]
@@ -76,7 +81,7 @@ def stress_rules(
     heard = Stresses(grid.set_of(every == PRIMARY), grid.set_of(every == SECONDARY))
     task = StressTask(grid, [], heard, weight, budget)
     sides = {None: (LEFT, RIGHT), False: (LEFT,), True: (RIGHT,)}[right_to_left]
-    best = _shortest(task, Prominence(pairs.take(chosen), grid, levels), sides)
+    best = _shortest(task, Prominence(pairs.take(chosen), grid, levels, by_weight), sides)
     missed = grid.words_with(best.stresses.apart_from(heard)) & (1 << len(chosen)) - 1
     return StressRules(best.blocks, missed.bit_count() / len(chosen), _bits(task, best))
 

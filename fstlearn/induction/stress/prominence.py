@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -50,10 +50,14 @@ class Prominence:
 
     The most telling is chosen first, and each later one must add to those before it. Any syllables
     of the grid beyond those of the pairs are on either side of every distinction by turns.
+    With `by_weight`, only those of weight are drawn.
     """
 
-    def __init__(self, pairs: MarkedPairs, grid: Grid, levels: Indices) -> None:
-        self._grid, self._distinctions = grid, list(_distinctions(pairs))
+    def __init__(
+        self, pairs: MarkedPairs, grid: Grid, levels: Indices, by_weight: bool = False
+    ) -> None:
+        drawn = islice(_distinctions(pairs), len(_WEIGHTS) if by_weight else None)
+        self._grid, self._distinctions = grid, list(drawn)
         self._flags = np.array([each.is_first for each in self._distinctions])
         self._bits = np.array([each.first.bits for each in self._distinctions])
         self._chosen: list[int] = []

@@ -1,6 +1,7 @@
 """What the "rules" learner adds to the search for ordered rules in `induction.ordered`: morphemes.
 
 problem        the words as rules see them, with the forms and rules that the user has fixed
+regular_stress the rules of stress, found first if the words' shapes foretell it
 unheard        archiphonemes and unstressed vowels, which only a lexicon has
 allomorphs     a morpheme's shapes, and the candidate underlying forms made from them
 corpus         the words, and the pools in which candidates are tried on them

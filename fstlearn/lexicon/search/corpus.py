@@ -36,7 +36,10 @@ class Corpus:
 
     Numbers and order come from `slots` and the forms, so nothing depends on a morpheme's name.
     A morpheme in `fixed` has that form in every pool, whatever lexicon the pool is made from.
+    Unless it `stores_stress`, no form in a pool has any.
     """
+
+    stores_stress = True
 
     def __init__(
         self,
@@ -62,6 +65,7 @@ class Corpus:
             for morpheme in dict.fromkeys(structure):
                 self.words_of[morpheme].append(word)
         self._stressed = list(map(chr, bits_of(inventory.stressed)))
+        self._unstressed = unstressed_labels(inventory)
         self._archiphonemes = archiphoneme_labels(inventory)
         self._mixer = Mixer(inventory)
         self._aligned: dict[tuple[LabelString, LabelString], list[list[Allomorph]]] = {}
@@ -89,6 +93,10 @@ class Corpus:
     def pool_of(self, lexicon: Lexicon, candidates: dict[int, list[LabelString]]) -> TrialPool:
         """Return the pool of some candidates for morphemes of one slot."""
         lexicon = self.pinned(lexicon)
+        if not self.stores_stress:
+            lexicon = self.without_stress(lexicon)
+            plain = ((m, self.without_stress(forms)) for m, forms in candidates.items())
+            candidates = {m: list(dict.fromkeys(forms)) for m, forms in plain}
         candidates = {m: [lexicon[m]] if m in self.fixed else x for m, x in candidates.items()}
         words: list[int] = []
         underlying: list[LabelString] = []
@@ -169,10 +177,9 @@ class Corpus:
             blended[stem] = next((x for x in alike if x not in self._heard[stem]), lexicon[stem])
         return tuple(blended)
 
-    def without_stress(self, lexicon: Lexicon) -> Lexicon:
-        """Return a lexicon with no stress."""
-        plain = unstressed_labels(self._inventory)
-        return tuple(form.translate(plain) for form in lexicon)
+    def without_stress(self, forms: Sequence[LabelString]) -> Lexicon:
+        """Return some forms with no stress."""
+        return tuple(form.translate(self._unstressed) for form in forms)
 
     def with_archiphonemes(self, lexicon: Lexicon) -> Lexicon:
         """Return a lexicon whose affixes have archiphonemes wherever there are any."""
@@ -231,10 +238,9 @@ class Corpus:
                 for word in own:
                     seen.update(shapes[word][self.structures[word].index(morpheme)])
                 forms = self._mixer.candidates(lexicon[morpheme], seen, MAX_CANDIDATES)
-                if slot and self._archiphonemes:
-                    blank = (form.translate(self._archiphonemes) for form in forms)
-                    forms = list(dict.fromkeys([*forms, *blank]))
-                self._candidates[key] = forms
+                blank = [form.translate(self._archiphonemes) for form in forms if slot]
+                forms += [*blank, *self.without_stress(forms[:1])]
+                self._candidates[key] = list(dict.fromkeys(forms))
             candidates[morpheme] = self._candidates[key]
         return self.pool_of(lexicon, candidates)
 

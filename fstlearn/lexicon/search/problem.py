@@ -23,6 +23,7 @@ from fstlearn.lexicon.given import Given
 from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.paradigms import Paradigms
 from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
+from fstlearn.lexicon.search.regular_stress import regular_stress
 from fstlearn.lexicon.search.unheard import archiphonemes, unstressed_vowels
 from fstlearn.lexicon.trust import HeldOutCells
 from fstlearn.rules import Block, RuleSystem
@@ -47,7 +48,8 @@ class ParadigmProblem:
 
     Attributes:
         words: The paradigms' words, with their segments as rules see them.
-        trusted: A draft for each of the user's rules, in order.
+        trusted: A draft for each of the user's rules, in order, or else for those of stress.
+        has_regular_stress: Whether they are those of stress, which no morpheme then has.
     """
 
     def __init__(self, paradigms: Paradigms, given: Given, nearest: bool = False) -> None:
@@ -57,9 +59,11 @@ class ParadigmProblem:
         abstract = [] if given.trusted else archiphonemes(paradigms)
         rules = _over({*symbols, *abstract}, paradigms, given.trusted)
         read = _as_read(rules.features, paradigms, given.trusted)
-        if plain := unstressed_vowels(paradigms, read.marked):
-            rules = _over({*symbols, *abstract, *plain}, paradigms, given.trusted)
-            read = _as_read(rules.features, paradigms, given.trusted)
+        stress = None if given.trusted or lexicon else regular_stress(read)
+        self.has_regular_stress, trusted = stress is not None, given.trusted or stress
+        if (plain := unstressed_vowels(paradigms, read.marked)) or stress:
+            rules = _over({*symbols, *abstract, *plain}, paradigms, trusted)
+            read = _as_read(rules.features, paradigms, trusted)
         self._rules, self._read = replace(rules, nearest=rules.nearest or nearest), read
         names, alphabet = [names for names, _ in paradigms.words], Alphabet(read.table.segments)
         self.words = list(zip(names, alphabet.decode_all(read.outputs), strict=True))
@@ -99,7 +103,7 @@ class ParadigmProblem:
             for slot in self.paradigms.slots
         ]
         corpus = _GivenCorpus(words, slots, self.tables.code.catalogue, self.fixed)
-        corpus.unheard = self.unheard
+        corpus.unheard, corpus.stores_stress = self.unheard, not self.has_regular_stress
         scorer = CorpusScorer(corpus, self.tables, budget, rule_weight)
         scorer.restrictions = scorer.restrictions._replace(trusted=self.trusted)
         return scorer
