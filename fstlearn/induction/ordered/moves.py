@@ -49,7 +49,7 @@ def extensions(
         for rule in _proposals(scorer, base, pool, positions, count, slot > 0):
             found += scorer.rank(placements(rules, rule), pool, limit)[:1]
         # A rule that needs other affixes is seldom the best, and dear to look for, so it can wait.
-        if any(each.bits < base.bits - slack for each in found):
+        if any(each.bits < base.bits - 2 * slack for each in found):
             break
     return sorted(found, key=lambda hypothesis: hypothesis.bits)
 

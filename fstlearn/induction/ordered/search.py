@@ -16,7 +16,7 @@ from fstlearn.induction.ordered import moves
 from fstlearn.induction.ordered.revisions import added, without
 from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, Lexicon, Scorer
 
-_NOTICEABLE_BITS = 0.5
+NOTICEABLE_BITS = 0.5
 # So many changes are studied for each new rule, and so many of the results wait in a beam.
 _BREADTH = 5
 RANDOM_ATTEMPTS = 3
@@ -81,7 +81,7 @@ class GrammarSearch:
             self._rebuild(self._sweep())
             self._rebuild(min(self.upheavals(self.best), key=_length, default=self.best))
             self._rebuild(self.best)
-            idle = 0 if self.best.bits < before - _NOTICEABLE_BITS else idle + 1
+            idle = 0 if self.best.bits < before - NOTICEABLE_BITS else idle + 1
         self.polish(self.best, self.scorer)
 
     def first_grammars(self) -> Iterator[Hypothesis]:
@@ -211,7 +211,7 @@ class GrammarSearch:
     def _is_new(self, hypothesis: Hypothesis, done: dict[_Behaviour, float]) -> bool:
         """Say whether no grammar like this one, and as short, has been done; and mark it done."""
         behaviour = self._behaviour(hypothesis)
-        is_new = hypothesis.bits < done.get(behaviour, float("inf")) - _NOTICEABLE_BITS
+        is_new = hypothesis.bits < done.get(behaviour, float("inf")) - NOTICEABLE_BITS
         if is_new:
             done[behaviour] = hypothesis.bits
         return is_new

@@ -103,8 +103,9 @@ class Corpus:
         sizes, trying = [], list(lexicon)
         for morpheme, forms in candidates.items():
             own = self.words_of[morpheme]
+            structures, form_of = [self.structures[word] for word in own], trying.__getitem__
             for trying[morpheme] in forms:
-                underlying += [self.underlying(trying, word) for word in own]
+                underlying += [_JOINER.join(filter(None, map(form_of, s))) for s in structures]
             words += own * len(forms)
             sizes += [len(own)] * len(forms)
         others = sorted(set(range(len(self))).difference(words))

@@ -6,12 +6,13 @@ or harmony taken out of the lexicon.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from fstlearn.induction import code_lengths
 from fstlearn.induction.ordered.moves import refit
 from fstlearn.induction.ordered.revisions import added, placements
 from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, Lexicon, Scorer
-from fstlearn.induction.ordered.search import RANDOM_ATTEMPTS, GrammarSearch
+from fstlearn.induction.ordered.search import NOTICEABLE_BITS, RANDOM_ATTEMPTS, GrammarSearch
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.segmentation import other_affixes, with_stems
 
@@ -19,6 +20,8 @@ from fstlearn.lexicon.search.segmentation import other_affixes, with_stems
 _UNDIMINISHED = 0.9
 # A first attempt is near the best if it is behind by no more than so many rules.
 _NEAR_RULES = 4
+# Shares of the budget: for first grammars, and for work that finds nothing shorter.
+_FIRST_SHARE, _IDLE_SHARE = 0.25, 0.25
 
 
 class LexiconSearch(GrammarSearch):
@@ -32,6 +35,22 @@ class LexiconSearch(GrammarSearch):
         self._searched: set[Lexicon] = set()
         self._held_sketcher, self._held = (x.varied(open_slots=0) for x in (self.sketcher, scorer))
         self._stem_stages = self.sketcher.varied(open_slots=1), scorer.varied(open_slots=1)
+        self._began = self._improved = scorer.budget.used
+
+    @property
+    def must_stop(self) -> bool:
+        """Whether the budget is spent, or a share of it and most of the work have been in vain."""
+        budget = self.scorer.budget
+        allowed = max(self._improved - self._began, _IDLE_SHARE * (budget.limit - self._began))
+        return super().must_stop or budget.used - self._improved > allowed
+
+    def polish(
+        self, hypothesis: Hypothesis, scorer: Scorer, only: Drafts | None = None
+    ) -> Hypothesis:
+        before, polished = self.best.bits, super().polish(hypothesis, scorer, only)
+        if self.best.bits < before - NOTICEABLE_BITS:
+            self._improved = self.scorer.budget.used
+        return polished
 
     def grown(self, parent: Hypothesis, scorer: Scorer) -> Hypothesis:
         """Add the best rule and any runners-up that still pay as much, which saves finding them."""
@@ -53,9 +72,13 @@ class LexiconSearch(GrammarSearch):
         return refit(self.scorer, hypothesis, rules)
 
     def first_grammars(self) -> Iterator[Hypothesis]:
-        yield from self._from_a_new(self.scorer.corpus.with_archiphonemes(self.best.lexicon))
-        yield from super().first_grammars()
-        yield from self._from_a_base()
+        """Leave most of the budget for mending them, though some starts then go untried."""
+        budget, blank = self.scorer.budget, self.scorer.corpus.with_archiphonemes(self.best.lexicon)
+        enough = budget.used + _FIRST_SHARE * (budget.limit - budget.used)
+        for grown in chain(self._from_a_new(blank), super().first_grammars(), self._from_a_base()):
+            yield grown
+            if budget.used > enough:
+                return
 
     def upheavals(self, origin: Hypothesis) -> Iterator[Hypothesis]:
         yield from self._from_plain_lexicons()
