@@ -61,7 +61,7 @@ class ParadigmProblem:
         read = _as_read(rules.features, paradigms, given.trusted)
         stress = None if given.trusted or lexicon else regular_stress(read)
         self.has_regular_stress, trusted = stress is not None, given.trusted or stress
-        if (plain := unstressed_vowels(paradigms, read.marked)) or stress:
+        if (plain := unstressed_vowels(paradigms, read)) or stress:
             rules = _over({*symbols, *abstract, *plain}, paradigms, trusted)
             read = _as_read(rules.features, paradigms, trusted)
         self._rules, self._read = replace(rules, nearest=rules.nearest or nearest), read

@@ -9,12 +9,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise, product
 
+import numpy as np
+
 from fstlearn.base.arrays import bits_of
 from fstlearn.induction.inventory import SegmentInventory
+from fstlearn.induction.marked_pairs import MarkedPairs
 from fstlearn.lexicon.paradigms import Paradigms
-from fstlearn.segments import FeatureTable, features_for
+from fstlearn.segments import Alphabet, FeatureTable, features_for
 from fstlearn.segments.archiphonemes import archiphoneme, members_of
-from fstlearn.segments.suprasegmentals import MarkedSegments
 
 # An affix harmonizes if its vowel agrees with the next in this share of its words.
 _AGREEING_SHARE = 0.9
@@ -25,11 +27,12 @@ _DISHARMONIC_STEMS = 2
 _VowelPairs = Counter[tuple[str, str]]
 
 
-def unstressed_vowels(paradigms: Paradigms, marked: MarkedSegments | None) -> list[str]:
+def unstressed_vowels(paradigms: Paradigms, read: MarkedPairs) -> list[str]:
     """Return the vowels that are heard only with a stress on them, without it."""
-    if not (marked and marked.suprasegmentals.stress):
+    if not (read.marked and read.marked.suprasegmentals.stress):
         return []
-    plain = sorted(set(map(marked.plain, paradigms.alphabet)).difference(paradigms.alphabet))
+    heard = Alphabet(read.table.segments).decode(np.unique(read.outputs.labels))
+    plain = sorted(set(map(read.marked.plain, heard)).difference(heard))
     return list(filter(features_for(plain, paradigms.given_features).has_features, plain))
 
 
