@@ -6,6 +6,7 @@ or harmony taken out of the lexicon.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 
 from fstlearn.induction import code_lengths
@@ -75,7 +76,8 @@ class LexiconSearch(GrammarSearch):
         """Leave most of the budget for mending them, though some starts then go untried."""
         budget, blank = self.scorer.budget, self.scorer.corpus.with_archiphonemes(self.best.lexicon)
         enough = budget.used + _FIRST_SHARE * (budget.limit - budget.used)
-        for grown in chain(self._from_a_new(blank), super().first_grammars(), self._from_a_base()):
+        ways = partial(self._from_a_new, blank), super().first_grammars, self._from_a_base
+        for grown in chain.from_iterable(way() for way in ways):
             yield grown
             if budget.used > enough:
                 return
