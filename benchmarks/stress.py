@@ -1,8 +1,9 @@
 """Learning stress and syllable rules from pairs, in each notation.
 
 The patterns are attested ones, after Hayes (1995) and Gordon (2002), applied to invented words by
-functions that share no code with the library. Training words have up to six syllables, and test
-words up to nine. The real Latin words come from the data folder.
+functions that share no code with the library. Training words have up to six syllables (eight
+where a pattern needs them), and test words three more. The real Latin words come from the data
+folder.
 """
 
 import re
@@ -10,7 +11,7 @@ from random import Random
 from typing import NamedTuple
 
 from common import Figure, argument_parser, print_table, seconds, timed
-from stress_patterns import HARDER, SIMPLE, UNSEEN, Syllable, latin, main_on
+from stress_patterns import HARDER, SIMPLE, Syllable, latin, main_on
 
 import fstlearn as fl
 
@@ -21,9 +22,9 @@ VOWELS = [*"aeiou" * 3, "aː", "eː", "iː", "oː", "uː"]
 ARPABET = dict(zip("aeiou", ("AH", "EH", "IH", "AO", "UH"), strict=True))
 ARPABET |= {"aː": "AA", "eː": "EY", "iː": "IY", "oː": "OW", "uː": "UW", "ə": "ER"}
 NOTATIONS = ("before syllable", "before vowel", "accent", "digit", "dots")
-PATTERNS = SIMPLE | HARDER | UNSEEN
+PATTERNS = SIMPLE | HARDER
 # In words of up to six syllables, these are the same as simpler patterns, or as each other.
-NEED_EIGHT = "Indonesian", "Piro", "Estonian", "Ioway-Oto", "Chugach"
+NEED_EIGHT = "Indonesian", "Piro", "Estonian", "Ioway-Oto", "Chugach", "Malakmalak"
 
 
 def random_words(random, count, longest):
@@ -183,7 +184,7 @@ def figures(data, quick):
     for number, name in enumerate(SIMPLE):
         for notation in NOTATIONS if not quick else [NOTATIONS[number // 5]] * (number % 5 == 0):
             yield Figure(f"{name}, {notation}", stress_result(name, notation).accuracy, 0.005)
-    for number, name in enumerate(HARDER | UNSEEN) if not quick else ():
+    for number, name in enumerate(HARDER) if not quick else ():
         notation = NOTATIONS[number % len(NOTATIONS)]
         yield Figure(f"{name}, {notation}", stress_result(name, notation).accuracy, 0.01)
     for name, pair in PROCESSES.items() if not quick else ():

@@ -213,6 +213,13 @@ def leftward_trochees(weights):
     return [at + (not weights[at]) for at in pairs]
 
 
+def tubatulabal(weights):
+    stressed = []
+    for at, is_heavy in enumerate(weights):
+        stressed += [at] * (is_heavy or at - 1 not in stressed)
+    return stressed
+
+
 HARDER = {
     "third (Winnebago)": main_on(2),
     "heavy first, else second but not last (Hopi)": lambda w: {
@@ -264,18 +271,6 @@ HARDER = {
     "initial and penult (Lower Sorbian)": alternating(lambda n: [0, *[n - 2] * (n > 3)], 0),
     "nonfinal iambs (Hixkaryana)": lambda w: levels(iamb_heads(heavies(w[:-1])), -1),
     "equal stress on odd syllables": lambda w: dict.fromkeys(range(0, max(len(w) - 1, 1), 2), 1),
-}
-
-
-def tubatulabal(weights):
-    stressed = []
-    for at, is_heavy in enumerate(weights):
-        stressed += [at] * (is_heavy or at - 1 not in stressed)
-    return stressed
-
-
-# These were first run when the learner was finished.
-UNSEEN = {
     "last nonfinal unmarked trochee (Palestinian)": arabic(palestinian),
     "moraic trochees from the left (Cahuilla)": lambda w: levels(
         [0, *trochee_heads(heavies(w, "is_long"))], 0
