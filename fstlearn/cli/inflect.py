@@ -23,6 +23,7 @@ _InflectedWord = tuple[str, str, str]
 @click.option("--input", "-i", "file", type=FILE, help="A file with a request on each line.")
 @click.option("--analyse", "--analyze", is_flag=True, help="Take forms, and give lemmas and tags.")
 @click.option("--guess", is_flag=True, help="With --analyse, give new lemmas too.")
+@click.option("--trust", is_flag=True, help="Say how far to trust each form, and give its rivals.")
 @json_option
 def command(
     model: Path,
@@ -30,6 +31,7 @@ def command(
     file: Path | None,
     analyse: bool,
     guess: bool,
+    trust: bool,
     as_json: bool,
 ) -> None:
     """Print the form of LEMMA for each of TAGS, or with no tags its whole paradigm.
@@ -47,6 +49,8 @@ def command(
         raise click.UsageError("Give words or --input, not both.")
     if guess and not analyse:
         raise click.UsageError("--guess goes with --analyse.")
+    if trust and analyse:
+        raise click.UsageError("--trust goes without --analyse.")
     if not isinstance(inflector := fl.load(model), fl.Inflector):
         raise fl.FstlearnError(
             f"{model} was not learned from lemmas, forms and tags. Use fstlearn apply."
@@ -60,11 +64,20 @@ def command(
             click.echo(f"{place}: {error}", err=True)
             has_failed = True
             found.append(("", cells[0], "") if analyse else (cells[0], "", cells[-1]))
+    judgements = [inflector.judge(x, tags) if trust and form else None for x, form, tags in found]
+    results = list(zip(found, judgements, strict=True))
     if as_json:
-        echo_json([dict(zip(("lemma", "form", "tags"), word, strict=True)) for word in found])
+        echo_json(
+            [
+                dict(zip(("lemma", "form", "tags"), word, strict=True))
+                | (one._asdict() if one else {})
+                for word, one in results
+            ]
+        )
     elif found:
-        is_bare = len(words) > 1 and not analyse
-        click.echo("\n".join(word[1] if is_bare else "\t".join(word) for word in found))
+        shown = slice(1, 2) if len(words) > 1 and not analyse else slice(None)
+        rows = ([*word[shown], *([one.remark] if one else [])] for word, one in results)
+        click.echo("\n".join(map("\t".join, rows)))
     sys.exit(int(has_failed))
 
 

@@ -131,13 +131,19 @@ def _report_inflection(
     if output is not None:
         write_grammar(inflector, output)
     gaps = inflector.predictions().items() if predict else ()
-    rows = [(lemma, form, tags) for (lemma, tags), form in gaps]
     if as_json:
         facts = {"lemmas": inflector.lemmas, "tags": inflector.tags, "sections": inflector.sections}
-        listed = [dict(zip(("lemma", "form", "tags"), row, strict=True)) for row in rows]
-        echo_json(facts | ({"predictions": listed} if predict else {}))
+        listed = [{"lemma": lemma, "tags": tags} | one._asdict() for (lemma, tags), one in gaps]
+        echo_json(
+            facts | {"held_out": inflector.held_out} | ({"predictions": listed} if predict else {})
+        )
     else:
-        more = {"Predictions": [*rows] if rows else [("none", "", "")]} if predict else {}
+        rows = [(lemma, one.form, tags, one.remark) for (lemma, tags), one in gaps]
+        more = (
+            {"Predictions": rows or [("none: the paradigms have no gaps", "", "", "")]}
+            if predict
+            else {}
+        )
         click.echo(as_text({**inflector.sections, **more}))
 
 

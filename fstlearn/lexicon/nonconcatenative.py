@@ -358,7 +358,8 @@ def _described(operation: Operation, letters: _Letters) -> str:
     spelt = operation._replace(new="".join(letters.word(operation.new)))
     if operation.place:
         return exponent_name(Exponence(inner=(spelt,)))
-    return exponent_name(Exponence(suffix=spelt.new) if spelt.from_end else Exponence(spelt))
+    edit = spelt.old, spelt.new
+    return exponent_name(Exponence(suffix=edit) if spelt.from_end else Exponence(edit))
 
 
 def _rules(device: _Device, symbol: str, stems: Iterable[str], letters: _Letters) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import json
 import pickle
 import re
+from itertools import cycle
 from random import Random
 
 import pytest
@@ -62,6 +63,17 @@ def test_letters_that_the_data_lacks_are_kept_and_copied():
     assert inflector.inflect("Жэба", "V;FUT") == "ЖэЖэба"
 
 
+def test_a_particle_leaves_its_verb():
+    def verbs(some):
+        pairs = zip(cycle(["an", "auf", "", "mit"]), some)
+        return [((f"{p}{x}en", "V;PRS;3"), f"{x}t {p}".strip()) for p, x in pairs]
+
+    lemmas = stems(60, 10, "ptkbslr")
+    inflector = learn(verbs(lemmas[:40]))
+    assert wrong(inflector, verbs(lemmas[40:])) == []
+    assert "the particle moves to the end" in str(inflector)
+
+
 def agglutinative(stem):
     vowel = "e" if stem[-1] in "ei" else "o"
     numbers, owners = (
@@ -99,6 +111,15 @@ def test_a_known_form_tells_the_class():
     assert wrong(inflector, words[120:]) == []
     assert len(inflector.sections["Inflection classes"]) == 3
 
+    # A new lemma's class is a guess of one in three, and the inflector says so.
+    (right, tested), known = inflector.held_out["shape"], inflector.held_out["other forms"]
+    assert right < 0.6 * tested
+    assert known[0] > 0.95 * known[1]
+    guess, sure = inflector.judge("zomu", "N;GEN"), inflector.judge(*words[121][0])
+    assert {guess.form, *guess.rivals} >= {"zomui", "zomue", "zomuen"}
+    assert (guess.basis, sure.basis) == ("shape", "other forms")
+    assert guess.right / guess.tested < 0.6 < 0.95 < sure.right / sure.tested
+
 
 @pytest.fixture(scope="module")
 def verbs():
@@ -114,7 +135,7 @@ def test_attested_forms_come_back_and_suppletion_spreads(verbs):
     assert verbs.paradigm("go") == {"V;PRS;1": "goo", "V;PST;1": "wendim", "V;PST;2": "wendis"}
     assert verbs.sections["Suppletion"] == [("go", "V;PST;1", "wendim")]
     assert verbs.outputs("lern+V;PST;1") == ["lerntim", "lerndim"]
-    assert verbs.predictions()["go", "V;PST;2"] == "wendis"
+    assert verbs.predictions()["go", "V;PST;2"].form == "wendis"
 
 
 def test_a_derivation_names_each_operation(verbs):
@@ -122,8 +143,8 @@ def test_a_derivation_names_each_operation(verbs):
         words_of(lambda s: {"V;PST": f"ne{s[0]}al{s[1:-2]}t"}, [s + "en" for s in stems(12, 9)])
     )
     steps = inflector.derivation("dimoken+V;PST")
-    assert [form for _, form in steps] == ["dimok", "dalimok", "dalimokt", "nedalimokt"]
-    assert steps[2][0] == "suffix -t"
+    assert [form for _, form in steps] == ["dalimoken", "dalimokt", "nedalimokt"]
+    assert steps[1][0] == "suffix -t in place of -en"
     assert verbs.derivation("go+V;PST;2")[-1][1] == "wendis"
 
 
@@ -176,6 +197,16 @@ def test_the_command_inflects_a_file_and_reports_bad_lines(verbs, cli, tmp_path)
     assert result.stdout == "go\twendis\tV;PST;2\nzap\tzapo\tV;PRS;1\nzap\t\tV;FUT\n"
     assert result.exit_code == 1
     assert "line 3: No word of the data has the feature 'FUT'" in result.stderr
+
+
+def test_the_command_says_how_far_to_trust_a_form(verbs, cli, tmp_path):
+    verbs.save(model := tmp_path / "verbs.fstl")
+    assert cli("inflect", model, "--trust", "lern", "V;PST;1").stdout == (
+        "lerntim\tattested; or lerndim\n"
+    )
+    (found,) = json.loads(cli("inflect", model, "--trust", "--json", "zap", "V;PRS;1").stdout)
+    assert (found["form"], found["basis"]) == ("zapo", "shape")
+    assert found["right"] > 0.8 * found["tested"] > 0
 
 
 def test_bench_runs_a_split_of_triples(cli, tmp_path):

@@ -7,8 +7,18 @@ import pynini
 import pytest
 
 import fstlearn as fl
-from fstlearn.lexicon.inflection.machines import _operation
-from fstlearn.lexicon.inflection.operations import C1, C2, PLACES, V1, V2, Exponence, Operation
+from fstlearn.lexicon.inflection.chooser import MOST_FORMS
+from fstlearn.lexicon.inflection.operation_machines import operation_machine
+from fstlearn.lexicon.inflection.operations import (
+    C1,
+    C2,
+    MOVED,
+    PLACES,
+    V1,
+    V2,
+    Exponence,
+    Operation,
+)
 
 WORDS = ["".join(word) for size in range(5) for word in product("ak ti", repeat=size)]
 
@@ -38,7 +48,7 @@ def best(machines, text):
 )
 def test_an_operation_and_its_machine_agree(place, old, new):
     operation = Operation(False, place, old, new)
-    fst = _operation(operation, {letter: ord(letter) for letter in "ak ti"}).to_fst()
+    fst = operation_machine(operation, {letter: ord(letter) for letter in "ak ti"}).to_fst()
     for word in Random(0).sample(WORDS, 120):
         outputs = set(through([fst], word).paths(output_token_type="utf8").ostrings())
         assert outputs == {operation.apply(word)} - {None}, word
@@ -48,18 +58,19 @@ def test_an_operation_and_its_machine_agree(place, old, new):
     ("exponence", "lemma", "form"),
     [
         (Exponence(inner=(Operation(False, "C*", "", "um"),)), "trabaho", "trumabaho"),
-        (Exponence(Operation(False, "", "", "nag" + C1 + V1)), "sulat", "nagsusulat"),
+        (Exponence(("", "nag" + C1 + V1)), "sulat", "nagsusulat"),
         (
-            Exponence(inner=(Operation(True, "x*", "a", "ä"),), suffix="er"),
+            Exponence(inner=(Operation(True, "x*", "a", "ä"),), suffix=("", "er")),
             "Landsmann",
             "Landsmänner",
         ),
         (
-            Exponence(Operation(False, "", "", "ge"), ending=("en", ""), suffix="t"),
+            Exponence(("", "ge"), suffix=("en", "t")),
             "sagen",
             "gesagt",
         ),
-        (Exponence(suffix="h" + V1 + "n"), "työ", "työhön"),
+        (Exponence(suffix=("", "h" + V1 + "n")), "työ", "työhön"),
+        (Exponence(("an", MOVED), suffix=("en", "t")), "ansagen", "sagt an"),
     ],
 )
 def test_an_exponence_is_applied_and_undone(exponence, lemma, form):
@@ -95,11 +106,39 @@ def test_the_cascade_gives_each_form_its_weight(mixed):
     ):
         word = f"{lemma}+{tags}"
         lattice = pynini.determinize(through(machines, word).rmepsilon(), delta=1e-6)
-        paths = lattice.paths(input_token_type="utf8", output_token_type="utf8").items()
-        assert {form: float(w) for _, form, w in paths} == pytest.approx(
-            dict(mixed.outputs(word, weights=True)), abs=1e-3
-        ), word
+        best = pynini.shortestpath(lattice, nshortest=MOST_FORMS)
+        paths = best.paths(input_token_type="utf8", output_token_type="utf8").items()
+        costs, own = (
+            {form: float(w) for _, form, w in paths},
+            dict(mixed.outputs(word, weights=True)),
+        )
+        assert sorted(costs.values()) == pytest.approx(sorted(own.values()), abs=1e-3), word
+        # Forms may tie for the last place.
+        assert all(
+            costs.get(x, max(costs.values())) == pytest.approx(own[x], abs=1e-3) for x in own
+        )
         assert mixed.inflect(lemma, tags) == mixed.n_best(word, 1)[0].form
+
+
+def test_the_machines_take_hangul_apart_and_put_it_together():
+    stems = [a + b for a, b in product("가노수미", "바도구")]
+    words = [((x + "다", "V;FUT"), x[0] + chr(ord(x[1]) + 8) + " 거야") for x in stems]
+    inflector = fl.learn_lexicon(words, "inflection")
+    machines = inflector.to_cascade("utf8")
+    for lemma, form in (("가바다", "가발 거야"), ("무소다", "무솔 거야")):
+        assert inflector.inflect(lemma, "V;FUT") == best(machines, f"{lemma}+V;FUT") == form
+    assert ("무소다", "V;FUT") in inflector.analyse("무솔 거야", guess=True)
+
+
+def test_total_reduplication_is_named_and_left_as_a_mark_by_the_machines():
+    lemmas = "buku", "rumah", "anak", "sekolah", "kucing", "pelajaran"
+    inflector = fl.learn_lexicon([((x, "N;PL"), f"{x}-{x}") for x in lemmas], "inflection")
+    assert "total reduplication" in str(inflector)
+    assert inflector.inflect("halaman", "N;PL") == "halaman-halaman"
+    assert ("halaman", "N;PL") in inflector.analyse("halaman-halaman", guess=True)
+    machines = inflector.to_cascade("utf8")
+    assert best(machines, "rumah+N;PL") == "rumah-rumah"
+    assert best(machines, "halaman+N;PL") == "halaman-⧉"
 
 
 def test_the_machines_run_backwards(mixed):

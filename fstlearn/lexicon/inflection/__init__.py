@@ -8,12 +8,16 @@ its other forms imply. The weights are fitted by the weighted learner's core.
 Every attested form is given back. Nothing is guaranteed of the others. Rules are found in a sample
 of the words, so past its size time and memory grow only with reading the rest.
 
+respelling            words as they are inflected: Hangul apart, a doubled lemma as a mark
 operations, parsing   what can be done to a lemma; what was done in each word
-menus                 what each set of tags could do
+speller, proportions  the affixes that some tags could have, whether or not they are attested
+menus                 those, and the changes inside the lemma
 frames, chooser       the choice by the lemma's shape, which `lessons` teaches
-analogy               the choice by its other forms
-weights               fitting the weights of either
-morphology            those together
-machines, cascade     the same as OpenFst machines
+phonotactics          what an unusual run of letters takes off a form's score
+analogy               the choice by the lemma's other forms
+keys, weights         numbering the rules, and fitting their weights
+morphology, trust     those together; how they fare on held-out words
+machines, cascade     the same as OpenFst machines, made of `stages` and `operation_machines`
 inflector, summary    the result, and how it prints in the terms of `wording`
+records               what is saved
 """

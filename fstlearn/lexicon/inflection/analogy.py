@@ -19,13 +19,14 @@ import numpy as np
 from fstlearn.base.arrays import Floats
 from fstlearn.induction.budget import Budget
 from fstlearn.lexicon.inflection.chooser import Scored
-from fstlearn.lexicon.inflection.menus import Menus, features_of
+from fstlearn.lexicon.inflection.menus import Menus
 from fstlearn.lexicon.inflection.operations import Exponence
 from fstlearn.lexicon.inflection.parsing import Triple, longest_shared
+from fstlearn.lexicon.inflection.tags import features_of
 from fstlearn.lexicon.inflection.weights import Contests, fit_weights
 from fstlearn.segments.packed import offsets_of
 
-_MOST_SOURCES, _MOST_MODELS, _MOST_FORMS, _MOST_LESSONS = 24, 150, 12, 1500
+_MOST_SOURCES, _MOST_MODELS, _MOST_FORMS = 24, 150, 12
 _WORST_SCORE = -8.0
 # A share is drawn towards that of the wider set of models by so many words. A model whose edit does
 # not apply to the form counts for this much against those that do.
@@ -40,9 +41,9 @@ _SCORES = -7.99, -6.0, -4.0, -2.0, -1.0, -0.01
 _GRADES = [
     _SCORES,
     *[_SHARES] * 4,
-    *[_LOG_ODDS] * 4,
+    *[_LOG_ODDS] * 3,
     (0.5, 1.5, 2.5, 3.5),
-    *[(-0.5, 0.5)] * 4,
+    *[(-0.5, 0.5)] * 3,
 ]
 _MEASURE = np.array([number for number, grades in enumerate(_GRADES) for _ in grades])
 _THRESHOLDS = np.array([grade for grades in _GRADES for grade in grades])
@@ -80,7 +81,7 @@ class Analogies:
         self.weights = np.array(
             weights
             if len(weights)
-            else _PRIOR * np.isin(_MEASURE, range(1, 9)) + _NEAR * (_MEASURE == 1)
+            else _PRIOR * np.isin(_MEASURE, range(1, 8)) + _NEAR * (_MEASURE == 1)
         )
         self._menus = menus
         self.paradigms: dict[str, dict[str, str]] = {}
@@ -92,27 +93,37 @@ class Analogies:
         self._distance = cache(lambda a, b: len(set(features_of(a)) ^ set(features_of(b))))
         self.exponence = lru_cache(maxsize=1 << 17)(self._exponence)
 
+    def bear_on(self, lemma: str, tags: str) -> bool:
+        """Say whether some other lemma has a cell together with one of this known lemma's."""
+        sources = (source for source in self.paradigms[lemma] if source != tags)
+        return any(other != lemma for t in sources for other in self._relation(t, tags).own)
+
     def scores(self, lemma: str, tags: str, scored: Scored) -> dict[str, float]:
         """Return the scores of a missing form's rivals, given those by the lemma's shape."""
-        if not any(self._relation(source, tags).own for source in self.paradigms[lemma]):
-            return {form: score for form, (score, _) in scored.items()}
-        forms, measures = self._measured(lemma, tags, scored)
-        totals = _TRUST * measures[:, 0] + (measures[:, _MEASURE] > _THRESHOLDS) @ self.weights
-        return dict(zip(forms, totals.tolist(), strict=True))
+        return self._weighed(*self._measured(lemma, tags, scored))
 
-    def learn(self, held_out: Mapping[Triple, Scored], budget: Budget) -> None:
-        """Set the weights that best tell some attested forms from the rest of their paradigms."""
-        tables, right = [], []
-        usable = (word for word in held_out if len(self.paradigms[word.lemma]) > 1)
-        for word in islice(usable, _MOST_LESSONS):
-            if budget.is_spent:
-                break
-            forms, measures = self._measured(word.lemma, word.tags, held_out[word])
-            if word.form in forms and len(forms) > 1:
-                tables.append(measures)
-                right.append(forms.index(word.form))
-        if not tables:
-            return
+    def learn(
+        self, held_out: Mapping[Triple, Scored], budget: Budget
+    ) -> dict[Triple, dict[str, float]]:
+        """Set the weights that best tell some attested forms from the rest of their paradigms.
+
+        Return the scores of each one's rivals.
+        """
+        measured = {}
+        for word, scored in held_out.items():
+            if not budget.is_spent and self.bear_on(word.lemma, word.tags):
+                measured[word] = self._measured(word.lemma, word.tags, scored)
+        lessons = [
+            (table, forms.index(word.form))
+            for word, (forms, table) in measured.items()
+            if word.form in forms and len(forms) > 1
+        ]
+        if lessons:
+            tables, right = zip(*lessons, strict=True)
+            self._fit(tables, right, budget)
+        return {word: self._weighed(*both) for word, both in measured.items()}
+
+    def _fit(self, tables: Sequence[Floats], right: Sequence[int], budget: Budget) -> None:
         measures, starts = np.concatenate(tables), offsets_of(list(map(len, tables)))
         # The score by shape is a rule of each form's own, whose weight is fixed.
         size = len(measures) + 1
@@ -121,6 +132,10 @@ class Analogies:
         first = np.r_[0, _TRUST * measures[:, 0], self.weights]
         inertia = np.repeat([np.inf, _INERTIA], [size, _NUM_WEIGHTS])
         self.weights = fit_weights(choices, np.arange(len(right)), first, inertia, budget)[size:]
+
+    def _weighed(self, forms: list[str], measures: Floats) -> dict[str, float]:
+        totals = _TRUST * measures[:, 0] + (measures[:, _MEASURE] > _THRESHOLDS) @ self.weights
+        return dict(zip(forms, totals.tolist(), strict=True))
 
     def _measured(self, lemma: str, tags: str, scored: Scored) -> tuple[list[str], Floats]:
         known = self.paradigms[lemma]
@@ -150,13 +165,13 @@ class Analogies:
         for form in forms:
             score, exponence = scored.get(form, (-math.inf, None))
             classes = (
-                [0.0] * 4
+                [0.0] * 3
                 if exponence is None
                 else [odds(part) for odds, part in zip(implied, exponence, strict=True)]
             )
             strange = sum(usual[gram] <= (gram in mine) for gram in trigrams(form) - familiar)
             shares = near[form], best[form], plain[form] / plain_total, sharp[form] / sharp_total
-            changes = [_recurs(exponence, had, kind) for kind in range(4)]
+            changes = [_recurs(exponence, had, kind) for kind in range(3)]
             rows.append([max(score - top, _WORST_SCORE), *shares, *classes, strange, *changes])
         return forms, np.array(rows).reshape(len(forms), len(_GRADES))
 
@@ -240,7 +255,7 @@ class Analogies:
     def _exponence(self, lemma: str, tags: str) -> Exponence | None:
         """Return the commonest exponence of its tags that makes an attested form."""
         form = self.paradigms[lemma][tags]
-        fitting = (e for e in self._menus.attested.get(tags, ()) if lemma.endswith(e.ending[0]))
+        fitting = (e for e in self._menus.attested.get(tags, ()) if lemma.endswith(e.suffix[0]))
         return next((e for e in fitting if e.apply(lemma) == form), None)
 
     def _trigrams_of(self, tags: str) -> Counter[str]:

@@ -1,6 +1,7 @@
 """The cascade of a morphology, which works out one cell without building the machines of all."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,7 @@ from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.grammar.cascade import Cascade, ScoringCascade
 from fstlearn.lexicon.inflection.machines import TAGS_MARK, compile_morphology, listing_fst
 from fstlearn.lexicon.inflection.morphology import Morphology
+from fstlearn.lexicon.inflection.respelling import with_hangul
 from fstlearn.machines.transducer import Transducer, minimal
 from fstlearn.segments import Alphabet, Word, WordLike, normalize
 from fstlearn.segments.packed import Labels
@@ -31,6 +33,7 @@ class InflectionCascade(ScoringCascade):
     def __init__(self, morphology: Morphology, more: Sequence[str] = ()) -> None:
         self.morphology, self.more = morphology, tuple(more)
         symbols = {*morphology.letters, *(TAGS_MARK + tags for tags in morphology.tags), *more}
+        symbols |= with_hangul(symbol for symbol in symbols if len(symbol) == 1)
         super().__init__(*_alphabets(symbols), self._compiled, arc_type="standard")
 
     def cell(self, word: WordLike) -> tuple[str, str]:
@@ -79,7 +82,14 @@ class InflectionCascade(ScoringCascade):
     reading = extended
 
     def apply_all(self, words: list[WordLike]) -> list[Any]:
-        return list(map(self._output_or_none, words))
+        cells = {}
+        for number, word in enumerate(words):
+            with suppress(FstlearnError):
+                cells[number] = self.cell(word)
+        forms: list[Any] = [None] * len(words)
+        for number, cell in zip(cells, self.morphology.prepared(cells.values()), strict=True):
+            forms[number] = self.written_like(tuple(self.morphology.best(*cell)), words[number])
+        return forms
 
     def best(self, word: WordLike) -> list[str | Word]:
         return [self.written_like(tuple(self.morphology.best(*self.cell(word))), word)]
@@ -112,7 +122,7 @@ class InflectionCascade(ScoringCascade):
             map(inputs.labels.__getitem__, symbols)
         )
 
-    def _known_cells(self) -> list[tuple[str, str]]:
+    def _known_cells(self) -> Iterator[tuple[str, str]]:
         morphology = self.morphology
         all_tags = [symbol[1:] for symbol in self.inputs.symbols[len(self.outputs) :]]
         cells = [
@@ -125,7 +135,7 @@ class InflectionCascade(ScoringCascade):
                 f"The machines would list over {limits.INFLECTION_GAPS:,} missing forms of known"
                 " lemmas, the limit. Learn from fewer, or inflect words without the machines."
             )
-        return cells
+        return morphology.prepared(cells)
 
     def _compiled(self) -> list[Transducer]:
         listing = ((*cell, self.morphology.costs(*cell)) for cell in self._known_cells())

@@ -1,73 +1,89 @@
-"""Choosing an exponence from the shape of a lemma: each scores the rules that it matches."""
+"""Choosing an exponence from the shape of a lemma: each scores the rules that its parts match."""
 
+from bisect import insort
 from collections.abc import Sequence
-from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from fstlearn.base.arrays import Floats
-from fstlearn.lexicon.inflection.frames import NUM_BARE, cells_of, keys_of, looked_up, matched
+from fstlearn.lexicon.inflection.frames import KINDS, PAIRS, SHAPES, keys_of, matched, paired
+from fstlearn.lexicon.inflection.keys import KeyIndex, Keys, key_of, mixed
 from fstlearn.lexicon.inflection.menus import Menu, Menus
 from fstlearn.lexicon.inflection.operations import Exponence
+from fstlearn.lexicon.inflection.phonotactics import LetterRuns
 
 # Forms, the best first, each with its score and exponence.
 Scored = dict[str, tuple[float, Exponence]]
 
+MOST_FORMS = 30
 
-class Offered(NamedTuple):
-    """The offers of a menu that apply to a lemma, by number, with their stems and forms."""
 
-    numbers: list[int]
-    stems: list[str]
-    forms: list[str]
+class ContextRule(NamedTuple):
+    """A weight for a key of some kind of part and shape, in a context."""
 
-    def ranked(self, menu: Menu, scores: Floats) -> Scored:
-        """Return each form with the best of its offers. One that scores -inf is left out."""
+    kind: int
+    shape: int
+    key: int
+    context: str
+    weight: float
+
+
+class FormScorer:
+    """The weight of each of some sorted cells."""
+
+    def __init__(self, cells: Keys, weights: Floats, phonotactics: LetterRuns) -> None:
+        self.phonotactics = phonotactics
+        self._cells, self._weights = KeyIndex(cells), np.append(0, weights)
+
+    def total(self, cells: Keys) -> Floats:
+        """Return the sums of the weights of some cells, along their last axis."""
+        return np.asarray(self._weights[self._cells.places(cells)].sum(axis=-1))
+
+    def ranked(
+        self, lemma: str, tags: str, menus: Sequence[Menu], most: int = MOST_FORMS
+    ) -> Scored:
+        """Return the best forms that one part from each menu can make."""
+        own = [
+            menu.scores + self.total(matched(k, keys_of(k, tags, menu.facts), lemma, menu.parts))
+            for k, menu in enumerate(menus)
+        ]
+        scores = sum(np.ix_(*own), np.zeros(()))
+        for first, second in PAIRS:
+            cells = paired((first, second), menus[first].facts[:, None], menus[second].facts)
+            scores += np.expand_dims(self.total(cells), sum(KINDS) - first - second)
         best: Scored = {}
-        for row in np.argsort(-scores, kind="stable").tolist():
-            if self.forms[row] not in best and scores[row] > -np.inf:
-                best[self.forms[row]] = float(scores[row]), menu.offers[self.numbers[row]]
-        return best
+        tops: list[float] = []
+        prefixes, changes, suffixes = (menu.parts for menu in menus)
+        for row in map(int, np.argsort(-scores, axis=None, kind="stable")):
+            score, (rest, suffix) = scores.item(row), divmod(row, len(suffixes))
+            prefix, change = divmod(rest, len(changes))
+            # Phonotactics only lowers a score, so no later form can be among the best.
+            if len(tops) >= most and score < tops[-most]:
+                break
+            exponence = Exponence(prefixes[prefix], changes[change], suffixes[suffix])
+            if (form := exponence.apply(lemma)) and form not in best:
+                best[form] = score - self.phonotactics.cost(form), exponence
+                insort(tops, best[form][0])
+        return dict(sorted(best.items(), key=lambda item: -item[1][0])[:most])
 
 
-class Chooser:
-    """Weighted rules, each as its shape's number, its key, its context and its weight."""
+class Chooser(FormScorer):
+    """Menus, and rules with a context and without one. The latter are the weights of cells."""
 
-    def __init__(self, menus: Menus, rules: Sequence[tuple[int, int, str, float]] = ()) -> None:
-        self.menus, self.rules = menus, rules
-        order = np.argsort(cells := cells_of(rules))
-        self._cells = cells[order]
-        self._weights = np.append(0, np.array([rule[3] for rule in rules])[order])
-        self.keys = lru_cache(maxsize=1024)(lambda tags: keys_of(tags, menus.of(tags)))
-        self._by_ending = cache(self._grouped)
+    def __init__(self, menus: Menus, rules: Sequence[ContextRule], bare: dict[int, float]) -> None:
+        self.menus, self.rules, self.bare = menus, rules, bare
+        keys = np.array([rule.key for rule in rules], np.uint64)
+        contexts = np.array([key_of(rule.context) for rule in rules], np.uint64)
+        cells = np.append(mixed(keys, contexts), np.array([*bare], np.uint64))
+        weights, order = np.array([*(r.weight for r in rules), *bare.values()]), np.argsort(cells)
+        super().__init__(cells[order], weights[order], LetterRuns.of(menus.tally.parsed))
 
-    def scored(self, lemma: str, tags: str) -> Scored:
-        """Return each form that a lemma could have."""
-        offered = self.offered(lemma, tags)
-        cells = matched(self.keys(tags)[offered.numbers], offered.stems)
-        scores = self._weights[looked_up(self._cells, cells)].sum(axis=1)
-        return offered.ranked(self.menus.of(tags), scores)
+    def bare_scores(self, kind: int, tags: str, menu: Menu) -> Floats:
+        """Return what each of a menu's parts scores, but for contexts and the other parts."""
+        cells = matched(kind, keys_of(kind, tags, menu.facts), "", menu.parts)
+        return menu.scores + self.total(cells[:, [not shape.view for shape in SHAPES[kind]]])
 
-    def bare_scores(self, tags: str) -> Floats:
-        """Return what each offer scores by the rules that have no context."""
-        keys = self.keys(tags)
-        cells = matched(keys, [""] * len(keys))[:, :NUM_BARE]
-        return np.asarray(self._weights[looked_up(self._cells, cells)].sum(axis=1))
-
-    def offered(self, lemma: str, tags: str) -> Offered:
-        """Return the offers that apply to a lemma."""
-        found = Offered([], [], [])
-        for old, offers in self._by_ending(tags).items():
-            for number, offer in offers if lemma.endswith(old) else ():
-                if (form := offer.apply(lemma)) is not None:
-                    found.numbers.append(number)
-                    found.stems.append(lemma.removesuffix(old))
-                    found.forms.append(form)
-        return found
-
-    def _grouped(self, tags: str) -> dict[str, list[tuple[int, Exponence]]]:
-        groups: dict[str, list[tuple[int, Exponence]]] = {}
-        for number, offer in enumerate(self.menus.of(tags).offers):
-            groups.setdefault(offer.ending[0], []).append((number, offer))
-        return groups
+    def scored(self, lemma: str, tags: str, most: int = MOST_FORMS) -> Scored:
+        """Return the best forms that a lemma could have."""
+        return self.ranked(lemma, tags, self.menus.of(lemma, tags), most)

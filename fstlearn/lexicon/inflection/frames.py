@@ -1,96 +1,130 @@
-"""The shapes of the weighted rules that choose an exponence, and which of them an offer matches.
+"""The shapes of the weighted rules that choose an exponence, and which of them its parts match.
 
-A rule names some facts about an exponence and its tags, which are its key, and perhaps a context in
-the stem: the lemma less the ending that the exponence takes off. There are far too many keys to
-list, so each is a hash of its facts, and a rule's cell is a hash of its shape, key and context.
+A rule names a fact about one part, perhaps the tags or one of their features, and perhaps a context
+in the lemma. Or else it names a fact about each of two parts. What it names besides the context is
+its key, and its cell is a hash of its shape, key and context.
 """
 
-import math
-import re
 from collections.abc import Sequence
 from functools import lru_cache
-from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fstlearn.base.arrays import Floats, Indices
-from fstlearn.lexicon.inflection.menus import Menu, features_of
-from fstlearn.lexicon.inflection.operations import Exponence, is_vowel
+from fstlearn.lexicon.inflection.keys import MOST_FEATURES, Keys, key_of, mixed, tag_keys
+from fstlearn.lexicon.inflection.operations import is_vowel
 
-Keys = NDArray[np.uint64]
-
+PREFIX, INNER, SUFFIX = KINDS = range(3)
 EDGE = "\ufdd4"
-_MOST_FEATURES, _MOST_PAIRS = 7, 5
+# The vowels that harmony most often passes over.
+_NEUTRAL = "ieíéиеіэ"
 
-# A view reads the stem from its end (<) or its start (>): all letters (x), the vowels (v), each
-# letter as C or V (k), or a V for each vowel (n).
+# The facts that a menu grades: how many words of the tags have a part, its odds, and how many of
+# those words end in the same one, two, three and four letters as it would.
+GRADES = "count", "odds", "like1", "like2", "like3", "like4"
+
+# A view reads a lemma from its end (<) or its start (>). It sees all letters (x), the vowels (v),
+# those that are not neutral (h), the consonants (c), each letter as C or V (k), or a V for each
+# vowel (n). At an affix's own edge, it starts after what the affix replaces.
 #
-# Keys, and for each view the lengths of their contexts. The facts are: the tags, the first of
-# their features, and each feature; the four parts; the first letter, the first vowel, all the
-# vowels and the shape of what follows the stem, and the letters where theme and suffix meet, and
-# the second of those; the
-# prefix's last letter and vowel; each pair of vowels after the stem; and how well attested each
-# part, and the whole, is.
-_CONTEXTS = {
-    "tags prefix": ">x123 >k12 >v1 <x1 <n2345",
-    "tags inner": "<x12 >x1 >k25 <k3",
-    "tags ending suffix": "<x123 <v1",
-    "tags suffix": "<k1 <n2345 >x1",
-    "tags ending": "<x12",
-    "prefix": ">x1234 >k12 <x2",
-    "inner": "<x12345 >x123 <v12 <k35 >k45 <n4",
-    "ending": "<x12345 <k2 <v1 <n4",
-    "ending suffix": "<x123",
-    "suffix": "<v12 <n34",
-    "ending letter": "<x12 <k12",
-    "cut letter": "<x1",
-    "cut vowel": "<v12",
-    "vowels": "<v1",
-    "prefix inner": ">k45",
-    "ending onset": "<x12",
-    "inner onset": "<x1",
-    "prefix_letter": ">x1 >k1",
-    "prefix_vowel": ">v1",
+# Each fact, alone or with the tags (T) or each feature (F), and the lengths of its contexts in each
+# view; 0 is no context. Those of a prefix are the mirror images of a suffix's.
+_OF_A_SUFFIX = {
+    "edit": "0 <x1234 <v12 <k2 <n34 >x12",
+    "edit T": "0 <x123 <v1 <k1 <n234 >x1",
+    "edit F": "0",
+    "new T": "0",
+    "old": "0 <x12345 <k23 <v1 <n4",
+    "old T": "0 <x12",
+    "old F": "0 <x1",
+    "cut T": "0",
+    "old1": "0 <x1234 <k12 <c2 <v1 >x3",
+    "old1 F": "0 <x1",
+    "old2": "0 <x123",
+    "old3": "0 <x12",
+    "first": "<x12 <k12",
+    "vowel": "<v12 <h1",
+    "harmonic": "<h12 <v123",
+    "last1 T": "0 <x1",
+    "last2 T": "0",
+    "shape T": "<k1",
+    **dict.fromkeys(GRADES, "0"),
 }
-_BARE = [
-    *_CONTEXTS,
-    *("tags prefix inner ending suffix", "prefix suffix", "prefix_letter cut", "prefix ending"),
-    *("inner suffix", "inner ending", "inner shape", "ending shape", "joint"),
-    *("n_prefix", "n_inner", "n_ending", "n_suffix", "n_whole"),
-    *(f"feature{n} {part}" for n in range(_MOST_FEATURES) for part in Exponence._fields),
-    *(f"pair{n}" for n in range(_MOST_PAIRS)),
-]
+_OF_AN_INNER = {
+    "inner": "0 <x12345 >x123 <v123 <c123 <k35 >k35 <n345",
+    "inner T": "0 <x12 >x1 >k25 <k3",
+    "inner F": "0",
+    "first": "0 >x123 >k3",
+    "first T": "0",
+    "first F": "0",
+    "last": "0 <x123 <c12 <v2",
+    "last T": "0",
+    "last F": "0",
+    "any": "0 <x1234 <c12 <k4",
+    "any T": "0",
+    "any F": "0",
+    **dict.fromkeys(GRADES[:2], "0"),
+}
+PAIRS = {
+    (PREFIX, INNER): "edit inner,old1 inner,old1 any,any any,old1 first,old1 last",
+    (
+        INNER,
+        SUFFIX,
+    ): "inner edit,inner old1,inner old,last shape,any shape,any edit,any old,any any",
+    (PREFIX, SUFFIX): "edit edit,new new,new old,old1 old1,any any,new any,any new,last1 last2",
+}
+_EDIT_FACTS = "edit new old cut old1 old2 old3 first vowel harmonic last1 last2 shape any"
+_FACTS = [[*facts.split(), *GRADES] for facts in (_EDIT_FACTS, "inner first last any", _EDIT_FACTS)]
+_TAGS = {"": [0], "T": [1], "F": range(2, 2 + MOST_FEATURES)}
+_MIRROR = str.maketrans("<>", "><")
 
 
 class Shape(NamedTuple):
-    """A key's facts, a view, and how much of it a context has."""
+    """A fact, its place among `tag_keys`, a view, and how much of that a context has."""
 
-    facts: str
+    fact: str
+    tags: int
     view: str
     depth: int
 
 
-SHAPES = [Shape(facts, "", 0) for facts in _BARE] + [
-    Shape(facts, view[:2], int(depth))
-    for facts, views in _CONTEXTS.items()
-    for view in views.split()
-    for depth in view[2:]
-]
-_LOOKS = sorted({shape[1:] for shape in SHAPES})
-_KEY_OF = [_BARE.index(shape.facts) for shape in SHAPES]
-_LOOK_OF = [_LOOKS.index(shape[1:]) for shape in SHAPES]
-# The least count, and the least share of the proportions, of each grade.
-_COUNTS, _SHARES = (0, 1, 2, 5, 9, 17, 40, 100), (0.003, 0.01, 0.05, 0.15, 0.4, 0.9)
+def _shapes(table: dict[str, str], is_mirrored: bool = False) -> list[Shape]:
+    found = [
+        Shape(name.split()[0], tags, view[:2].strip("0"), int(depth))
+        for name, views in table.items()
+        for tags in _TAGS[name.partition(" ")[2]]
+        for view in (views.translate(_MIRROR) if is_mirrored else views).split()
+        for depth in view[2:] or "0"
+    ]
+    return sorted(found, key=lambda shape: bool(shape.view))
 
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+SHAPES = _shapes(_OF_A_SUFFIX, is_mirrored=True), _shapes(_OF_AN_INNER), _shapes(_OF_A_SUFFIX)
+# The view that starts after what each kind of part replaces.
+OWN_EDGE = ">", "", "<"
+_LOOKS = sorted({shape[2:] for shapes in SHAPES for shape in shapes})
+_FACT_OF = [np.array([_FACTS[k].index(shape.fact) for shape in SHAPES[k]]) for k in KINDS]
+_TAGS_OF = [np.array([shape.tags for shape in shapes]) for shapes in SHAPES]
+_LOOK_OF = [np.array([_LOOKS.index(shape[2:]) for shape in shapes]) for shapes in SHAPES]
+# A feature has the same rules wherever it stands among the tags.
+_SALTS = [np.array([key_of((k, s.fact, *s[2:])) for s in SHAPES[k]], np.uint64) for k in KINDS]
+_PAIR_FACTS = {
+    kinds: [
+        [_FACTS[k].index(p.split()[side]) for p in pairs.split(",")] for side, k in enumerate(kinds)
+    ]
+    for kinds, pairs in PAIRS.items()
+}
+_PAIR_SALTS = {
+    kinds: np.array([key_of((kinds, pair)) for pair in pairs.split(",")], np.uint64)
+    for kinds, pairs in PAIRS.items()
+}
 
 
 def seen_as(view: str, letter: str) -> str:
     """Return what a view sees of a letter, which may be nothing."""
-    kind = "V" if is_vowel(letter) else "C"
-    return {"x": letter, "k": kind, "v": letter * (kind == "V"), "n": kind.strip("C")}[view[1]]
+    if is_vowel(letter):
+        return {"k": "V", "n": "V", "c": "", "h": letter.strip(_NEUTRAL)}.get(view[1], letter)
+    return {"k": "C", "x": letter, "c": letter}.get(view[1], "")
 
 
 class _LetterView(dict[int, str]):
@@ -104,139 +138,63 @@ class _LetterView(dict[int, str]):
 _TABLES = {view: _LetterView(view) for view, _ in _LOOKS if view}
 
 
-def _contexts(stem: str) -> list[str]:
-    seen = {
-        v: stem.translate(table)[:: -1 if v[0] == "<" else 1] + EDGE for v, table in _TABLES.items()
-    }
+@lru_cache(maxsize=1 << 14)
+def contexts_of(lemma: str, start: int, end: int) -> list[str]:
+    """Return what each look sees of a lemma, which loses so many letters at its start and end."""
+    sides = {">": lemma[start:], "<": lemma[::-1][end:]}
+    seen = {view: sides[view[0]].translate(table) + EDGE for view, table in _TABLES.items()}
     return [seen[view][:depth] if view else "" for view, depth in _LOOKS]
 
 
-@lru_cache(maxsize=1 << 17)
-def _number(value: object) -> int:
-    """Return a number for a fact, which is the same in every run and in practice its own."""
-    return int.from_bytes(blake2b(ascii(value).encode(), digest_size=8).digest())
-
-
 @lru_cache(maxsize=1 << 14)
-def _context_numbers(stem: str) -> Keys:
-    return np.array([*map(_number, _contexts(stem))], np.uint64)
+def _context_keys(lemma: str, start: int, end: int) -> Keys:
+    return np.array([*map(key_of, contexts_of(lemma, start, end))], np.uint64)
 
 
-def _mixed(first: Keys, second: Keys) -> Keys:
-    product = first * _MIXER
-    return np.asarray((product ^ product >> np.uint64(29)) + second)
-
-
-_FACTS = (
-    *Exponence._fields,
-    "cut",
-    "letter",
-    "vowel",
-    "vowels",
-    "shape",
-    "joint",
-    "onset",
-    "prefix_letter",
-    "prefix_vowel",
-    *(f"pair{n}" for n in range(_MOST_PAIRS)),
-)
+def cuts_of(kind: int, part: Any) -> tuple[int, int]:
+    """Return how many letters a part takes off the start and the end."""
+    return (len(part[0]) if kind == PREFIX else 0), (len(part[0]) if kind == SUFFIX else 0)
 
 
 @lru_cache(maxsize=1 << 16)
-def _facts(exponence: Exponence) -> tuple[int, ...]:
-    prefix, inner, (old, theme), suffix = exponence
-    tail = theme + suffix
-    vowels, before = (text.translate(_TABLES["<v"]) for text in (tail, prefix.new))
-    facts = (
-        *(tuple(prefix), tuple(map(tuple, inner)), (old, theme), suffix, old),
-        *(tail[:1], vowels[:1], vowels[:3], suffix[:3].translate(_TABLES["<k"])),
-        *((theme[-1:], suffix[:1]), suffix[:1], (prefix.old, prefix.new[-1:]), before[-1:]),
-        *(vowels[n : n + 2] * (len(vowels) > n + 1) for n in range(_MOST_PAIRS)),
-    )
-    return tuple(map(_number, facts))
-
-
-def _graded(counts: Indices) -> Indices:
-    return np.searchsorted(_COUNTS[1:], counts, side="right")
-
-
-def keys_of(tags: str, menu: Menu) -> Keys:
-    """Return the key of each offer under each shape."""
-    columns = dict(zip(_FACTS, np.array([*map(_facts, menu.offers)], np.uint64).T, strict=True))
-    features = [*features_of(tags), *[None] * _MOST_FEATURES][:_MOST_FEATURES]
-    for name, value in [("tags", tags), *((f"feature{n}", f) for n, f in enumerate(features))]:
-        columns[name] = np.full(len(menu.offers), _number(value), np.uint64)
-    keys = np.zeros((len(menu.offers), len(_BARE)), np.uint64)
-    for key, facts in zip(keys.T, _BARE, strict=True):
-        for name in facts.split():
-            key[:] = _mixed(key, columns.get(name, key))
-    keys[:, ATTESTED] = attestation(menu.counts, menu.support)
-    for number, feature in enumerate(features):
-        keys[:, _FEATURES[number]] *= np.uint64(feature is not None)
-    return keys[:, _KEY_OF]
-
-
-ATTESTED = [n for n, facts in enumerate(_BARE) if facts.startswith("n_")]
-_FEATURES = [
-    [n for n, f in enumerate(_BARE) if f.startswith(f"feature{k} ")] for k in range(_MOST_FEATURES)
-]
-# A feature, or a pair of vowels, has the same rules wherever it stands.
-_SALTS = np.array([_number((re.sub(r"\d", "", s.facts), *s[1:])) for s in SHAPES], np.uint64)
-
-
-def attestation(counts: Indices, support: Floats) -> Keys:
-    """Grade how often each part was seen with the tags, and if seldom, what else speaks for it."""
-    grades = np.zeros(counts.shape, np.int64)
-    grades[:, [1, 2]] = _graded(support[:, [1, 2]].astype(np.int64)) // 2
-    grades[:, [0, 3]] = np.searchsorted(_SHARES[1:], support[:, [0, 3]])
-    return (1 + _graded(counts) * 10 + grades * (counts < 2)).astype(np.uint64)
-
-
-def matched(keys: Keys, stems: Sequence[str]) -> Keys:
-    """Return a number for the rule of each shape that some offers would match."""
-    distinct = {stem: number for number, stem in enumerate(dict.fromkeys(stems))}
-    contexts = np.array([*map(_context_numbers, distinct)])[:, _LOOK_OF]
-    return _cells(keys, contexts[[*map(distinct.__getitem__, stems)]], slice(None))
-
-
-def _cells(keys: Keys, contexts: Keys, shapes: Any) -> Keys:
-    return np.asarray(_mixed(_mixed(keys, _SALTS[shapes]), contexts) * (keys != 0))
-
-
-def looked_up(known: Keys, cells: Keys) -> Indices:
-    """Return the place of each cell among some sorted ones, from 1, or else 0."""
-    if not len(known):
-        return np.zeros(cells.shape, np.int64)
-    places = np.minimum(known.searchsorted(cells), len(known) - 1)
-    return np.asarray((places + 1) * (known[places] == cells))
-
-
-def first_rules() -> list[tuple[int, int, str, float]]:
-    """Return what is believed before any data: an affix is as likely as it is well attested."""
-    return [
-        (
-            _BARE.index(facts),
-            1 + 10 * grade + other,
-            "",
-            math.log(count + share) / (2 if count else 1),
+def _facts(kind: int, part: Any) -> tuple[int, ...]:
+    facts: tuple[object, ...]
+    if kind == INNER:
+        inner = tuple(map(tuple, part))
+        facts = inner, inner[:1], inner[-1:], bool(inner)
+    else:
+        old, new = part[0], part[1][:: 1 if kind == SUFFIX else -1]
+        vowels, harmonic, shape = (new.translate(_TABLES[view]) for view in ("<v", "<h", "<k"))
+        facts = (
+            *(part, new, old, str(len(old)), *((old, new[:size]) for size in (1, 2, 3))),
+            *(new[:1], vowels[:1], harmonic[:1], new[-1:], new[-2:], shape[:3], bool(old + new)),
         )
-        for facts in ("n_prefix", "n_suffix")
-        for grade, count in enumerate(_COUNTS)
-        for other, share in enumerate(_SHARES)
-    ]
+    return *map(key_of, facts), *[0] * len(GRADES)
 
 
-def context_of(stem: str, shape: int) -> str:
-    """Return the context that the rules of a shape see in a stem."""
-    return _contexts(stem)[_LOOK_OF[shape]]
+def facts_of(kind: int, parts: Sequence[Any]) -> Keys:
+    """Return the keys of the facts about some parts, with 0 for their grades."""
+    return np.array([_facts(kind, part) for part in parts], np.uint64)
 
 
-def cells_of(rules: Sequence[tuple[int, int, str, float]]) -> Keys:
-    """Return the cells of some rules, each of which is its shape, key, context and weight."""
-    keys = np.array([rule[1] for rule in rules], np.uint64)
-    contexts = np.array([_number(rule[2]) for rule in rules], np.uint64)
-    return _cells(keys, contexts, np.array([rule[0] for rule in rules], np.int64))
+def keys_of(kind: int, tags: str, facts: Keys) -> Keys:
+    """Return each part's key under each shape, or 0, given its facts."""
+    own, named = facts[:, _FACT_OF[kind]], tag_keys(tags)[_TAGS_OF[kind]]
+    return np.asarray(mixed(mixed(own, named), _SALTS[kind]) * ((own > 0) & (named > 0)))
 
 
-NUM_BARE = len(_BARE)
-BY_TAGS = [number for number, shape in enumerate(SHAPES) if shape.facts.startswith("tags")]
+def matched(kind: int, keys: Keys, lemma: str, parts: Sequence[Any]) -> Keys:
+    """Return the cell of the rule of each shape that some parts would match in a lemma, or 0."""
+    contexts = np.array([_context_keys(lemma, *cuts_of(kind, part)) for part in parts])
+    return np.asarray(mixed(keys, contexts[:, _LOOK_OF[kind]]) * (keys > 0))
+
+
+def context_of(kind: int, shape: int, lemma: str, part: Any) -> str:
+    """Return the context that the rules of one shape see."""
+    return contexts_of(lemma, *cuts_of(kind, part))[int(_LOOK_OF[kind][shape])]
+
+
+def paired(kinds: tuple[int, int], first: Keys, second: Keys) -> Keys:
+    """Return the cells that pairs of parts match, given the facts of each, which are broadcast."""
+    left, right = _PAIR_FACTS[kinds]
+    return mixed(mixed(first[..., left], _PAIR_SALTS[kinds]), second[..., right])

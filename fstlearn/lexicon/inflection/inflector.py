@@ -9,15 +9,20 @@ from fstlearn.base.errors import FstlearnError
 from fstlearn.grammar import Grammar
 from fstlearn.grammar.model_file import Record
 from fstlearn.lexicon.inflection import summary
-from fstlearn.lexicon.inflection.analogy import Analogies, trigrams
+from fstlearn.lexicon.inflection.analogy import trigrams
 from fstlearn.lexicon.inflection.cascade import InflectionCascade
-from fstlearn.lexicon.inflection.chooser import Chooser
-from fstlearn.lexicon.inflection.frames import SHAPES
 from fstlearn.lexicon.inflection.machines import TAGS_MARK
-from fstlearn.lexicon.inflection.menus import Menus
 from fstlearn.lexicon.inflection.morphology import Morphology, checked_text
-from fstlearn.lexicon.inflection.operations import PLACES, Exponence, Operation
-from fstlearn.lexicon.inflection.parsing import Triple
+from fstlearn.lexicon.inflection.records import morphology_record, read_morphology
+from fstlearn.lexicon.inflection.respelling import (
+    WHOLE_LEMMA,
+    apart,
+    joined,
+    repeated,
+    with_mark,
+    written,
+)
+from fstlearn.lexicon.inflection.trust import Judgement, accuracies, judged
 from fstlearn.lexicon.inflection.wording import named_steps
 from fstlearn.lexicon.report import Sections, as_html, as_text
 from fstlearn.segments import WordLike
@@ -51,6 +56,11 @@ class Inflector(Grammar):
         """The sets of tags of the data."""
         return self._morphology.tags
 
+    @property
+    def held_out(self) -> dict[str, tuple[int, int]]:
+        """How many held-out words were right, of how many: by "shape", and by "other forms"."""
+        return dict(accuracies(self._morphology.trials))
+
     @cached_property
     def lexicon_machine(self) -> Grammar:
         """One machine with the whole paradigm of each known lemma. `inverse()` is its inverse."""
@@ -68,18 +78,29 @@ class Inflector(Grammar):
         """
         return self._morphology.best(*self._morphology.cell(lemma, tags))
 
+    def judge(self, lemma: str, tags: str) -> Judgement:
+        """Return what `inflect` does, with its rivals and how like held-out words fared.
+
+        Raises:
+            FstlearnError: The lemma is empty, or the data has no such feature.
+        """
+        morphology, cell = self._morphology, self._morphology.cell(lemma, tags)
+        return judged(morphology.basis(*cell), morphology.costs(*cell), morphology.trials)
+
     def paradigm(self, lemma: str) -> dict[str, str]:
         """Return a lemma's form for each attested set of tags; if known, of its part of speech."""
-        cells = self._morphology.cells_of(checked_text(lemma, "lemma"), self.tags) or self.tags
-        return {tags: self.inflect(lemma, tags) for tags in cells}
+        lemma, morphology = checked_text(lemma, "lemma"), self._morphology
+        cells = ((lemma, tags) for tags in morphology.cells_of(lemma, self.tags) or self.tags)
+        return {tags: morphology.best(lemma, tags) for _, tags in morphology.prepared(cells)}
 
-    def predictions(self) -> dict[tuple[str, str], str]:
-        """Return a form for each gap in the paradigms of the known lemmas."""
+    def predictions(self) -> dict[tuple[str, str], Judgement]:
+        """Return a form for each gap in the paradigms of the known lemmas, as `judge` does."""
         morphology = self._morphology
         cells = (
             (lemma, tags) for lemma in self.lemmas for tags in morphology.cells_of(lemma, self.tags)
         )
-        return {cell: morphology.best(*cell) for cell in cells if cell not in morphology.attested}
+        gaps = morphology.prepared(cell for cell in cells if cell not in morphology.attested)
+        return {cell: self.judge(*cell) for cell in gaps}
 
     def analyse(self, form: str, *, guess: bool = False) -> list[tuple[str, str]]:
         """Return lemmas and attested sets of tags that have a form, attested words first.
@@ -92,15 +113,18 @@ class Inflector(Grammar):
             FstlearnError: The form is empty.
         """
         form, morphology = checked_text(form, "form"), self._morphology
+        spelt = apart(form)
+        marked = (with_mark(part, spelt) for part in repeated(spelt) if morphology.doubles)
         undone = {
-            (lemma, tags)
+            (joined(lemma), tags)
+            for text in {spelt, *marked}
             for tags, exponences in morphology.chooser.menus.attested.items()
             for exponence in exponences
-            for lemma in exponence.undo(form)
-            if lemma.strip() == lemma != ""
+            for lemma in exponence.undo(text)
+            if lemma.strip() == lemma != "" and WHOLE_LEMMA not in lemma
         }
         alike = Counter[str]()
-        for gram in sorted(trigrams(form)):
+        for gram in sorted(trigrams(spelt)):
             owners = self._lemmas_with.get(gram, ())
             alike.update(dict.fromkeys(owners, 1000 // (len(owners) or 1) + 1))
         lemmas = {*dict(undone), *dict(alike.most_common(_LEMMAS_TRIED))}
@@ -110,7 +134,9 @@ class Inflector(Grammar):
         new = sorted(
             cell for cell in undone if guess and not morphology.cells_of(cell[0], [cell[1]])
         )
-        made = (cell for cell in (*known, *new) if morphology.best(*cell) == form)
+        made = (
+            cell for cell in morphology.prepared([*known, *new]) if morphology.best(*cell) == form
+        )
         return list(dict.fromkeys([*self._cells_with.get(form, ()), *made]))
 
     def derivation(self, word: WordLike) -> list[tuple[str, Any]]:
@@ -123,8 +149,13 @@ class Inflector(Grammar):
         steps = [("by analogy with the lemma's other forms", form)]
         if (lemma, tags) in self._morphology.attested:
             steps = [("as attested", form)]
-        if found := self._morphology.chooser.scored(lemma, tags).get(form):
-            steps = list(named_steps(found[1], lemma)) or [("no affix", form)]
+        for spelt, (_, exponence) in self._morphology.chooser.scored(apart(lemma), tags).items():
+            if written(lemma, spelt) == form:
+                named = named_steps(exponence, apart(lemma))
+                steps = [(name, written(lemma, text)) for name, text in named] or [
+                    ("no affix", form)
+                ]
+                break
         return [(name, self.cascade.written_like(tuple(text), word)) for name, text in steps]
 
     def underlying_forms(
@@ -165,7 +196,7 @@ class Inflector(Grammar):
         lemmas: dict[str, list[str]] = {}
         for lemma, forms in self._morphology.analogies.paradigms.items():
             for gram in trigrams(lemma).union(*map(trigrams, forms.values())):
-                lemmas.setdefault(gram, []).append(lemma)
+                lemmas.setdefault(gram, []).append(joined(lemma))
         return lemmas
 
     @cached_property
@@ -187,16 +218,7 @@ class Inflector(Grammar):
 
     def _to_record(self) -> Record:
         """Return the parts as JSON values. The machines are made afresh when they are needed."""
-        chooser = self._morphology.chooser
-        return {
-            "words": self._morphology.words,
-            "exponences": {
-                tags: list(some.items()) for tags, some in chooser.menus.attested.items()
-            },
-            "scopes": list(chooser.menus.scopes.items()),
-            "shapes": SHAPES,
-            "rules": chooser.rules,
-            "analogy": self._morphology.analogies.weights.tolist(),
+        return morphology_record(self._morphology) | {
             "notes": self.notes,
             "more": self.cascade.more,
         }
@@ -204,29 +226,4 @@ class Inflector(Grammar):
     @classmethod
     def _from_record(cls, record: Record, **facts: Any) -> Self:
         """Return the inflector that `_to_record` describes."""
-        words = [Triple(*map(str, word)) for word in record["words"]]
-        attested = {
-            str(tags): {_read_exponence(*parts): int(count) for parts, count in some}
-            for tags, some in record["exponences"].items()
-        }
-        menus = Menus(attested, {_as_tuples(part): int(size) for part, size in record["scopes"]})
-        shapes = [SHAPES.index(_as_tuples(shape)) for shape in record["shapes"]]
-        rules = [
-            (shapes[n], int(key), str(context), float(w)) for n, key, context, w in record["rules"]
-        ]
-        morphology = Morphology(
-            words, Chooser(menus, rules), Analogies(words, menus, record["analogy"])
-        )
-        return cls(morphology, map(str, record["notes"]), map(str, record["more"]))
-
-
-def _as_tuples(value: Any) -> Any:
-    return tuple(map(_as_tuples, value)) if isinstance(value, list | tuple) else value
-
-
-def _read_exponence(prefix: Any, inner: Any, ending: Any, suffix: Any) -> Exponence:
-    first, *rest = operations = [Operation(bool(a), *map(str, b)) for a, *b in (prefix, *inner)]
-    if not all(operation.place in PLACES for operation in operations):
-        raise ValueError("an unknown place")
-    old, theme = map(str, ending)
-    return Exponence(first, tuple(rest), (old, theme), str(suffix))
+        return cls(read_morphology(record), map(str, record["notes"]), map(str, record["more"]))

@@ -8,9 +8,9 @@ from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.grammar.evaluation import unzip_pairs
 from fstlearn.induction.budget import Budget
 from fstlearn.lexicon.inflection.inflector import Inflector
-from fstlearn.lexicon.inflection.menus import features_of
 from fstlearn.lexicon.inflection.morphology import checked_text, learn_morphology
 from fstlearn.lexicon.inflection.parsing import Triple
+from fstlearn.lexicon.inflection.tags import features_of
 from fstlearn.lexicon.paradigms import Entry
 
 DEFAULT_SECONDS = 300.0

@@ -1,141 +1,239 @@
-"""Weighing the rules that choose an exponence, on what each attested word could have been."""
+"""Weighing the rules that choose an exponence, on what each attested word could have been.
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+The lemmas are dealt into folds, and a word's menus are made from the other folds. So the rules
+learn how far to trust menus that have never seen the lemma, or perhaps its tags.
+"""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstlearn.base.arrays import Floats
+from fstlearn.base.arrays import Floats, Indices
 from fstlearn.induction.budget import Budget
-from fstlearn.lexicon.inflection.chooser import Chooser, Offered, Scored
+from fstlearn.lexicon.inflection.chooser import Chooser, ContextRule, FormScorer, Scored
 from fstlearn.lexicon.inflection.frames import (
-    ATTESTED,
-    BY_TAGS,
-    NUM_BARE,
+    INNER,
+    KINDS,
+    PAIRS,
+    PREFIX,
     SHAPES,
-    Keys,
-    attestation,
-    cells_of,
+    SUFFIX,
     context_of,
-    first_rules,
-    looked_up,
+    facts_of,
+    keys_of,
     matched,
+    paired,
 )
-from fstlearn.lexicon.inflection.menus import Menus
+from fstlearn.lexicon.inflection.keys import KeyIndex, Keys
+from fstlearn.lexicon.inflection.menus import Edge, Menu, Menus, PartTally, applicable, scopes_of
 from fstlearn.lexicon.inflection.operations import Exponence
 from fstlearn.lexicon.inflection.parsing import Triple
+from fstlearn.lexicon.inflection.phonotactics import LetterRuns
+from fstlearn.lexicon.inflection.speller import Request, learn_spellers
 from fstlearn.lexicon.inflection.weights import Contests, fit_weights
+from fstlearn.machines.pool import Pool
 from fstlearn.segments.packed import offsets_of
 
-_MOST_ROWS = 300_000
-_FOLDS = 3
+_FOLDS = 4
+_MOST_ROWS, _LIKELY_RIVALS, _MOST_HELD_OUT = 200_000, 20, 1500
 _INERTIA, _DOUBT, _LEAST_SURPRISE = 1.0, 3.0, 0.1
-# One word in so many is also taught as if its tags were new, or no rule would be weighed for that.
-_AS_IF_NEW = 4
-# Taking a word off a larger count would now and then cross a grade, and so give the answer away.
-_RARE = 2
-_IS_CHANGE = np.array([0, 1, 1, 0])
+_LEAST_WEIGHT = 0.01
+# Rules are made for what so many alternatives match: the word's own, and its likeliest rivals.
+_RULE_MAKERS = 4
+# How much less than the best a part scores that the other folds do not offer.
+_UNOFFERED = 3
 
 
 class _Lesson(NamedTuple):
-    """A word's alternatives. The first is its own, which `is_lone` if no other word suggests it."""
+    """A word's menus, and its alternatives.
+
+    Attributes:
+        offered: The menus that the other folds give.
+        menus: The same with the word's own parts.
+        rows: The place of each alternative's parts in those. The first is the word's own.
+    """
 
     word: Triple
-    offered: Offered
-    keys: Keys
-    is_lone: bool
-    has_new_tags: bool = False
+    offered: list[Menu]
+    menus: list[Menu]
+    rows: Indices
+    scores: Floats
+
+    def cells(self) -> list[Keys]:
+        """Return the cells that the parts of each menu match, and then each pair in the rows."""
+        lemma, tags, _ = self.word
+        facts = [menu.facts[rows] for menu, rows in zip(self.menus, self.rows.T, strict=True)]
+        return [
+            *(
+                matched(k, keys_of(k, tags, menu.facts), lemma, menu.parts)
+                for k, menu in enumerate(self.menus)
+            ),
+            *(paired((a, b), facts[a], facts[b]) for a, b in PAIRS),
+        ]
 
 
 def learn_chooser(
-    menus: Menus, parsed: Mapping[Triple, Exponence], budget: Budget
+    parsed: Mapping[Triple, Exponence], budget: Budget
 ) -> tuple[Chooser, dict[Triple, Scored]]:
-    """Return the rules, and what rules that were weighed without each word make of it."""
-    lessons = list(_lessons(Chooser(menus), parsed, budget))
-    # There is a rule only for what some word does.
-    own = np.array([matched(one.keys[:1], one.offered.stems[:1])[0] for one in lessons])
-    used, first = np.unique(own, return_index=True)
-    described = {
-        cell: _rule(lessons[place // len(SHAPES)], place % len(SHAPES))
-        for cell, place in zip(used.tolist(), first.tolist(), strict=True)
-        if cell
-    }
-    described.update(zip(cells_of(first_rules()).tolist(), first_rules(), strict=True))
-    cells = np.array(sorted(described), np.uint64)
-    known = [described[cell] for cell in cells.tolist()]
-    starts = offsets_of([len(lesson.keys) for lesson in lessons])
-    rules = np.empty((starts[-1], len(SHAPES)), np.int32)
-    for lesson, start, end in zip(lessons, starts, starts[1:], strict=False):
-        rules[start:end] = looked_up(cells, matched(lesson.keys, lesson.offered.stems))
-    choices, before = Contests(rules, starts, starts[:-1]), np.array([0, *(r[3] for r in known)])
-    inertia = _inertia(choices, before, budget)
-    weights = fit_weights(choices, np.arange(len(lessons)), before, inertia, budget)
-    found = [(*rule[:3], w) for rule, w in zip(known, weights[1:].tolist(), strict=True) if w]
+    """Return the rules, and what rules that were weighed without some words make of each."""
+    words, folds = list(parsed), _folds([word.lemma for word in parsed])
+    menus, offered = _menus(parsed, folds, budget)
+    lessons, size = list[_Lesson](), 0
+    judges = [LetterRuns.of(compress(words, folds != fold)) for fold in range(_FOLDS)]
+    for word, own, fold in zip(words, offered, folds, strict=True):
+        lessons.append(_lesson(word, parsed[word], own, judges[fold]))
+        if (size := size + len(lessons[-1].rows)) > _MOST_ROWS or budget.is_spent:
+            break
+    cells, firsts, choices, has_context = _contests(lessons)
+    # An alternative's score before any rule is a rule of its own, whose weight is fixed.
+    before = np.concatenate([np.zeros(len(cells) + 1), *(lesson.scores for lesson in lessons)])
+    inertia = _inertia(choices, has_context, before, len(cells), budget)
 
-    held_out = {}
-    folds = np.cumsum([not lesson.has_new_tags for lesson in lessons]) % _FOLDS
+    def weighed(sets: Indices) -> Floats:
+        return fit_weights(choices, sets, before, inertia, budget)[1 : len(cells) + 1]
+
+    rules, bare = [], {}
+    weights = weighed(np.arange(len(lessons)))
+    for n in np.flatnonzero(np.abs(weights) >= _LEAST_WEIGHT).tolist():
+        lesson, kind, shape = firsts[n].tolist()
+        lesson, row = divmod(lesson, _RULE_MAKERS)
+        if kind in KINDS and SHAPES[kind][shape].view:
+            rules.append(_rule(lessons[lesson], row, kind, shape, float(weights[n])))
+        else:
+            bare[int(cells[n])] = float(weights[n])
+    # Rules can pick out a lemma, so they are tried on lemmas that they have not met.
+    held_out, taught = {}, folds[: len(lessons)]
     for fold in range(_FOLDS):
-        weights = fit_weights(choices, np.flatnonzero(folds != fold), before, inertia, budget)
-        for number in np.flatnonzero(folds == fold).tolist():
-            word, offered, _, is_lone, has_new_tags = lessons[number]
-            if not has_new_tags:
-                scores = weights[rules[starts[number] : starts[number + 1]]].sum(axis=1)
-                scores[:is_lone] = -np.inf
-                held_out[word] = offered.ranked(menus.of(word.tags), scores)
-    return Chooser(menus, found), held_out
+        scorer = FormScorer(cells, weighed(np.flatnonzero(taught != fold)), judges[fold])
+        for n in np.flatnonzero(taught[:_MOST_HELD_OUT] == fold).tolist():
+            word = lessons[n].word
+            held_out[word] = scorer.ranked(word.lemma, word.tags, lessons[n].offered)
+    return Chooser(menus, rules, bare), held_out
 
 
-def _inertia(choices: Contests, before: Floats, budget: Budget) -> Floats:
+def _folds(groups: Sequence[Hashable]) -> Indices:
+    """Deal out some words, so that those of one group go together."""
+    return np.asarray(np.array(Pool[Hashable]().add_all(groups)) % _FOLDS)
+
+
+def _menus(
+    parsed: Mapping[Triple, Exponence], folds: Indices, budget: Budget
+) -> tuple[Menus, Iterator[list[Menu]]]:
+    """Return the menus from all the words, and those for each word from the other folds."""
+    scopes, edges = scopes_of(parsed), {}
+    choices = [folds != fold for fold in range(_FOLDS)]
+    tallies = [PartTally(dict(compress(parsed.items(), chosen)), scopes) for chosen in choices]
+    affixes: dict[tuple[int, Triple], Menu] = {}
+    for kind in (PREFIX, SUFFIX):
+        edge = Edge(kind, parsed)
+        requests = {word: Request(edge.of(word.lemma), word.tags) for word in parsed}
+        examples = [(requests[word], edge.spelling(parts[kind])) for word, parts in parsed.items()]
+        spellers = iter(learn_spellers(examples, [*choices, folds >= 0], budget))
+        for tally, chosen, speller in zip(tallies, choices, spellers, strict=False):
+            words = list(compress(parsed, ~chosen))
+            own = list(dict.fromkeys(map(requests.__getitem__, words)))
+            menus = dict(zip(own, tally.affixes(kind, edge, speller, own), strict=True))
+            affixes.update(((kind, word), menus[requests[word]]) for word in words)
+        edges[kind] = edge, next(spellers)
+    changes = cache(lambda fold, t: tallies[fold].menu(INNER, t, tallies[fold].changes(t)))
+    offered = (
+        [affixes[PREFIX, w], applicable(changes(fold, w.tags), w.lemma), affixes[SUFFIX, w]]
+        for w, fold in zip(parsed, folds.tolist(), strict=True)
+    )
+    return Menus(PartTally(parsed, scopes), edges), offered
+
+
+def _lesson(word: Triple, exponence: Exponence, offered: list[Menu], judge: LetterRuns) -> _Lesson:
+    """Its rivals are the likeliest, and those that differ from it in one part."""
+    menus = []
+    for kind, (menu, part) in enumerate(zip(offered, exponence, strict=True)):
+        if part in menu.parts:
+            menus.append(menu)
+        else:
+            # It has no grades, which would learn from this that what is unlikely is right.
+            facts = facts_of(kind, [part])
+            scores = np.append(menu.scores, menu.scores.max() - _UNOFFERED)
+            menus.append(Menu([*menu.parts, part], np.vstack([menu.facts, facts]), scores))
+    own = tuple(menu.parts.index(part) for menu, part in zip(menus, exponence, strict=True))
+    scores = sum(np.ix_(*(menu.scores for menu in menus)), np.zeros(()))
+    likely = np.unravel_index(
+        np.argsort(-scores, axis=None, kind="stable")[:_LIKELY_RIVALS], scores.shape
+    )
+    near = ((*own[:k], n, *own[k + 1 :]) for k in KINDS for n in range(len(menus[k].parts)))
+    prefixes, changes, suffixes = (menu.parts for menu in menus)
+    rows = {own: scores[own] - judge.cost(word.form)}
+    for a, b, c in dict.fromkeys([*map(tuple, np.transpose(likely).tolist()), *near]):
+        form = Exponence(prefixes[a], changes[b], suffixes[c]).apply(word.lemma)
+        # Another way to the right form is no mistake.
+        if form and form != word.form:
+            rows[a, b, c] = scores[a, b, c] - judge.cost(form)
+    return _Lesson(word, offered, menus, np.array([*rows]), np.array([*rows.values()]))
+
+
+def _contests(lessons: list[_Lesson]) -> tuple[Keys, Indices, Contests, Indices]:
+    """Return the cells; the lesson, kind and shape of each; the rules matched; which have contexts.
+
+    There is a rule only for what some word does, or was likely to.
+    """
+    matches = [lesson.cells() for lesson in lessons]
+
+    def by_row(lesson: _Lesson, blocks: Sequence[Any], count: int | None) -> Any:
+        parts = (blocks[kind][lesson.rows[:count, kind]] for kind in KINDS)
+        return np.hstack([*parts, *(block[:count] for block in blocks[len(KINDS) :])])
+
+    own = np.vstack(
+        [
+            by_row(*both, _RULE_MAKERS)[
+                np.arange(_RULE_MAKERS) % min(_RULE_MAKERS, len(both[0].rows))
+            ]
+            for both in zip(lessons, matches, strict=True)
+        ]
+    )
+    cells, first = np.unique(own, return_index=True)
+    columns = np.array(
+        [(k, n) for k, block in enumerate(matches[0]) for n in range(block.shape[1])]
+    )
+    firsts = np.c_[first // len(columns), columns[first % len(columns)]][cells > 0]
+    cells, starts = cells[cells > 0], offsets_of([len(lesson.rows) for lesson in lessons])
+    # A kind of part that never differs decides nothing, and nor does a feature that no tags have.
+    differs = [any(one.rows[:, kind].any() for one in lessons) for kind in KINDS]
+    differs += [differs[a] and differs[b] for a, b in PAIRS]
+    is_used = own.any(axis=0) & np.array(differs)[columns[:, 0]]
+    rules = np.empty((starts[-1], is_used.sum() + 1), np.int32)
+    index = KeyIndex(cells)
+    rules[:, -1] = len(cells) + 1 + np.arange(starts[-1])
+    for lesson, blocks, start, end in zip(lessons, matches, starts, starts[1:], strict=False):
+        places = [index.places(block) for block in blocks]
+        rules[start:end, :-1] = by_row(lesson, places, None)[:, is_used]
+    has_context = [k in KINDS and bool(SHAPES[k][n].view) for k, n in columns[is_used].tolist()]
+    return cells, firsts, Contests(rules, starts, starts[:-1]), np.array([*has_context, False])
+
+
+def _inertia(
+    choices: Contests, has_context: Indices, before: Floats, size: int, budget: Budget
+) -> Floats:
     """Slow down the rules whose contexts are obeyed about as often as chance would have it.
 
     Otherwise a hundred accidents would together outweigh the one true condition.
     """
-    bare, sizes = (
-        choices._replace(rules=choices.rules[:, :NUM_BARE].copy()),
-        np.diff(choices.starts),
-    )
-    inertia = np.append(np.inf, np.full(len(before) - 1, _INERTIA))
+    bare = choices._replace(rules=np.ascontiguousarray(choices.rules[:, ~has_context]))
+    sizes, inertia = np.diff(choices.starts), np.full(len(before), np.inf)
+    inertia[1 : size + 1] = _INERTIA
     weights = fit_weights(bare, np.arange(len(sizes)), before, inertia, budget)
-    odds = np.exp(np.clip(weights[bare.rules].sum(axis=1), -300, 300))
+    odds = np.exp(np.clip(weights[bare.rules].sum(axis=1, dtype=float), -300, 300))
     chances = odds / np.repeat(np.add.reduceat(odds, choices.starts[:-1]), sizes)
-    contexts = choices.rules[:, NUM_BARE:]
+    contexts = choices.rules[:, has_context]
     expected = sum(np.bincount(column, chances, len(before)) for column in contexts.T) + 1e-9
     observed = np.bincount(contexts[choices.right].ravel(), minlength=len(before))
     surprise = observed * np.log(observed / expected + 1e-9) - observed + expected
-    return np.asarray(inertia + (observed > 0) * _DOUBT / (surprise + _LEAST_SURPRISE) ** 2)
+    return np.asarray(inertia + (expected > 1e-8) * _DOUBT / (surprise + _LEAST_SURPRISE) ** 2)
 
 
-def _rule(lesson: _Lesson, shape: int) -> tuple[int, int, str, float]:
-    return shape, int(lesson.keys[0, shape]), context_of(lesson.offered.stems[0], shape), 0.0
-
-
-def _lessons(
-    chooser: Chooser, parsed: Mapping[Triple, Exponence], budget: Budget
-) -> Iterator[_Lesson]:
-    rows = 0
-    for count, (word, exponence) in enumerate(parsed.items()):
-        menu, offered = chooser.menus.of(word.tags), chooser.offered(word.lemma, word.tags)
-        own = menu.offers.index(exponence)
-        # Another way to the right form is no mistake.
-        others = (row for row in zip(*offered, strict=True) if row[2] != word.form)
-        first = own, word.lemma.removesuffix(exponence.ending[0]), word.form
-        offered = Offered(*map(list, zip(first, *others, strict=True)))
-        # The word must not vouch for itself, unless nothing else does.
-        is_same = menu.parts[offered.numbers] == menu.parts[own]
-        is_unsupported = menu.support[own] <= _IS_CHANGE
-        is_lone = is_unsupported & (menu.counts[own, :-1] == 1)
-        is_rare = menu.support[own] <= _RARE
-        support = menu.support[offered.numbers] - (is_same & is_rare & ~is_lone) * _IS_CHANGE
-        mine = np.c_[is_same & ~is_lone, is_same.all(axis=1) & ~is_lone.any()]
-        mine &= menu.counts[own] <= _RARE
-        keys = chooser.keys(word.tags)[offered.numbers]
-        keys[:, ATTESTED] = attestation(menu.counts[offered.numbers] - mine, support)
-        yield _Lesson(word, offered, keys, bool(is_lone.any()))
-        rows += len(keys)
-        if not count % _AS_IF_NEW and not is_unsupported.any():
-            keys = keys.copy()
-            keys[:, BY_TAGS], keys[:, ATTESTED] = 0, attestation(0 * mine, support)
-            yield _Lesson(word, offered, keys, is_lone=False, has_new_tags=True)
-            rows += len(keys)
-        if rows > _MOST_ROWS or budget.is_spent:
-            return
+def _rule(lesson: _Lesson, row: int, kind: int, shape: int, weight: float) -> ContextRule:
+    menu, row = lesson.menus[kind], lesson.rows[row % len(lesson.rows), kind]
+    key = keys_of(kind, lesson.word.tags, menu.facts[row : row + 1])[0, shape]
+    context = context_of(kind, shape, lesson.word.lemma, menu.parts[row])
+    return ContextRule(kind, shape, int(key), context, weight)

@@ -1,285 +1,202 @@
-"""The exponences among which a set of tags chooses: those attested with it, and some that are not.
+"""The parts among which a cell chooses: prefixes, changes inside the lemma, and suffixes.
 
-Parts that were seen apart are put together, and a stem's changes are borrowed from other tags.
-Affixes are also made by proportion, which takes tags apart just where the language does: if SG;GEN
-is to SG;NOM as -in is to nothing, and PL;NOM is -ler, then PL;GEN may be -lerin. Last, an affix may
-alternate as others do, as -lerin with -ların.
+The affixes are those that a speller finds likely. The changes are those of any tags.
 """
 
-import re
+import math
+from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property, lru_cache
-from itertools import pairwise, permutations
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstlearn.base.arrays import Floats, Indices
-from fstlearn.lexicon.inflection.operations import (
-    NO_PREFIX,
-    Exponence,
-    Operation,
-    is_vowel,
-    shared_start,
-)
+from fstlearn.base.arrays import Floats
+from fstlearn.lexicon.inflection.frames import EDGE, GRADES, INNER, KINDS, PREFIX, SUFFIX, facts_of
+from fstlearn.lexicon.inflection.keys import Keys
+from fstlearn.lexicon.inflection.operations import EdgeEdit, Exponence, Operation
+from fstlearn.lexicon.inflection.parsing import Triple
+from fstlearn.lexicon.inflection.proportions import Proportions
+from fstlearn.lexicon.inflection.speller import Request, Speller, SpeltAffix, known_edges
+from fstlearn.lexicon.inflection.weights import rounded
 
-PARTS = Exponence._fields
-_PREFIX, _INNER, _ENDING, _SUFFIX = range(len(PARTS))
-_MOST_OFFERS, _MOST_AFFIXES, _MOST_CHANGES = 400, 40, 200
-_LEAST_ODDS = 1e-4
-# What another tags' change of the stem, and the best affix by proportion, count as in words.
-_BORROWED, _INFERRED = 1.0, 0.7
-_NEW_PAIR, _NEW_RUN = 0.25, 0.7
-_MOST_NEIGHBOURS, _MOST_MODELS, _MOST_ALLOMORPHS, _MOST_ALTERNATIONS = 40, 6, 4, 24
+_MOST_CHANGES, _MOST_KEPT = 150, 30_000
+# The least count, and the least log odds, of each grade but the lowest.
+_COUNTS, _ODDS = (1, 2, 4, 9, 25), (-6, -4.5, -3, -2, -1, -0.3)
+_SHARES, _SIZES = (0, 0.1, 0.3, 0.7), (1, 3, 8)
+# How far the odds are trusted before any rule is weighed.
+_TRUST = 0.6
+# So many of the affixes that some tags have are always offered, with this much of their shares.
+_MOST_ATTESTED, _FLOOR = 12, 0.2
+_BORROWED, _LEMMAS_FOR_SCOPES = 2.0, 300
 
-_TagFeatures = frozenset[str]
-
-
-def features_of(tags: str) -> list[str]:
-    """Return the features in some tags: N, GEN and SG in N;GEN;SG."""
-    return [feature for feature in re.split(r"\s*;\s*", tags) if feature]
+Inner = tuple[Operation, ...]
 
 
 class Menu(NamedTuple):
-    """Some exponences, with a column of numbers for each of their parts.
+    """Some parts of one kind, each with the keys of its facts, and its score before any rule."""
 
-    Attributes:
-        parts: The number of each part, among this menu's.
-        counts: How many words with these tags have each part, and in a last column the whole.
-        support: What else speaks for each part: for a change of the stem the words that have it,
-            and for an affix its share of the proportions, where the best has 1.
-    """
+    parts: list[Any]
+    facts: Keys
+    scores: Floats
 
-    offers: list[Exponence]
-    parts: Indices
-    counts: Indices
-    support: Floats
+
+class PartTally:
+    """What some words have, in all and with each set of tags."""
+
+    def __init__(self, parsed: Mapping[Triple, Exponence], scopes: Mapping[Inner, float]) -> None:
+        """`scopes` has the share of the lemmas that each change could apply to."""
+        self.parsed, self.scopes = parsed, scopes
+        exponences = defaultdict[str, Counter[Exponence]](Counter)
+        self._counts = [defaultdict[str | None, Counter[Any]](Counter) for _ in KINDS]
+        self._rims = Counter[tuple[int, str, str]]()
+        for (lemma, tags, _), exponence in parsed.items():
+            exponences[tags][exponence] += 1
+            for counts, part in zip(self._counts, exponence, strict=True):
+                counts[tags][part] += 1
+                counts[None][part] += 1
+            for kind, edge in ((PREFIX, lemma), (SUFFIX, lemma[::-1])):
+                rims = _rims(kind, edge + EDGE, exponence[kind])
+                self._rims.update((kind, tags, rim) for rim in rims if rim)
+        self.attested = {tags: dict(c.most_common()) for tags, c in sorted(exponences.items())}
+        self.proportions = Proportions({tags: c.total() for tags, c in sorted(exponences.items())})
+
+    def menu(self, kind: int, tags: str, odds: Mapping[Any, float], edge: str = "") -> Menu:
+        """Return the menu of some parts, given their log odds and, for affixes, the known edge."""
+        own, scores = self._counts[kind].get(tags, Counter()), np.array([*odds.values()])
+        grades = np.zeros((len(odds), len(GRADES)), np.uint64)
+        grades[:, 0] = 1 + np.searchsorted(_COUNTS, [own.get(part, 0) for part in odds], "right")
+        grades[:, 1] = 1 + np.searchsorted(_ODDS, scores - scores.max() * (kind != INNER))
+        if kind != INNER:
+            rims = (_rims(kind, edge, part) for part in odds)
+            alike = np.array(
+                [[self._rims.get((kind, tags, r), 0) if r else -1 for r in some] for some in rims]
+            )
+            shares = np.searchsorted(_SHARES, alike / max(own.total(), 1))
+            grades[:, 2:] = (1 + shares + 10 * bisect(_SIZES, own.total())) * (alike >= 0)
+        facts = facts_of(kind, list(odds))
+        facts[:, -len(GRADES) :] = grades
+        return Menu(list(odds), facts, rounded(_TRUST * scores))
+
+    def affixes(
+        self, kind: int, edge: "Edge", speller: Speller, requests: Sequence[Request]
+    ) -> list[Menu]:
+        """Return the menu of prefixes or suffixes for each request."""
+        found = self.proportions.spellings(speller, requests)
+        menus = []
+        for (known, tags), spellings in zip(requests, found, strict=True):
+            odds, own = edge.edits(known, spellings), self._counts[kind].get(tags, Counter())
+            # A speller can be too sure of itself, so the affixes that the tags have keep a chance.
+            fitting = Counter(
+                {x: n for x, n in own.items() if known.startswith(edge.inwards(x[0]))}
+            )
+            for edit, count in fitting.most_common(_MOST_ATTESTED):
+                share = _FLOOR * count / (fitting.total() + 1)
+                odds[edit] = math.log(math.exp(odds.get(edit, -math.inf)) + share)
+            menus.append(self.menu(kind, tags, odds, known))
+        return menus
+
+    def changes(self, tags: str) -> dict[Inner, float]:
+        """Return the likeliest changes inside a lemma, with their log odds where they apply."""
+        own, everywhere = self._counts[INNER].get(tags, Counter()), self._counts[INNER][None]
+        size, total = own.total(), everywhere.total()
+        odds = Counter[Any]()
+        for part in (*everywhere, ()):
+            scope = self.scopes.get(part, 1)
+            usual = (everywhere[part] + 0.1) / (max(scope * total, everywhere[part]) + 4)
+            chances = max(scope * size, own[part]) + _BORROWED
+            odds[part] = math.log((own[part] + _BORROWED * usual) / chances)  # type: ignore[assignment]
+        return {(): odds[()], **dict(odds.most_common(_MOST_CHANGES))}
+
+
+def scopes_of(parsed: Mapping[Triple, Exponence]) -> dict[Inner, float]:
+    """Return about the share of the lemmas that each attested change could apply to."""
+    lemmas = [word.lemma for word in islice(parsed, _LEMMAS_FOR_SCOPES)]
+    return {
+        inner: sum(Exponence(inner=inner).apply(x) is not None for x in lemmas) / len(lemmas)
+        for inner in dict.fromkeys(exponence.inner for exponence in parsed.values())
+    }
+
+
+def _rims(kind: int, edge: str, edit: Any) -> list[str]:
+    """Return the outermost letters of a form, from one to four, where a lemma's edge tells them."""
+    old, new = edit
+    word = new[:: 1 if kind == PREFIX else -1] + edge[len(old) :]
+    return [word[:size] * (size <= len(word)) for size in range(1, len(GRADES) - 1)]
+
+
+class Edge:
+    """The affixes at the start or the end of lemmas, which it tells apart by the `known` edges."""
+
+    def __init__(self, kind: int, parsed: Mapping[Triple, Exponence]) -> None:
+        self._step = -1 if kind == SUFFIX else 1
+        cuts = ((self.inwards(word.lemma), len(parts[kind][0])) for word, parts in parsed.items())
+        self.known = frozenset(known_edges(cuts))
+
+    def inwards(self, word: str) -> str:
+        """Return a word as it is read from this edge."""
+        return word[:: self._step]
+
+    def of(self, lemma: str) -> str:
+        """Return the longest known edge of a lemma, read inwards."""
+        word = self.inwards(lemma)
+        return next(word[:size] for size in range(len(word), -1, -1) if word[:size] in self.known)
+
+    def spelling(self, edit: Any) -> SpeltAffix:
+        """Return an edit as a speller has it."""
+        return len(edit[0]), edit[1][:: -self._step]
+
+    def edits(self, edge: str, spellings: Mapping[SpeltAffix, float]) -> dict[EdgeEdit, float]:
+        """Return a speller's spellings as edits. Doing nothing is one, so any lemma has a form."""
+        found = {
+            (edge[:cut][:: self._step], new[:: -self._step]): score
+            for (cut, new), score in spellings.items()
+        }
+        return found | {("", ""): found.get(("", ""), min(found.values()) - 8)}
 
 
 class Menus:
-    """The menu of any tags, given how many words of each attested tags have each exponence."""
+    """The three menus of any cell."""
 
-    def __init__(
-        self, attested: Mapping[str, Mapping[Exponence, int]], scopes: Mapping[Any, int]
-    ) -> None:
-        """`scopes` says for each change of the stem how many of those words it could apply to."""
-        self.attested, self.scopes = attested, scopes
-        self._features = {tags: frozenset(features_of(tags)) for tags in attested}
-        self._parts = {tags: _counted(some) for tags, some in attested.items()}
-        self._all = _counted(sum(map(Counter, attested.values()), Counter[Exponence]()))
-        self.of = cache(self._menu)
-        self._models = cache(self._models_of)
+    def __init__(self, tally: PartTally, edges: Mapping[int, tuple[Edge, Speller]]) -> None:
+        self.tally, self.edges, self.attested = tally, edges, tally.attested
+        self._kept: dict[tuple[int, Request], Menu] = {}
+        self.changes = lru_cache(maxsize=1 << 10)(lambda t: tally.menu(INNER, t, tally.changes(t)))
 
-    def _menu(self, tags: str) -> Menu:
-        own = self._parts.get(tags) or _counted({})
-        whole = self.attested.get(tags, {})
-        total = sum(self._all[_SUFFIX].values())
-        size = max(sum(whole.values()), 1)
-        support: list[Mapping[Any, float]] = []
-        odds: list[dict[Any, float]] = []
-        for kind, counts in enumerate(own):
-            if kind in (_INNER, _ENDING):
-                support.append(self._all[kind])
-                scopes = {part: self.scopes.get(part, total) for part in self._all[kind]}
-                worth = {
-                    part: (counts[part] + _BORROWED * n / (scopes[part] + 1))
-                    / (max(size * scopes[part] / total, counts[part]) + _BORROWED)
-                    for part, n in self._all[kind].items()
-                }
-                worth.setdefault(Exponence()[kind], 1 / total)
-            else:
-                support.append(self._inferred(tags, kind))
-                worth = {part: _INFERRED * share for part, share in support[-1].items()}
-                worth |= {part: n + worth.get(part, 0) for part, n in counts.items()}
-                worth.setdefault(Exponence()[kind], max(worth.values()) * _LEAST_ODDS)
-            most = _MOST_CHANGES if kind in (_INNER, _ENDING) else _MOST_AFFIXES
-            odds.append(dict(Counter(worth).most_common(most)))
-        # Leaving the lemma as it is applies to any, and so every word has some form.
-        likely = _likeliest(odds)
-        plain = Exponence(suffix=next(iter(odds[_SUFFIX])))
-        offers = list(dict.fromkeys([*whole, *likely, plain, Exponence()]))
-        numbers: list[dict[Any, int]] = [{} for _ in PARTS]
-        return Menu(
-            offers,
-            np.array(
-                [[n.setdefault(p, len(n)) for n, p in zip(numbers, o, strict=True)] for o in offers]
-            ),
-            np.array(
-                [
-                    [*(c.get(p, 0) for c, p in zip(own, o, strict=True)), whole.get(o, 0)]
-                    for o in offers
-                ]
-            ),
-            np.array(
-                [[s.get(p, 0) for s, p in zip(support, o, strict=True)] for o in offers], float
-            ),
-        )
+    def of(self, lemma: str, tags: str) -> list[Menu]:
+        """Return the menus of the parts that apply to a lemma."""
+        prefixes, suffixes = (some[0] for some in self.prepare([(lemma, tags)]))
+        return [prefixes, applicable(self.changes(tags), lemma), suffixes]
 
-    def _inferred(self, tags: str, kind: int) -> dict[Any, float]:
-        """Return the affixes that other tags suggest, and their alternants."""
-        wanted = frozenset(features_of(tags))
-        others = [other for other in self._features if other != tags]
-        others.sort(key=lambda other: len(self._features[other] ^ wanted))
-        votes: dict[Any, float] = defaultdict(float)
-        for other in others[:_MOST_NEIGHBOURS]:
-            has = self._features[other]
-            weight = 0.3 ** len(has ^ wanted)
-            models = [m for m in self._models(has - wanted, wanted - has) if tags not in m]
-            models.sort(key=lambda model: len(self._features[model[0]] ^ has))
-            for affix, share in self._usual(other, kind):
-                votes[affix] += 0.02 * weight * share
-                for before, after in models[:_MOST_MODELS]:
-                    for first, first_share in self._usual(before, kind):
-                        for second, second_share in self._usual(after, kind):
-                            solved = list(_proportion(first, second, affix))
-                            for found in solved:
-                                odds = share * first_share * second_share
-                                votes[found] += weight * odds / len(solved) ** 3
-        votes = {affix: vote * self._plausibility(affix, kind) for affix, vote in votes.items()}
-        best = max(votes.values(), default=1)
-        shares = {affix: vote / best for affix, vote in Counter(votes).most_common(_MOST_AFFIXES)}
-        if not shares and tags not in self.attested:
-            shares[Exponence()[kind]] = 1
-        own = self._usual(tags, kind) if tags in self.attested else ()
-        found = dict(shares)
-        for affix, share in [*list(shares.items())[:_MOST_ALLOMORPHS], *own]:
-            for table, weight in self._alternations[kind]:
-                if (variant := _with_text(affix, _text(affix).translate(table))) != affix:
-                    odds = share * weight * self._plausibility(variant, kind)
-                    found[variant] = max(found.get(variant, 0), odds)
+    def prepare(self, cells: Sequence[tuple[str, str]]) -> list[list[Menu]]:
+        """Return some cells' menus of prefixes and suffixes, which are quicker made together."""
+        if len(self._kept) > _MOST_KEPT:
+            self._kept = {}
+        found, kept = [], self._kept
+        for kind, (edge, _) in self.edges.items():
+            requests = [Request(edge.of(lemma), tags) for lemma, tags in cells]
+            if new := [one for one in dict.fromkeys(requests) if (kind, one) not in kept]:
+                kept.update(zip(((kind, r) for r in new), self.affixes(kind, new), strict=True))
+            found.append([kept[kind, request] for request in requests])
         return found
 
-    def _plausibility(self, affix: Operation | str, kind: int) -> float:
-        """Return less for each pair of vowels, or run of letters, that no attested affix has."""
-        pairs, runs = _sequences(_text(affix))
-        seen = self._attested_sequences[kind]
-        return float(_NEW_PAIR ** len(pairs - seen) * _NEW_RUN ** len(runs - seen))
-
-    @cached_property
-    def _attested_sequences(self) -> dict[int, set[str]]:
-        return {
-            kind: set().union(
-                *(some for affix in self._all[kind] for some in _sequences(_text(affix)))
-            )
-            for kind in (_PREFIX, _SUFFIX)
-        }
-
-    def _usual(self, tags: str, kind: int) -> list[tuple[Any, float]]:
-        return self._commonest[tags][kind]
-
-    @cached_property
-    def _commonest(self) -> dict[str, list[list[tuple[Any, float]]]]:
-        return {
-            tags: [
-                [(p, n / (c.total() + 1)) for p, n in c.most_common(_MOST_ALLOMORPHS)]
-                for c in parts
-            ]
-            for tags, parts in self._parts.items()
-        }
-
-    @cached_property
-    def _named(self) -> dict[_TagFeatures, str]:
-        return {features: tags for tags, features in self._features.items()}
-
-    def _models_of(self, lost: _TagFeatures, gained: _TagFeatures) -> list[tuple[str, str]]:
-        """Return the pairs of attested tags that differ in just these features."""
-        named = self._named
-        pairs = (
-            (tags, named.get(has - lost | gained))
-            for has, tags in named.items()
-            if lost <= has and not gained & has
-        )
-        return [(tags, other) for tags, other in pairs if other is not None]
-
-    @cached_property
-    def _alternations(self) -> dict[int, list[tuple[dict[int, int], float]]]:
-        """For each kind of affix, the swaps of letters that relate allomorphs of several tags."""
-        found = {}
-        for kind in (_PREFIX, _SUFFIX):
-            swaps: Counter[tuple[tuple[str, str], ...]] = Counter()
-            for tags in self.attested:
-                texts = [_text(affix) for affix, _ in self._usual(tags, kind)]
-                swaps.update(
-                    dict.fromkeys(filter(None, (_swap(a, b) for a, b in permutations(texts, 2))), 1)
-                )
-            found[kind] = [
-                ({ord(a): ord(b) for a, b in swap}, 0.5 * count / (count + 3))
-                for swap, count in swaps.most_common(_MOST_ALTERNATIONS)
-                if count > 1
-            ]
-        return found
+    def affixes(self, kind: int, requests: Sequence[Request]) -> list[Menu]:
+        """Return the menu of prefixes or suffixes for each request."""
+        return self.tally.affixes(kind, *self.edges[kind], requests)
 
 
-def _counted(exponences: Mapping[Exponence, int]) -> list[Counter[Any]]:
-    counts: list[Counter[Any]] = [Counter() for _ in PARTS]
-    for exponence, count in exponences.items():
-        for counter, part in zip(counts, exponence, strict=True):
-            counter[part] += count
-    return counts
+def applicable(changes: Menu, lemma: str) -> Menu:
+    """Return the menu of those changes that apply to a lemma."""
+    known = _fitting(lemma)
+    for part in changes.parts:
+        if part not in known:
+            known[part] = Exponence(inner=part).apply(lemma) is not None
+    rows = [row for row, part in enumerate(changes.parts) if known[part]]
+    return Menu([changes.parts[row] for row in rows], changes.facts[rows], changes.scores[rows])
 
 
-def _likeliest(odds: Sequence[Mapping[Any, float]]) -> list[Exponence]:
-    """Return the combinations of one part of each kind whose odds multiply to most."""
-    rows: list[tuple[Any, ...]] = [()]
-    totals = np.ones(1)
-    for some in odds:
-        parts, totals = list(some), np.outer(totals, list(some.values())).ravel()
-        order = np.argsort(-totals, kind="stable")[:_MOST_OFFERS]
-        order = order[totals[order] >= _LEAST_ODDS * totals.max()]
-        rows = [(*rows[n // len(parts)], parts[n % len(parts)]) for n in order.tolist()]
-        totals = totals[order]
-    return [Exponence(*row) for row in rows]
-
-
-def _text(affix: Operation | str) -> str:
-    return affix if isinstance(affix, str) else affix.new
-
-
-def _with_text(affix: Operation | str, text: str) -> Operation | str:
-    return text if isinstance(affix, str) else NO_PREFIX._replace(old=affix.old, new=text)
-
-
-@lru_cache(maxsize=1 << 16)
-def _sequences(affix: str) -> tuple[set[str], set[str]]:
-    """Return an affix's pairs of vowels, and its runs of three letters or edges."""
-    vowels, text = filter(is_vowel, affix), f"\0{affix}\0"
-    return set(map("".join, pairwise(vowels))), {text[at : at + 3] for at in range(len(affix))}
-
-
-def _swap(first: str, second: str) -> tuple[tuple[str, str], ...]:
-    """Return the letters to swap throughout one affix to get another, if a few will do."""
-    swap = {a: b for a, b in zip(first, second, strict=False) if a != b}
-    is_swap = len(swap) <= 3 and first.translate(str.maketrans(swap)) == second
-    return tuple(sorted(swap.items())) if is_swap else ()
-
-
-def _proportion(first: Any, second: Any, third: Any) -> Iterator[Any]:
-    """Yield the affixes that are to the third as the second is to the first."""
-    for text in _solutions(_text(first), _text(second), _text(third)):
-        yield _with_text(third, text)
-
-
-@cache
-def difference(first: str, second: str) -> tuple[str, str, str, str]:
-    """Return what two strings start and end with, and what each has between."""
-    head = first[: shared_start(first, second)]
-    first, second = first[len(head) :], second[len(head) :]
-    tail = first[len(first) - shared_start(first[::-1], second[::-1]) :]
-    return head, tail, first.removesuffix(tail), second.removesuffix(tail)
-
-
-def _solutions(first: str, second: str, third: str) -> list[str]:
-    head, tail, old, new = difference(first, second)
-    if old == new:
-        return [third]
-    # Of the places that have what goes, those whose surroundings are most like the model's.
-    fits = {
-        at: shared_start(f"\0{head}"[::-1], f"\0{third[:at]}"[::-1])
-        + shared_start(f"{tail}\0", f"{third[at + len(old) :]}\0")
-        for at in range(len(third) + 1)
-        if third.startswith(old, at)
-    }
-    best = max(fits.values(), default=0)
-    places = [at for at, fit in fits.items() if fit == best and (fit or old)]
-    return [third[:at] + new + third[at + len(old) :] for at in places]
+@lru_cache(maxsize=1 << 11)
+def _fitting(lemma: str) -> dict[Inner, bool]:
+    return {}

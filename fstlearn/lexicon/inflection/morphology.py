@@ -2,48 +2,59 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from random import Random
-from typing import Any
 
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError, FstlearnError, suggest
 from fstlearn.induction.budget import Budget
 from fstlearn.lexicon.inflection.analogy import Analogies
-from fstlearn.lexicon.inflection.chooser import Chooser
+from fstlearn.lexicon.inflection.chooser import Chooser, Scored
 from fstlearn.lexicon.inflection.lessons import learn_chooser
-from fstlearn.lexicon.inflection.menus import Menus, features_of
-from fstlearn.lexicon.inflection.operations import Exponence
 from fstlearn.lexicon.inflection.parsing import Triple, parse
+from fstlearn.lexicon.inflection.respelling import WHOLE_LEMMA, apart, respelt, written
+from fstlearn.lexicon.inflection.tags import features_of, part_of_speech
+from fstlearn.lexicon.inflection.trust import ATTESTED, BY_FORMS, BY_SHAPE, Trial, ranked, trial
 from fstlearn.segments import normalize
 
 # Exponences are found in at most so many words. The others are still principal parts.
 _PARSED_WORDS = 6000
 _LEAST_WORDS_PER_TAGS = 8
-_LEMMAS_FOR_SCOPES = 1000
+_CELLS_AT_ONCE = 1000
 # What a later variant costs, and how much more than the best form of a known lemma a rival may.
 _VARIANT_COST, _RIVALRY = 0.25, 4.0
-_PARTS_OF_SPEECH = "N", "PROPN", "ADJ", "PRO", "ART", "DET", "V", "ADV", "AUX", "ADP", "NUM"
-# Control characters, and the noncharacters that stand for slots and edges.
-_RESERVED = re.compile("[\\x00-\\x08\\n\ufdd0-\ufdef]")
+# Control characters, and the characters that stand for slots, edges and copies.
+_RESERVED = re.compile(f"[\\x00-\\x08\\n\ufdd0-\ufdef{WHOLE_LEMMA}]")
 
 
 class Morphology:
-    """Attested forms, the exponences of each set of tags, and the weights that choose."""
+    """Attested forms, what chooses the others, and how that fared on held-out words.
 
-    def __init__(self, words: Sequence[Triple], chooser: Chooser, analogies: Analogies) -> None:
-        self.words, self.chooser, self.analogies = words, chooser, analogies
+    It takes and gives words as users spell them. The chooser and analogies have them `respelt`.
+    """
+
+    def __init__(
+        self,
+        words: Sequence[Triple],
+        chooser: Chooser,
+        analogies: Analogies,
+        trials: Counter[Trial],
+    ) -> None:
+        self.words, self.chooser, self.analogies, self.trials = words, chooser, analogies, trials
         self.attested: dict[tuple[str, str], tuple[str, ...]] = {}
+        self._kinds: dict[str, set[str]] = {}
         for lemma, tags, form in words:
             self.attested[lemma, tags] = (*self.attested.get((lemma, tags), ()), form)
-        self.lemmas = tuple(sorted(analogies.paradigms))
+            self._kinds.setdefault(lemma, set()).add(part_of_speech(tags))
+        self.lemmas = tuple(sorted(self._kinds))
         self.tags = tuple(sorted(chooser.menus.attested))
+        self.doubles = any(WHOLE_LEMMA in word.form for word in chooser.menus.tally.parsed)
         self.letters = set("".join(self.lemmas)).union("".join(word.form for word in words))
+        self.letters.update(WHOLE_LEMMA * self.doubles)
         self._spellings = {frozenset(features_of(tags)): tags for tags in self.tags}
         self._features = sorted(set().union(*self._spellings))
-        self._kinds = cache(self._parts_of_speech)
 
     def knows(self, tags: str) -> bool:
         """Say whether all the features of some tags are attested."""
@@ -70,35 +81,48 @@ class Morphology:
 
     def cells_of(self, lemma: str, all_tags: Iterable[str]) -> list[str]:
         """Return those of some tags that are of a known lemma's parts of speech."""
-        if lemma not in self.analogies.paradigms:
-            return []
-        return [tags for tags in all_tags if _part_of_speech(tags) in self._kinds(lemma)]
+        return [tags for tags in all_tags if part_of_speech(tags) in self._kinds.get(lemma, ())]
+
+    def prepared(self, cells: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+        """Yield some cells, each after its menus were made together with those of many others."""
+        cells = iter(cells)
+        while batch := list(islice(cells, _CELLS_AT_ONCE)):
+            gaps = [(apart(lemma), t) for lemma, t in batch if (lemma, t) not in self.attested]
+            self.chooser.menus.prepare(gaps)
+            yield from batch
+
+    def basis(self, lemma: str, tags: str) -> str:
+        """Say what a cell's form is chosen by."""
+        if (lemma, tags) in self.attested:
+            return ATTESTED
+        is_related = self.cells_of(lemma, [tags]) and self.analogies.bear_on(apart(lemma), tags)
+        return BY_FORMS if is_related else BY_SHAPE
 
     def costs(self, lemma: str, tags: str) -> dict[str, float]:
         """Return the forms that a cell may have. The one that it is given costs least."""
         if forms := self.attested.get((lemma, tags)):
             return {form: _VARIANT_COST * (rank > 0) for rank, form in enumerate(forms)}
-        scored = self.chooser.scored(lemma, tags)
-        if not self.cells_of(lemma, [tags]):
-            return {form: -score for form, (score, _) in scored.items()}
-        scores = self.analogies.scores(lemma, tags, scored)
-        top = max(scores.values())
-        return {form: top - score for form, score in scores.items() if top - score < _RIVALRY}
+        scored = self.chooser.scored(apart(lemma), tags)
+        costs = _by_shape(scored)
+        if self.basis(lemma, tags) == BY_FORMS:
+            costs = _negated(self.analogies.scores(apart(lemma), tags, scored))
+        if self.cells_of(lemma, [tags]):
+            least = min(costs.values())
+            costs = {form: cost - least for form, cost in costs.items() if cost - least < _RIVALRY}
+        # Of two that are written alike, the cheaper comes last.
+        return {written(lemma, form): costs[form] for form in reversed(ranked(costs))}
 
     def best(self, lemma: str, tags: str) -> str:
-        """Return the cheapest form; of several, the shortest and then the first in Unicode."""
-        costs = self.costs(lemma, tags)
-        return min(costs, key=lambda form: (costs[form], len(form), form))
-
-    def _parts_of_speech(self, lemma: str) -> set[str]:
-        return set(map(_part_of_speech, self.analogies.paradigms[lemma]))
+        """Return the cheapest form."""
+        return ranked(self.costs(lemma, tags))[0]
 
 
-@cache
-def _part_of_speech(tags: str) -> str:
-    """Return UniMorph's, if the tags have one. A participle, V.PTCP, is a form of a verb."""
-    names = (feature.partition(".")[0] for feature in features_of(tags))
-    return next((name for name in names if name in _PARTS_OF_SPEECH), "")
+def _by_shape(scored: Scored) -> dict[str, float]:
+    return {form: -score for form, (score, _) in scored.items()}
+
+
+def _negated(scores: Mapping[str, float]) -> dict[str, float]:
+    return {form: -score for form, score in scores.items()}
 
 
 def checked_text(text: object, role: str, longest: float = limits.PARADIGM_WORD_SEGMENTS) -> str:
@@ -112,13 +136,21 @@ def checked_text(text: object, role: str, longest: float = limits.PARADIGM_WORD_
 
 def learn_morphology(words: Sequence[Triple], budget: Budget) -> Morphology:
     """Learn from distinct words. Of a cell's variants, the first is the one to give."""
-    sample = _sample(words)
+    inflected = respelt(words)
+    sample = _sample(inflected)
     budget.report("taking words apart")
     parsed = dict(zip(sample, parse(sample), strict=True))
-    chooser, held_out = learn_chooser(_menus(parsed), parsed, budget)
-    analogies = Analogies(words, chooser.menus)
-    analogies.learn({word: held_out[word] for word in sample if word in held_out}, budget)
-    return Morphology(words, chooser, analogies)
+    chooser, scored = learn_chooser(parsed, budget)
+    held_out = {word: scored[word] for word in sample if word in scored}
+    analogies = Analogies(inflected, chooser.menus)
+    by_forms = analogies.learn(held_out, budget)
+    variants = defaultdict[tuple[str, str], list[str]](list)
+    for lemma, tags, form in sample:
+        variants[lemma, tags].append(form)
+    outcomes = {(BY_SHAPE, word[:2]): _by_shape(some) for word, some in held_out.items()}
+    outcomes |= {(BY_FORMS, word[:2]): _negated(some) for word, some in by_forms.items()}
+    trials = (trial(basis, costs, variants[cell]) for (basis, cell), costs in outcomes.items())
+    return Morphology(words, chooser, analogies, Counter(trials))
 
 
 def _sample(words: Sequence[Triple]) -> list[Triple]:
@@ -132,25 +164,3 @@ def _sample(words: Sequence[Triple]) -> list[Triple]:
     chosen = first + rest[: max(_PARSED_WORDS - len(first), 0)]
     Random(0).shuffle(chosen)
     return chosen
-
-
-def _menus(parsed: Mapping[Triple, Exponence]) -> Menus:
-    attested: dict[str, Counter[Exponence]] = {}
-    for word, exponence in parsed.items():
-        attested.setdefault(word.tags, Counter())[exponence] += 1
-    some = list(parsed.items())[:_LEMMAS_FOR_SCOPES]
-    lemmas = Counter(word.lemma for word, _ in some)
-    stems = Counter(word.lemma.removesuffix(exponence.ending[0]) for word, exponence in some)
-    uses = Counter[Any](part for exponence in parsed.values() for part in exponence[1:3])
-    scopes: dict[Any, int] = {}
-    for _, inner, ending, _ in parsed.values():
-        for part, change, bases in (
-            (inner, Exponence(inner=inner), stems),
-            (ending, Exponence(ending=(ending[0], "")), lemmas),
-        ):
-            if part not in scopes:
-                fitting = sum(n for base, n in bases.items() if change.apply(base) is not None)
-                scopes[part] = max(fitting * len(parsed) // len(some), uses[part])
-    return Menus(
-        {tags: dict(counts.most_common()) for tags, counts in sorted(attested.items())}, scopes
-    )

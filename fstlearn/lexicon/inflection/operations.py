@@ -15,9 +15,14 @@ from fstlearn.segments.words import decomposed
 # Unicode's noncharacters, so no text has them.
 C1, C2, V1, V2 = SLOTS = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
 SLOT_NAMES = dict(zip(SLOTS, ("C₁", "C₂", "V₁", "V₂"), strict=True))
+# In a prefix: what it replaces follows the word, as a particle does in German's fängt an.
+MOVED = "\ufdd5"
 
 # Latin and IPA, Greek, Cyrillic, Armenian and Georgian. Other scripts' vowels are so named.
 VOWELS = "aeiouyæøœıɑɐɒɔəǝɘɛɜɞɤɨɪɯɵɶʉʊʌʏαεηιουωаеиоуыэюяієәөүұաեէըիոօაეიოუ"
+_VOWEL_NAME = re.compile(
+    "VOWEL|JUNGSEONG|ARABIC (FATHA|DAMMA|KASRA|SUKUN)|HEBREW POINT (?!DAGESH|S.?IN)|THAI.* SARA"
+)
 
 # The way from an edge to the place of an operation, and the name of that place from either edge.
 # It passes a consonant (C), a vowel (V) or any letter (.). With * it passes as many as it can, also
@@ -30,6 +35,7 @@ PLACES = {
     "x*": ("where it first stands", "where it last stands"),
     "C* V V*": ("after the first vowels", "before the last vowels"),
     "C* V V* C*": ("before the second syllable's vowel", "after the last syllable but one's vowel"),
+    "C* V V* C* V V*": ("after the second syllable's vowel", "before the last vowel but one"),
     ". .": ("after two letters", "before the last two letters"),
     "w*": ("after the first word", "before the last word"),
 }
@@ -40,8 +46,9 @@ def is_vowel(letter: str) -> bool:
     """Say whether a letter, or a slot, is a vowel."""
     if letter in SLOTS:
         return letter in (V1, V2)
-    base = decomposed(letter.lower())[0]
-    return (base in VOWELS and letter not in "йЙўЎ") or "VOWEL" in unicodedata.name(letter, "")
+    if decomposed(letter.lower())[0] in VOWELS:
+        return letter not in "йЙўЎ"
+    return _VOWEL_NAME.search(unicodedata.name(letter, "")) is not None
 
 
 def passes(kind: str, letter: str, old: str) -> bool:
@@ -129,40 +136,34 @@ class Operation(NamedTuple):
         return {source for source in found if self.apply(source) == word}
 
 
-NO_PREFIX = Operation(False, "", "", "")
+# What is taken off an edge of a word, and what is put there. Both are spelt from the left.
+EdgeEdit = tuple[str, str]
 
 
 class Exponence(NamedTuple):
-    """All that turns a lemma into one of its forms, in four parts that are chosen together.
+    """All that turns a lemma into one of its forms, in three parts that are chosen together.
 
     Attributes:
         prefix: What is done at the start, last of all.
-        inner: The infixes and changes inside the stem, in order.
-        ending: The lemma's ending, which goes first of all, and the theme that takes its place.
-        suffix: What follows the theme.
+        inner: The infixes and changes inside the lemma, which come first, in order.
+        suffix: What is done at the end.
     """
 
-    prefix: Operation = NO_PREFIX
+    prefix: EdgeEdit = ("", "")
     inner: tuple[Operation, ...] = ()
-    ending: tuple[str, str] = ("", "")
-    suffix: str = ""
+    suffix: EdgeEdit = ("", "")
 
     @property
     def operations(self) -> tuple[Operation, ...]:
         """The same in the order in which it is done."""
-        old, theme = self.ending
-        added = Operation(True, "", "", theme + self.suffix)
-        return Operation(True, "", old, ""), *self.inner, added, self.prefix
+        return *self.inner, *suffix_operations(self.suffix), *prefix_operations(self.prefix)
 
     def apply(self, lemma: str) -> str | None:
         """Return the form of a lemma, or None if some operation does not apply."""
-        prefix, inner, (old, theme), suffix = self
-        if not lemma.endswith(old):
-            return None
-        word: str | None = lemma[: len(lemma) - len(old)]
-        for operation in (*inner, (True, "", "", theme + suffix), prefix):
-            if word is not None and (operation[2] or operation[3]):
-                word = _applied(operation, word)
+        word: str | None = lemma
+        for operation in self.operations:
+            if (word := _applied(operation, word)) is None:
+                break
         return word
 
     def undo(self, form: str) -> set[str]:
@@ -173,6 +174,23 @@ class Exponence(NamedTuple):
         return words
 
 
+@lru_cache(maxsize=1 << 14)
+def suffix_operations(edit: EdgeEdit) -> tuple[Operation, ...]:
+    """Return the steps of an edit at the end. The suffix copies from what is left of the word."""
+    old, new = edit
+    steps = Operation(True, "", old, ""), Operation(True, "", "", new)
+    return tuple(step for step in steps if step.old or step.new)
+
+
+@lru_cache(maxsize=1 << 14)
+def prefix_operations(edit: EdgeEdit) -> tuple[Operation, ...]:
+    """Return the steps of an edit at the start, which may move what it takes off to the end."""
+    old, new = edit
+    moved = f" {old}" if old and MOVED in new else ""
+    steps = Operation(False, "", old, new.replace(MOVED, "")), Operation(True, "", "", moved)
+    return tuple(step for step in steps if step.old or step.new)
+
+
 @lru_cache(maxsize=1 << 16)
-def _applied(operation: tuple[bool, str, str, str], word: str) -> str | None:
-    return Operation(*operation).apply(word)
+def _applied(operation: Operation, word: str) -> str | None:
+    return operation.apply(word)

@@ -7,14 +7,15 @@ copy is preferred just where it is more general than a list of prefixes.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from itertools import combinations, islice, pairwise, product
 from typing import Any, NamedTuple
 
 from fstlearn.lexicon.inflection.operations import (
     C1,
     C2,
+    MOVED,
     PLACES,
     SLOTS,
     V1,
@@ -28,14 +29,19 @@ from fstlearn.lexicon.inflection.operations import (
 )
 
 MOST_INNER = 3
-_ROUNDS = 5
-_LONGEST_COPY, _LONGEST_THEME, _LONGEST_CHANCE = 4, 5, 3
+_ROUNDS, _LEMMAS_FOR_SCOPES = 4, 200
+_LONGEST_COPY, _MOST_CHAINS = 4, 30
+# A change inside the stem must be this much likelier than a longer affix, which explains as much.
+_INNER_ODDS = 0.15
+# In an alignment, what a shared consonant and vowel are worth, and what a break in them costs.
+_CONSONANT, _VOWEL, _BREAK = 1.0, 0.5, 0.4
 # What a part that no other word has is worth, in words, and what each of its letters takes off.
 _NOVELTY, _PER_LETTER = 0.05, 0.25
 # The worth of all the other tags' words together, against one word with the same tags.
 _SHARING = 2.0
+_LEAST_SCOPE = 0.05
 _SURELY_COPIED, _FEW_LOOKALIKES = 6, 0.15
-_PREFIX, _INNER, _ENDING, _SUFFIX = range(4)
+_START, _PREFIX, _INNER, _ENDING, _SUFFIX = range(5)
 
 
 class Triple(NamedTuple):
@@ -72,35 +78,40 @@ def parse(words: Sequence[Triple]) -> list[Exponence]:
         list({part: 0 for d in some for gap in d for o in gap for part in o}) for some in described
     ]
     banned: set[_Morph] = set()
+    scope = cache(partial(_scope, [word.lemma for word in words[:_LEMMAS_FOR_SCOPES]]))
     for turn in range(_ROUNDS):
-        usage = _PartCounts(words, found, banned)
+        usage = _PartCounts(words, found, banned, scope)
         for number, (word, descriptions) in enumerate(zip(words, described, strict=True)):
             usage.count(found[number], word.tags, -1)
             best = usage.best(descriptions, word.tags)
             usage.count(best if turn else found[number], word.tags, 1)
             found[number] = best
         banned |= set(_chance_copies(words, found))
-    users: dict[_Morph, set[str]] = defaultdict(set)
-    for word, parts in zip(words, found, strict=True):
-        users[_ENDING, dict(parts)[_ENDING]].add(word.tags)
-    return [_exponence(parts, len(users[_ENDING, dict(parts)[_ENDING]]) > 1) for parts in found]
+    return list(map(_exponence, found))
 
 
-def _exponence(parts: list[_Morph], is_theme_shared: bool) -> Exponence:
-    """A theme that replaces nothing, and that no other tags have, is part of the suffix."""
+def _scope(lemmas: Sequence[str], from_end: bool, place: str, old: str) -> float:
+    """Return about the share of lemmas that an operation could apply to."""
+    operation = Operation(from_end, place, old, "")
+    return sum(operation.apply(lemma) is not None for lemma in lemmas) / len(lemmas) + _LEAST_SCOPE
+
+
+def _exponence(parts: list[_Morph]) -> Exponence:
     one, inner = dict(parts), tuple(part for kind, part in parts if kind == _INNER)
-    (old, theme), suffix = one[_ENDING], one[_SUFFIX]
-    if not old and not is_theme_shared:
-        theme, suffix = "", theme + suffix
-    return Exponence(one[_PREFIX], inner, (old, theme), suffix)
+    return Exponence((one[_START], one[_PREFIX]), inner, (one[_ENDING], one[_SUFFIX]))
 
 
 class _PartCounts:
     """How many words use each part, in all and with each set of tags."""
 
     def __init__(
-        self, words: Sequence[Triple], parts: Sequence[list[_Morph]], banned: set[_Morph]
+        self,
+        words: Sequence[Triple],
+        parts: Sequence[list[_Morph]],
+        banned: set[_Morph],
+        scope: Callable[..., float],
     ) -> None:
+        self._scope = scope
         self._sizes, self._total, self._banned = Counter(w.tags for w in words), len(words), banned
         self._all: Counter[_Morph] = Counter()
         self._own: dict[str, Counter[_Morph]] = defaultdict(Counter)
@@ -122,10 +133,10 @@ class _PartCounts:
                 share, novelty = self._all.get(part, 0) / self._total, _novelty(*part)
                 if part in self._banned:
                     return 0.0
-                if part[0] == _ENDING:
-                    total *= share + novelty / size
-                elif part[0] == _INNER:
-                    total *= share + (own.get(part, 0) + novelty) / (size + _SHARING)
+                if part[0] in (_START, _INNER, _ENDING):
+                    total *= (share + (own.get(part, 0) + novelty) / (size + _SHARING)) / 2
+                    if part[0] == _INNER:
+                        total *= _INNER_ODDS / (self._scope(*part[1][:3]) if share else 1)
                 else:
                     total *= (own.get(part, 0) + _SHARING * share + novelty) / (size + _SHARING)
             return total
@@ -152,9 +163,9 @@ def _chance_copies(words: Sequence[Triple], found: Sequence[list[_Morph]]) -> It
             else:
                 plain[part[0], word.tags][text] += 1
     for (kind, part), some in users.items():
-        text, from_end = _written(kind, part), kind > _INNER or part.from_end
-        stems = (word.lemma.removesuffix(part[0] if kind == _ENDING else "") for word in some)
-        copied = {tuple(map(melody(s[::-1] if from_end else s).get, text)) for s in stems}
+        text = _written(kind, part)
+        step = -1 if (part.from_end if kind == _INNER else kind == _SUFFIX) else 1
+        copied = {tuple(map(melody(word.lemma[::step]).get, text)) for word in some}
         lookalikes = sum(
             count
             for tags in {word.tags for word in some}
@@ -170,19 +181,14 @@ def _chance_copies(words: Sequence[Triple], found: Sequence[list[_Morph]]) -> It
 
 
 def _written(kind: int, part: Any) -> str:
-    return str(part if kind == _SUFFIX else part[-1])
+    return str(part.new if kind == _INNER else part)
 
 
 @lru_cache(maxsize=1 << 17)
 def _novelty(kind: int, part: Any) -> float:
     text = "".join(part[2:] if isinstance(part, Operation) else part)
-    # A letter of a theme is a little dearer than one of a suffix, and a slot than a letter.
-    length = (
-        len(text)
-        + sum(map(text.count, SLOTS))
-        + (kind == _INNER)
-        + (kind == _ENDING) * len(text) / 8
-    )
+    # A slot is dearer than a letter.
+    length = len(text) + sum(map(text.count, SLOTS)) + (kind == _INNER)
     return float(_NOVELTY * _PER_LETTER ** min(length, 100))
 
 
@@ -213,45 +219,47 @@ def _metatheses(lemma: str, at: int, swapped: str) -> Iterator[_Option]:
 def _aligned_descriptions(lemma: str, form: str) -> Iterator[_Description]:
     for shared in dict.fromkeys(_alignments(lemma, form)):
         (left, form_left, _), (at, form_at, size) = shared[0], shared[-1]
-        stem, tail = lemma[: at + size], form[form_at + size :]
-        old, grown = lemma[len(stem) :], 0
-        gaps: _Description = []
+        start, ending, tail = lemma[:left], lemma[at + size :], form[form_at + size :]
+        word, gaps = lemma, _Description()
         for (a, b, length), (next_a, next_b, _) in pairwise(shared):
-            start, end, new = a + length + grown, next_a + grown, form[b + length : next_b]
-            gaps.append([((_INNER, o),) for o in _inner_operations(stem, start, end, new)])
-            stem, grown = stem[:start] + new + stem[end:], grown + len(new) - (end - start)
-        gaps.append(
-            [
-                ((_ENDING, (old, text[:cut])), (_SUFFIX, text[cut:]))
-                for text in _with_copies(tail, stem, from_end=True)
-                for cut in range(min(len(text), _LONGEST_THEME) + 1)
-            ]
-        )
-        prefixes = _with_copies(form[:form_left], stem + tail, from_end=False)
-        gaps.append([((_PREFIX, Operation(False, "", lemma[:left], new)),) for new in prefixes])
+            begin, end = (len(word) - len(lemma) + place for place in (a + length, next_a))
+            new, room = form[b + length : next_b], range(left, len(word) - len(ending) + 1)
+            gaps.append([((_INNER, o),) for o in _inner_operations(word, begin, end, new, room)])
+            word = word[:begin] + new + word[end:]
+        stem, moved = word.removesuffix(ending), ""
+        if start.strip() and tail.endswith(f" {start}"):
+            tail, moved = tail.removesuffix(f" {start}"), MOVED
+        suffixes = _with_copies(tail, stem, from_end=True)
+        # What a prefix takes off, it does not copy back.
+        lost = melody(start).keys()
+        prefixes = filter(lost.isdisjoint, _with_copies(form[:form_left], stem + tail, False))
+        gaps.append([((_ENDING, ending), (_SUFFIX, new)) for new in suffixes])
+        gaps.append([((_START, start), (_PREFIX, new + moved)) for new in prefixes])
         if all(gaps):
             yield gaps
 
 
 def _alignments(lemma: str, form: str) -> Iterator[tuple[_Shared, ...]]:
-    """Yield runs of shared stretches that hold the longest. What is outside them is affixes."""
+    """Yield runs of shared stretches that may be the stem. What is outside them is affixes."""
     a, b, size = core = longest_shared(lemma, form)
     yield (core,)
     if not size:
         return
-    # A lemma may be found twice in a reduplicated form, and an affix may match it by chance.
+    # A lemma may be found twice in a reduplicated form, and an infix may match it by chance.
     yield ((a, form.rfind(lemma[a : a + size]), size),)
-    if a + size < len(lemma):
-        yield from (((a, b, size - n),) for n in range(1, min(size, _LONGEST_CHANCE + 1)))
-    if size > 1 and a and b:
-        yield ((a + 1, b + 1, size - 1),)
     if size > 1 and a and form.startswith(lemma[: a + 1]) and b > a:
         yield (0, 0, a + 1), (a + 1, b + 1, size - 1)
-    shared = _all_shared(lemma, form, 0, 0, MOST_INNER)
-    middle = shared.index(core)
-    for first, last in product(range(middle + 1), range(middle, len(shared))):
-        if last - first <= MOST_INNER:
-            yield tuple(shared[first : last + 1])
+    if size == len(lemma):
+        return
+    particle = form.rpartition(" ")[2]
+    if " " in form and lemma.startswith(particle):
+        form = form.removesuffix(f" {particle}")
+    for shared in (_all_shared(lemma, form, 0, 0, MOST_INNER), _weightiest(lemma, form)):
+        least = max((length for *_, length in shared), default=0)
+        for first, last in combinations(range(len(shared) + 1), 2):
+            run = tuple(shared[first:last])
+            if len(run) <= MOST_INNER + 1 and sum(length for *_, length in run) >= least:
+                yield run
 
 
 def _all_shared(first: str, second: str, at: int, other_at: int, depth: int) -> list[_Shared]:
@@ -267,13 +275,40 @@ def _all_shared(first: str, second: str, at: int, other_at: int, depth: int) -> 
     ]
 
 
-def _inner_operations(stem: str, start: int, end: int, new: str) -> Iterator[Operation]:
+def _weightiest(lemma: str, form: str) -> list[_Shared]:
+    """Return the shared stretches that keep most consonants, as a Semitic root's are kept."""
+    chains: list[tuple[float, int, int, list[_Shared]]] = [(0.0, -1, -1, [])]
+    for a, letter in enumerate(lemma):
+        earlier = chains[:]
+        for b in (b for b, other in enumerate(form) if other == letter):
+            worth, last_a, last_b, runs = max(
+                (worth - _gap_cost(a - x - 1, b - y - 1) * bool(runs), x, y, runs)
+                for worth, x, y, runs in earlier
+                if y < b
+            )
+            if runs and (last_a, last_b) == (a - 1, b - 1):
+                runs = [*runs[:-1], (*runs[-1][:2], runs[-1][2] + 1)]
+            else:
+                runs = [*runs, (a, b, 1)]
+            chains.append((worth + (_VOWEL if is_vowel(letter) else _CONSONANT), a, b, runs))
+        chains[1:] = sorted(chains[1:], reverse=True)[:_MOST_CHAINS]
+    return max(chains)[3]
+
+
+def _gap_cost(lost: int, gained: int) -> float:
+    return _BREAK + (lost + gained) / 16 if lost or gained else 0
+
+
+def _inner_operations(
+    stem: str, start: int, end: int, new: str, room: range
+) -> Iterator[Operation]:
     """Yield the operations that do to a stem what putting `new` from `start` to `end` does."""
     result, growth = stem[:start] + new + stem[end:], len(new) - (end - start)
     # An insertion or deletion may slide along like letters, and may take in a neighbour.
     spans = [(start + shift, end + shift) for shift in (0, -1, 1, -2, 2)]
-    for a, b in [*spans, (start - 1, end), (start, end + 1)]:
-        if a < 0 or b > len(stem) or stem[:a] + result[a : b + growth] + stem[b:] != result:
+    spans += [(start - 1, end), (start, end + 1)] * (len(new) < 2)
+    for a, b in spans:
+        if a not in room or b not in room or stem[:a] + result[a : b + growth] + stem[b:] != result:
             continue
         old = stem[a:b]
         for from_end in (True, False):

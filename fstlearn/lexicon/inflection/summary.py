@@ -8,19 +8,28 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 
-from fstlearn.lexicon.inflection.menus import difference, features_of
 from fstlearn.lexicon.inflection.morphology import Morphology
 from fstlearn.lexicon.inflection.operations import (
     Exponence,
     is_vowel,
 )
 from fstlearn.lexicon.inflection.parsing import Triple, longest_shared
+from fstlearn.lexicon.inflection.proportions import difference
+from fstlearn.lexicon.inflection.respelling import WHOLE_LEMMA, joined, respelt, written
+from fstlearn.lexicon.inflection.tags import features_of
+from fstlearn.lexicon.inflection.trust import BY_FORMS, BY_SHAPE, accuracies
 from fstlearn.lexicon.inflection.wording import exponent_name, is_exponent, legible, operation_name
 from fstlearn.lexicon.report import Sections
 
 _MOST_ALLOMORPHS, _MOST_ROWS, _MOST_EXAMPLES, _MOST_WORDS = 8, 30, 4, 300
 # A condition must get this share of the words right.
 _RELIABLE = 0.9
+
+_BASES = {BY_SHAPE: "By shape, as for a new lemma", BY_FORMS: "By the lemma's other forms too"}
+_DOUBLING = (
+    f"{WHOLE_LEMMA} is a copy of the whole lemma, which no finite-state machine can make. The"
+    " machines list the forms of known lemmas, and for a new one they write the mark."
+)
 
 _Parsed = list[tuple[Triple, Exponence]]
 
@@ -51,7 +60,7 @@ def sections(morphology: Morphology, notes: Sequence[str]) -> Sections:
     """Return the rows of each section that has any."""
     parsed: dict[str, _Parsed] = {tags: [] for tags in morphology.tags}
     suppletive = []
-    for word in morphology.words:
+    for word in respelt(morphology.words):
         if (
             3 * longest_shared(word.lemma, word.form)[2] < len(word.lemma)
             and len(set(word.lemma) & set(word.form)) < 2
@@ -61,6 +70,8 @@ def sections(morphology: Morphology, notes: Sequence[str]) -> Sections:
             exponence = morphology.analogies.exponence(word.lemma, word.tags)
             if exponence is not None and exponence.apply(word.lemma) == word.form:
                 parsed[word.tags].append((word, exponence))
+    alternants = _alternants(parsed)
+    parsed = {tags: list(_with_plain_suffixes(some)) for tags, some in parsed.items()}
     exponents, lexical = list[Sequence[str]](), {}
     for tags, some in parsed.items():
         conditions = _conditions(some)
@@ -71,11 +82,30 @@ def sections(morphology: Morphology, notes: Sequence[str]) -> Sections:
         "Exponents": exponents,
         "Morphemes that recur across tags": _shortened(_morphemes(parsed)),
         "Inflection classes": _shortened(_classes(lexical)),
-        "Stem alternants": _shortened(_alternants(parsed)),
+        "Stem alternants": _shortened(alternants),
         "Suppletion": _shortened(suppletive),
-        "Notes": [(note,) for note in notes],
+        "Held-out words": [
+            (_BASES[basis], f"{right:,} of {tested:,} right", f"{right / tested:.0%}")
+            for basis, (right, tested) in accuracies(morphology.trials)
+        ],
+        "Notes": [(note,) for note in (*[_DOUBLING] * morphology.doubles, *notes)],
     }
-    return {title: rows for title, rows in parts.items() if rows}
+    return {
+        title: [tuple(map(joined, row)) for row in rows] for title, rows in parts.items() if rows
+    }
+
+
+def _with_plain_suffixes(words: _Parsed) -> Iterator[tuple[Triple, Exponence]]:
+    """Where -ği replaces -k, and other words just add -i, the suffix is -i and the stem changes."""
+    plain = {new for _, (_, _, (old, new)) in words if not old and new}
+    for word, exponence in words:
+        old, new = exponence.suffix
+        suffix = next((new[at:] for at in range(len(old) + 2) if new[at:] in plain), None)
+        yield word, exponence._replace(suffix=("", suffix)) if old and suffix else exponence
+
+
+def _example(word: Triple) -> str:
+    return f"{word.lemma} → {written(word.lemma, word.form)}"
 
 
 def _conditions(words: _Parsed) -> dict[str, str] | None:
@@ -112,7 +142,7 @@ def _exponents(
     ranked = sorted(users.items(), key=lambda item: -len(item[1]))
     for rank, (name, (first, *rest)) in enumerate(ranked[:_MOST_ALLOMORPHS]):
         share, when = f"{1 + len(rest)} of {len(words)}", (conditions or {}).get(name, "")
-        yield tags * (not rank), name, share, f"{first.lemma} → {first.form}", when
+        yield tags * (not rank), name, share, _example(first), when
     if len(ranked) > _MOST_ALLOMORPHS:
         yield "", f"and {len(ranked) - _MOST_ALLOMORPHS} more", "", "", ""
 
@@ -121,7 +151,7 @@ def _morphemes(parsed: dict[str, _Parsed]) -> list[Sequence[str]]:
     """Return the swaps of one feature that change the affixes alike, whatever the other tags."""
     usual = {
         frozenset(features_of(tags)): Counter(
-            f"{e.prefix.new}…{e.suffix}" for _, e in words
+            f"{e.prefix[1]}…{e.suffix[1]}" for _, e in words
         ).most_common(1)[0][0]
         for tags, words in parsed.items()
         if words
@@ -175,18 +205,20 @@ def _classes(parsed: dict[str, _Parsed]) -> list[Sequence[str]]:
 def _alternants(parsed: dict[str, _Parsed]) -> list[Sequence[str]]:
     users: dict[str, list[Triple]] = defaultdict(list)
     for words in parsed.values():
-        for word, (_, inner, (old, theme), _) in words:
+        for (word, (_, inner, (old, new))), (_, plain) in zip(
+            words, _with_plain_suffixes(words), strict=True
+        ):
             names = [operation_name(o) for o in inner if not is_exponent(o)]
-            names += [f"{legible(old) or '∅'} → {legible(theme) or '∅'} at the end"] * bool(
-                old + theme
-            )
+            if old != plain.suffix[0]:
+                theme = new.removesuffix(plain.suffix[1])
+                names.append(f"{legible(old)} → {legible(theme) or '∅'} at the end")
             for name in names:
                 users[name].append(word)
     return [
         (
             name,
             f"{len(words)} of {sum(map(len, parsed.values()))}",
-            f"{words[0].lemma} → {words[0].form}",
+            _example(words[0]),
             f"in {_some(w.tags for w in words)}",
         )
         for name, words in sorted(users.items(), key=lambda item: -len(item[1]))

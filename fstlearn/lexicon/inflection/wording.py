@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fstlearn.lexicon.inflection.operations import (
+    MOVED,
     PLACES,
     SLOT_NAMES,
     Exponence,
@@ -10,34 +11,49 @@ from fstlearn.lexicon.inflection.operations import (
     has_slots,
     is_reduplicant,
 )
+from fstlearn.lexicon.inflection.respelling import WHOLE_LEMMA, joined
 
-_SPELLING = str.maketrans({**SLOT_NAMES, " ": "␣"})
+_SPELLING = str.maketrans({**SLOT_NAMES, " ": "␣", MOVED: ""})
+_MOVING = "the particle moves to the end"
 
 
 def exponent_name(exponence: Exponence) -> str:
     """Name the affixes, infixes and copies of an exponence, but not its changes of the stem."""
-    prefix, suffix = legible(exponence.prefix.new), legible(exponence.suffix)
-    names = [operation_name(o) for o in exponence.inner if is_exponent(o)]
-    if prefix and suffix and not has_slots(exponence.prefix.new + exponence.suffix):
-        names.append(f"circumfix {prefix}-…-{suffix}")
+    (start, prefix), inner, (ending, suffix) = exponence
+    is_moved, prefix = bool(start) and MOVED in prefix, prefix.replace(MOVED, "")
+    names = [operation_name(o) for o in inner if is_exponent(o)]
+    affixes = [
+        (
+            _affix_kind(prefix, "prefix"),
+            f"{legible(prefix)}-",
+            prefix,
+            start * (not is_moved),
+            "{}-",
+        ),
+        (_affix_kind(suffix, "suffix"), f"-{legible(suffix)}", suffix, ending, "-{}"),
+    ]
+    if prefix and suffix and [kind for kind, *_ in affixes] == ["prefix", "suffix"]:
+        lost = [edge.format(legible(old)) for *_, old, edge in affixes if old]
+        instead = f" in place of {'…'.join(lost)}" * bool(lost)
+        names.append(f"circumfix {legible(prefix)}-…-{legible(suffix)}{instead}")
     else:
-        names += [f"{_affix_kind(exponence.prefix.new, 'prefix')} {prefix}-"] * bool(prefix)
-        names += [f"{_affix_kind(exponence.suffix, 'suffix')} -{suffix}"] * bool(suffix)
-    names += [f"in place of {legible(exponence.prefix.old)}-"] * bool(exponence.prefix.old)
-    return ", ".join(names) or "no affix"
+        for kind, text, new, old, edge in affixes:
+            if new:
+                names.append(
+                    f"{kind} {text}" + f" in place of {edge.format(legible(old))}" * bool(old)
+                )
+            elif old:
+                names.append(f"loss of {edge.format(legible(old))}")
+    return ", ".join(names + [_MOVING] * is_moved) or "no affix"
 
 
 def named_steps(exponence: Exponence, lemma: str) -> Iterator[tuple[str, str]]:
-    """Yield each operation that changes a lemma, by name, with the form after it."""
-    cut, *inner, added, prefix = exponence.operations
-    names = [
-        f"{legible(cut.old)} → ∅ at the end",
-        *map(operation_name, inner),
-        exponent_name(Exponence(suffix=added.new)),
-        exponent_name(Exponence(prefix)),
-    ]
-    for name, operation in zip(names, exponence.operations, strict=True):
-        if (form := operation.apply(lemma)) is not None and form != lemma:
+    """Yield each part that changes a lemma, by name, with the form after it."""
+    prefix, inner, suffix = exponence
+    steps = [(operation_name(operation), Exponence(inner=(operation,))) for operation in inner]
+    steps += [(exponent_name(one), one) for one in (Exponence(suffix=suffix), Exponence(prefix))]
+    for name, step in steps:
+        if (form := step.apply(lemma)) is not None and form != lemma:
             yield name, (lemma := form)
 
 
@@ -55,6 +71,8 @@ def operation_name(operation: Operation) -> str:
 
 
 def _affix_kind(affix: str, plain: str) -> str:
+    if WHOLE_LEMMA in affix:
+        return "total reduplication"
     return "reduplication" if is_reduplicant(affix) else plain
 
 
@@ -65,4 +83,4 @@ def is_exponent(operation: Operation) -> bool:
 
 def legible(text: str) -> str:
     """Return an affix with its slots and spaces to be seen."""
-    return text.translate(_SPELLING)
+    return joined(text.translate(_SPELLING))
