@@ -2,15 +2,19 @@
 
 import resource
 from itertools import product
+from random import Random
 from statistics import fmean, median
 
 import invented_morphology as invented
+import lookalike_languages as lookalikes
 from common import Figure, argument_parser, print_table, seconds, timed
 
 import fstlearn as fl
 from fstlearn.bench.fixed_splits import learn_from_lemmas
 
 QUICK = "ceb", "izh", "zul"
+# Those whose dev files are not all but solved, and which were in view during development.
+HARD = "ceb", "crh", "czn", "izh", "mao", "ood", "orm", "syc", "tgl", "xty", "zpv", "zul"
 SEEDS = range(5)
 
 
@@ -23,15 +27,38 @@ def real_languages(data, dev=False, names=None):
             yield split.name, 100 * fmean(learned(x) == y for x, y in split.data.test), time
 
 
+def accuracy_of(train, test):
+    """Return the percentage of some ((lemma, tags), form) pairs that are predicted from others."""
+    forms = fl.learn_lexicon(train, "inflection", progress=False).apply_all([c for c, _ in test])
+    return 100 * fmean(got == tuple(form) for got, (_, form) in zip(forms, test, strict=True))
+
+
+def new_lemmas(data, names=HARD, size=1000):
+    """Yield each language, and the accuracy on a quarter of the lemmas of its train and dev files.
+
+    It learns from at most `size` forms of the others.
+    """
+    for name in names:
+        paths = (data / "inflection" / f"{name}_{part}.tsv" for part in ("train", "dev"))
+        words = [(cell, "".join(form)) for path in paths for cell, form in fl.read_paradigms(path)]
+        random, lemmas = Random(0), sorted({lemma for (lemma, _), _ in words})
+        random.shuffle(lemmas)
+        random.shuffle(words)
+        new = set(lemmas[: len(lemmas) // 4])
+        train, test = ([w for w in words if (w[0][0] in new) == x] for x in (False, True))
+        yield name, accuracy_of(train[:size], test)
+
+
+def lookalike_languages(seed=1):
+    """Yield each language, and the accuracy on new lemmas. Seed 0 was for development."""
+    for language in lookalikes.LANGUAGES:
+        yield language.__name__, accuracy_of(*lookalikes.task(language, seed))
+
+
 def invented_languages(seeds):
     """Yield each device, and the percentage of the forms of new stems that are right."""
     for language in (*invented.BY_SHAPE, *invented.LEXICAL):
-        right = []
-        for seed in seeds:
-            train, test = invented.task(language, seed)
-            learned = fl.learn_lexicon(train, "inflection", progress=False)
-            right += [learned.inflect(*cell) == form for cell, form in test]
-        yield language.__name__, 100 * fmean(right)
+        yield language.__name__, fmean(accuracy_of(*invented.task(language, s)) for s in seeds)
 
 
 def large_lexicon(lexemes=5000):
@@ -54,6 +81,10 @@ def large_lexicon(lexemes=5000):
 def figures(data, quick):
     for name, accuracy, _ in real_languages(data, names=QUICK if quick else None):
         yield Figure(name, accuracy, noise=1)
+    for name, accuracy in () if quick else new_lemmas(data):
+        yield Figure(f"new lemmas of {name}", accuracy, noise=2)
+    for name, accuracy in () if quick else lookalike_languages():
+        yield Figure(f"like {name}", accuracy, noise=1.5)
     for name, accuracy in () if quick else invented_languages(SEEDS):
         yield Figure(f"invented {name}", accuracy, noise=0.5)
 
@@ -61,7 +92,7 @@ def figures(data, quick):
 def main():
     parser = argument_parser(__doc__)
     parser.add_argument("--dev", action="store_true", help="score on the dev files")
-    parser.add_argument("parts", nargs="*", default=["real", "invented", "large"])
+    parser.add_argument("parts", nargs="*", default=["real", "new", "invented", "large"])
     arguments = parser.parse_args()
     if "real" in arguments.parts:
         results = list(real_languages(arguments.data, arguments.dev))
@@ -69,6 +100,15 @@ def main():
         rows = [(name, f"{score:.1f}", seconds(time)) for name, score, time in results]
         rows.append(("mean; median time", f"{fmean(scores):.1f}", seconds(median(times))))
         print_table("Real languages", ["Language", "Accuracy", "Time"], rows)
+    if "new" in arguments.parts:
+        for title, found in (
+            ("Real", new_lemmas(arguments.data)),
+            ("Lookalike", lookalike_languages()),
+        ):
+            scores = dict(found)
+            scores["mean"] = fmean(scores.values())
+            rows = [(name, f"{score:.1f}") for name, score in scores.items()]
+            print_table(f"{title} languages: new lemmas", ["Language", "Accuracy"], rows)
     if "invented" in arguments.parts:
         rows = [(name, f"{score:.1f}") for name, score in invented_languages(SEEDS)]
         print_table("Invented languages", ["Device", "Accuracy"], rows)
