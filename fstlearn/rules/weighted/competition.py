@@ -10,6 +10,7 @@ There may be tens of thousands of rules, so they are held in tables, and made `R
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple, overload
 
 import numpy as np
@@ -211,17 +212,18 @@ class Competition(Sequence[WeightedRule]):
 
         This is the definition of what the rules mean. The machines are tested against it.
         """
-
-        def holds(run: TierSide) -> bool:
-            behind = written if run.on_output else letters[:site]
-            outward = letters[site + 1 :] if run.is_right else behind[::-1]
-            seen = [label for label in outward if self.masks[run.tier, label]]
-            seen += [EDGE_LABEL] * len(run.classes)
-            return all(self.masks[cell] for cell in zip(run.classes, seen, strict=False))
-
+        views, view, classes, runs = self._runs
+        seen = np.full((len(views), classes.shape[1]), EDGE_LABEL)
+        for row, (is_right, tier, on_output) in zip(seen, views, strict=True):
+            behind = written if on_output else letters[:site]
+            outward = letters[site + 1 :] if is_right else behind[::-1]
+            nearest = [label for label in outward if self.masks[tier, label]][: len(row)]
+            row[: len(nearest)] = nearest
+        holds = self.masks[classes, seen[view]].all(axis=1)
+        offered = {n: self._rules_of[n] for n in np.flatnonzero(self.reads == letters[site])}
         return {
-            rewrite: [r for r in self._rules_of[rewrite] if all(map(holds, self.runs_of(r)))]
-            for rewrite in np.flatnonzero(self.reads == letters[site]).tolist()
+            int(rewrite): rules[holds[runs[self.context[rules]]].all(axis=1)].tolist()
+            for rewrite, rules in offered.items()
         }
 
     def runs_of(self, rule: int) -> TierSides:
@@ -245,12 +247,26 @@ class Competition(Sequence[WeightedRule]):
         return max(helpful, key=merit, default=bare[chosen][0])
 
     @cached_property
-    def _rules_of(self) -> list[list[int]]:
+    def _rules_of(self) -> list[Indices]:
         rules: list[list[int]] = [[] for _ in self.rewrites]
         for rule, change in enumerate(self.change.tolist()):
             for rewrite in self.changes[change]:
                 rules[rewrite].append(rule)
-        return rules
+        return [np.array(some, np.int64) for some in rules]
+
+    @cached_property
+    def _runs(self) -> tuple[list[tuple[bool, int, bool]], Indices, Indices, Indices]:
+        """Where runs look; each run's number among those, and its classes; each context's runs."""
+        runs, views = Pool([TierSide(False, NO_TIER, False, ())]), Pool[tuple[bool, int, bool]]()
+        contexts = _filled_out([runs.add_all(context) for context in self.contexts], 0)
+        view = np.array(views.add_all(run[:3] for run in runs.items))
+        classes = _filled_out([run.classes for run in runs.items], NO_TIER)
+        return views.items, view, classes, contexts
+
+
+def _filled_out(rows: Sequence[Sequence[int]], filler: int) -> Indices:
+    columns = list(zip_longest(*rows, fillvalue=filler))
+    return np.array(columns, np.int64).reshape(len(columns), len(rows)).T
 
 
 def paired(runs: TierSides) -> list[tuple[tuple[int, ...], tuple[int, ...], int, bool]]:
