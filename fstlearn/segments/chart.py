@@ -3,7 +3,7 @@
 import csv
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
 
 from fstlearn.segments.words import TIE_BARS, decomposed, is_mark, normalize
@@ -69,8 +69,10 @@ def ipa_chart(corrected: bool = True) -> Chart:
 @cache
 def _panphon() -> Chart:
     """Its data file is read directly, since importing panphon takes seconds."""
-    path = distribution("panphon").locate_file("panphon/data/ipa_all.csv")
-    header, *lines = Path(str(path)).read_text(encoding="utf-8").splitlines()
+    package = find_spec("panphon")
+    assert package and package.origin
+    path = Path(package.origin).with_name("data") / "ipa_all.csv"
+    header, *lines = path.read_text(encoding="utf-8").splitlines()
     features = tuple(_READABLE_NAMES.get(name, name) for name in next(csv.reader([header]))[1:])
     rows = {decomposed(s): row for s, _, row in (line.partition(",") for line in lines)}
     marks = {c for c in set("".join(rows)) if is_mark(c)} - {*TIE_BARS, decomposed("ç")[1]}
