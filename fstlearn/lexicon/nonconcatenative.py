@@ -1,16 +1,17 @@
-"""Infixes and reduplicants in an analysis, as rules that put them in place before the phonology.
+"""Infixes, reduplicants and meaningful metathesis, as rules that come before the phonology.
 
-Each is a symbol in the lexicon, <um> or RED, which its rules move into the stem or spell out as a
-copy. They are found by taking each inflection's forms apart, against the stems' shortest forms.
+Each is a symbol in the lexicon, <um>, RED or MET, which its rules spell out in the stem. They are
+found by taking each inflection's forms apart, against the stems' shortest forms.
 The other inflections are analysed as usual, and again with these if that leaves them wrong.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
-from itertools import count, islice
+from functools import partial, reduce
+from itertools import count, islice, product
 from statistics import fmean
+from types import MappingProxyType
 from typing import NamedTuple
 
 from fstlearn.grammar import Mismatch
@@ -19,6 +20,7 @@ from fstlearn.lexicon.analysis import Analysis, compile_phonology
 from fstlearn.lexicon.copying import copied_forms, copying_affixes
 from fstlearn.lexicon.given import Given
 from fstlearn.lexicon.inflection.operations import (
+    PLACES,
     SLOTS,
     VOWELS,
     Exponence,
@@ -33,13 +35,16 @@ from fstlearn.lexicon.morphophonology import COPY, Morphophonology
 from fstlearn.lexicon.paradigms import Morphemes, Paradigms
 from fstlearn.lexicon.trust import HeldOutCells
 from fstlearn.lexicon.unstated import unstated_pattern
+from fstlearn.machines.onward import common_prefix
 from fstlearn.rules import RuleSystem, parse_rules
 from fstlearn.segments import BOUNDARY, Word, quote
 
 _STEMS_COMPARED, _MOST_INFLECTIONS = 60, 50
 # A device must make so many words, from stems with so many different edges, and this share of all.
 _LEAST_WORDS, _LEAST_EDGES, _LEAST_SHARE = 4, 3, 0.8
-_LEAST_SOUND_CHANGES = 2
+_LEAST_SOUND_CHANGES, _PARSES = 2, 3
+_NEAR_THE_EDGE = "", "C*", "."
+_INFIX_PLACES = [place for place in PLACES if place and set(place) <= set("CV*. ")]
 _FIRST_CONSONANT, _PROBE_CONSONANTS, _PROBE_VOWELS = 0x4E00, "bcdfghjklmnp", "AEIOUY"
 _UNHEARD = "?"
 _LONGEST_PROBE = len(_PROBE_VOWELS)
@@ -76,16 +81,17 @@ class _Letters:
 
 
 class _Device(NamedTuple):
-    """An inflection's infix or reduplicant, and any plain affix on the other side.
+    """An inflection's infix, reduplicant or metathesis, and any plain affix on the other side.
 
     `shapes` has the operation for stems with a consonant at that edge, and for those with a vowel.
-    It makes `share` of the inflection's words.
+    It makes `share` of the inflection's words from their bases, less any `base_affixes`.
     """
 
     frame: _Surroundings
     shapes: dict[bool, Operation]
     other_affix: str
     share: float = 0.0
+    base_affixes: Mapping[str, Word] = MappingProxyType({})
 
     @property
     def names(self) -> Morphemes:
@@ -94,6 +100,11 @@ class _Device(NamedTuple):
     @property
     def from_end(self) -> bool:
         return self.shapes[False].from_end
+
+    @property
+    def follows(self) -> bool:
+        """Whether its morpheme is after the stem. That may not be the edge that it counts from."""
+        return self.from_end if all(self.frame) else bool(self.frame[1])
 
 
 def with_devices(
@@ -118,13 +129,15 @@ def with_devices(
         return learn(paradigms, given)
 
     rest = replace(paradigms, words=tuple(w for w in paradigms.words if names.isdisjoint(w[0])))
-    left = [forms for frame, forms in columns.items() if names.isdisjoint(sum(frame, ()))]
+    left = [frame for frame in columns if names.isdisjoint(sum(frame, ()))]
     if len(left) != 1 or given != Given() or not (devices or unstated):
         plain = learn(rest, given)
     else:
         table = paradigms.features.restrict(paradigms.alphabet).covering([BOUNDARY])
         phonology = compile_phonology(RuleSystem((ERASE_BOUNDARIES,), table), rest)
-        plain = Analysis(dict.fromkeys(rest.morphemes, ()) | left[0], phonology, rest)
+        affixes = {name: x for device in devices for name, x in device.base_affixes.items()}
+        lexicon = dict.fromkeys(rest.morphemes, ()) | _stems(left[0], columns[left[0]], affixes)
+        plain = Analysis(lexicon | affixes, phonology, rest)
     joined = partial(_joined, paradigms, given, letters, devices, copying, unstated)
     first = joined(plain, {})
     wrong = {x.input for x in first.exceptions}
@@ -153,18 +166,38 @@ def _made_stems(
             base, names = letters.of(analysis.lexicon[stem]), (*before, stem, *after)
             if base and _UNHEARD not in base:
                 form, joint = _applied(device._replace(other_affix=""), base), " ".join(names)
-                stand_in = (*before, joint) if device.from_end else (joint, *after)
+                stand_in = (*before, joint) if device.follows else (joint, *after)
                 yield from [(names, (stand_in, letters.word(form or "")))] * bool(form)
 
 
 def _devices(columns: _FormsByCell, letters: _Letters) -> Iterator[_Device]:
-    for frame, bases, forms in _against_bases(columns, letters):
-        if found := _device(frame, bases, forms, letters):
-            yield found
+    for frame, base in _against_bases(columns, letters):
+        affixes = _shared_affixes(base, columns[base])
+        for lost in [{}, *[affixes] * any(affixes.values())]:
+            if found := _device(frame, _stems(base, columns[base], lost), columns[frame], letters):
+                yield found._replace(base_affixes=lost)
+                break
+
+
+def _shared_affixes(frame: _Surroundings, forms: Mapping[str, Word]) -> dict[str, Word]:
+    """Return what all of an inflection's forms begin or end with, by the morpheme on that side."""
+    return {
+        name: reduce(common_prefix, (form[::step] for form in forms.values()))[::step]
+        for names, step in zip(frame, (1, -1), strict=True)
+        for name in names[:1]
+    }
+
+
+def _stems(
+    frame: _Surroundings, forms: Mapping[str, Word], affixes: Mapping[str, Word]
+) -> dict[str, Word]:
+    before, after = (sum(len(affixes.get(name, ())) for name in names) for names in frame)
+    return {stem: form[before : len(form) - after] for stem, form in forms.items()}
 
 
 def _unstated(columns: _FormsByCell, letters: _Letters, taken: set[str]) -> Iterator[_Unstated]:
-    for frame, bases, forms in _against_bases(columns, letters):
+    for frame, base in _against_bases(columns, letters):
+        bases, forms = columns[base], columns[frame]
         pairs = [(bases[stem], forms[stem]) for stem in forms if bases.get(stem)]
         found = unstated_pattern(pairs[:_STEMS_COMPARED], lambda x: is_vowel(letters.of((x,))))
         if found and any(frame) and taken.isdisjoint(sum(frame, ())):
@@ -173,20 +206,23 @@ def _unstated(columns: _FormsByCell, letters: _Letters, taken: set[str]) -> Iter
 
 def _against_bases(
     columns: _FormsByCell, letters: _Letters
-) -> Iterator[tuple[_Surroundings, dict[str, Word], dict[str, Word]]]:
-    """Yield each inflection whose affixes no other has, the stems' shortest forms, and its own."""
+) -> Iterator[tuple[_Surroundings, _Surroundings]]:
+    """Yield each inflection whose affixes no other has, with that of the stems' shortest forms."""
     if not 1 < len(columns) <= _MOST_INFLECTIONS or not letters.are_enough:
         return
     base = _base(columns, letters)
     uses = Counter(name for before, after in columns for name in before + after)
-    for frame, forms in columns.items():
+    for frame in columns:
         if frame != base and all(uses[name] == 1 for name in sum(frame, ())):
-            yield frame, columns[base], forms
+            yield frame, base
 
 
 def _base(columns: _FormsByCell, letters: _Letters) -> _Surroundings:
-    """Of the inflections that are about the shortest, return the one most often inside others."""
+    """Of the inflections with about the shortest stems, return the one most often inside others."""
     lengths = {frame: fmean(map(len, forms.values())) for frame, forms in columns.items()}
+    stems = {
+        x: lengths[x] - sum(map(len, _shared_affixes(x, columns[x]).values())) for x in columns
+    }
 
     def inside(frame: _Surroundings) -> int:
         return sum(
@@ -196,7 +232,7 @@ def _base(columns: _FormsByCell, letters: _Letters) -> _Surroundings:
             if other is not columns[frame] and stem in other
         )
 
-    short = [frame for frame in columns if lengths[frame] < min(lengths.values()) + 1]
+    short = [frame for frame in columns if stems[frame] < min(stems.values()) + 1]
     return min(short, key=lambda frame: (-inside(frame), lengths[frame]))
 
 
@@ -219,8 +255,8 @@ def _joined(
     notes, columns = list(plain.notes), _columns(paradigms)
     lines, symbols = list[str](), list[str]()
     for device in devices:
-        near, far = device.frame[:: -1 if device.from_end else 1]
-        name = near[0 if device.from_end else -1]
+        near, far = device.frame[:: -1 if device.follows else 1]
+        name = near[0 if device.follows else -1]
         symbols.append(_symbol(device, letters, symbols))
         lexicon |= dict.fromkeys(near + far, ()) | {name: (symbols[-1],)}
         lexicon |= dict.fromkeys(far[:1], letters.word(device.other_affix))
@@ -295,28 +331,51 @@ def _columns(paradigms: Paradigms) -> _FormsByCell:
 def _device(
     frame: _Surroundings, bases: Mapping[str, Word], forms: Mapping[str, Word], letters: _Letters
 ) -> _Device | None:
-    """Return the infix or reduplicant that makes nearly all of an inflection's forms, if any."""
+    """Return the device that makes nearly all of an inflection's forms, if any."""
     stems = islice((stem for stem in forms if bases.get(stem)), _STEMS_COMPARED)
     words = [Triple(letters.of(bases[stem]), "", letters.of(forms[stem])) for stem in stems]
     if len(words) < _LEAST_WORDS:
         return None
-    parsed = parse(words)
-    usual, uses = Counter(parsed).most_common(1)[0]
-    found = [o for o in usual.operations if o.old or o.new]
-    special = [o for o in found if is_reduplicant(o.new) or (o.place and len(o.new) > 1)]
-    if len(special) != 1 or uses < _LEAST_WORDS or any(o.old for o in found):
-        return None
-    operation, others = special[0], [o for o in found if o not in special]
-    near, far = frame[:: -1 if operation.from_end else 1]
-    if not near or any(
-        o.place or has_slots(o.new) or o.from_end == operation.from_end or not far for o in others
-    ):
-        return None
-    # Before a vowel an infix is a prefix, and a reduplicant has no consonant to copy.
-    edge = -1 if operation.from_end else 0
-    bare = "".join(x for x in operation.new if x not in SLOTS or is_vowel(x))
-    rivals = operation, operation._replace(place="", new=bare)
-    device = _Device(frame, {False: operation}, "".join(o.new for o in others))
+    usual = (x for x, uses in Counter(parse(words)).most_common(_PARSES) if uses >= _LEAST_WORDS)
+    found = (_fitted(device, words) for x in usual for device in _readings(frame, x))
+    return max(filter(None, found), key=lambda device: device.share, default=None)
+
+
+def _readings(frame: _Surroundings, exponence: Exponence) -> Iterator[_Device]:
+    """Yield the devices that a word's operations may be."""
+    found = [o for o in exponence.operations if o.old or o.new]
+    special = list(filter(_is_nonconcatenative, found))
+    if len(special) != 1 or not any(frame):
+        return
+    first, others = special[0], [o for o in found if o not in special]
+    if others and not all(frame):
+        return
+    if any(o.old or o.place or has_slots(o.new) or o.from_end == first.from_end for o in others):
+        return
+    yield _Device(frame, {False: first}, "".join(o.new for o in others))
+    # Each word's parse has the place that is simplest for it, which may not serve them all.
+    for from_end, place in product((False, True), _INFIX_PLACES):
+        if not others and not has_slots(first.new):
+            yield _Device(frame, {False: first._replace(from_end=from_end, place=place)}, "")
+
+
+def _is_nonconcatenative(operation: Operation) -> bool:
+    """A copied vowel is harmony and a consonant doubled at an edge assimilation, so neither is."""
+    from_end, place, old, new = operation
+    if old:
+        return has_slots(old) and old == new[::-1]
+    copies = [x in SLOTS and not is_vowel(x) for x in new[:: -1 if from_end else 1]]
+    return is_reduplicant(new) or (len(new) > 1 or any(copies) if place else any(copies[:-1]))
+
+
+def _fitted(device: _Device, words: list[Triple]) -> _Device | None:
+    """Return a device with its shape for stems with a vowel at the edge, if it is usual."""
+    operation, edge = device.shapes[False], -1 if device.from_end else 0
+    rivals = [operation]
+    if not operation.old and operation.place in _NEAR_THE_EDGE:
+        # Before a vowel an infix is a prefix, and a reduplicant has no consonant to copy.
+        bare = "".join(x for x in operation.new if x not in SLOTS or is_vowel(x))
+        rivals.append(operation._replace(place="", new=bare))
     opening = [word for word in words if is_vowel(word.lemma[edge])]
     device.shapes[True] = max(
         rivals[:: 1 if opening or operation.from_end else -1],
@@ -348,8 +407,8 @@ def _undone(device: _Device, form: str) -> str:
 
 
 def _symbol(device: _Device, letters: _Letters, taken: list[str]) -> str:
-    affix = device.shapes[False].new
-    name = "RED" if has_slots(affix) else f"<{''.join(letters.word(affix))}>"
+    _, _, old, affix = device.shapes[False]
+    name = "MET" if old else "RED" if has_slots(affix) else f"<{''.join(letters.word(affix))}>"
     numbered = (name + str(n) * (n > 1) for n in count(1))
     return next(s for s in numbered if s not in taken and s not in letters.letters)
 
@@ -365,13 +424,19 @@ def _described(operation: Operation, letters: _Letters) -> str:
 def _rules(device: _Device, symbol: str, stems: Iterable[str], letters: _Letters) -> Iterator[str]:
     """Yield a rule for each shape that stems have at the edge, and one for any other."""
     step = -1 if device.from_end else 1
+    if device.follows != device.from_end:
+        # The morpheme first moves to the edge that it counts from.
+        there = " ".join([quote(symbol), BOUNDARY][::step])
+        here = " ".join([BOUNDARY, quote(symbol)][::step])
+        yield f"∅ -> {there} / {' '.join(['#', '_', '[]*', quote(symbol)][::step])}"
+        yield f"{here} -> ∅ / {' '.join(['_', '#'][::step])}"
     shapes = {
         "".join("CV"[is_vowel(x)] for x in stem[::step][:_LONGEST_PROBE]) for stem in stems if stem
     }
     results = {}
     for shape in sorted(shapes):
-        _, place, _, new = device.shapes[shape[0] == "V"]
-        operation = Operation(False, place, "", new[::step])
+        _, place, old, new = device.shapes[shape[0] == "V"]
+        operation = Operation(False, place, old[::step], new[::step])
         # A stem of letters that all differ shows where each one goes.
         probe = "".join(
             (_PROBE_VOWELS[n] if kind == "V" else _PROBE_CONSONANTS[n])

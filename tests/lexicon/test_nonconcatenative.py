@@ -61,6 +61,29 @@ def test_the_last_syllable_is_copied(tmp_path):
     assert analysis.exceptions == ()
 
 
+OPEN = "kalu pitan somi raketu tunub mobe lisamo depor nuka gilat".split()  # noqa: SIM905
+
+
+@pytest.mark.parametrize(
+    ("base", "make", "morpheme"),
+    [
+        (str, lambda s: s[:4] + "ka" + s[4:], "<ka>"),
+        (lambda s: s + "o", lambda s: s[0] + "e" + s + "ka", "RED"),
+        (lambda s: s + "en", infixed, "<al>"),
+        (lambda s: s[:4], lambda s: s[:2] + s[3] + s[2], "MET"),
+    ],
+    ids=["after a foot", "with a fixed vowel", "with no bare form", "metathesis"],
+)
+def test_a_device_extends_to_a_new_stem(tmp_path, base, make, morpheme):
+    stems = [*OPEN, "bunite"]
+    analysis = analysis_of(tmp_path, {"SG": base, "PL": make}, stems, {(len(OPEN), "PL")})
+    assert (morpheme,) in analysis.lexicon.values() and analysis.exceptions == ()
+    assert predicted(analysis) == [make("bunite")]
+    word = "-".join(next(iter(analysis.predictions())))
+    underlying = "".join(analysis.underlying(word))
+    assert fl.parse_rules(str(analysis.phonology))(underlying) == make("bunite")
+
+
 def test_phonology_is_learned_beside_an_infix(tmp_path):
     def devoiced(word):
         return word[:-1] + {"b": "p", "d": "t", "z": "s"}.get(word[-1], word[-1])
@@ -73,8 +96,10 @@ def test_phonology_is_learned_beside_an_infix(tmp_path):
     assert analysis.exceptions == ()
 
 
-@pytest.mark.parametrize("make", [lambda s: "ta" + s, lambda s: s + "k" + s[-1]])
-def test_a_plain_affix_or_a_copied_vowel_is_left_to_the_phonology(make):
+@pytest.mark.parametrize(
+    "make", [lambda s: "ta" + s, lambda s: s + "k" + s[-1], lambda s: "a" + s[0] + s]
+)
+def test_a_plain_affix_a_copied_vowel_or_assimilation_is_left_to_the_phonology(make):
     stems = "talu tapi somi rake tanu tabe".split()  # noqa: SIM905
     words = [((s, name), form) for s in stems for name, form in (("SG", s), ("PL", make(s)))]
     paradigms = Paradigms.from_pairs(words)
