@@ -7,7 +7,7 @@ listed, irregular    the machines that give its exceptions as attested, and gaps
 trust, predictions   the words behind its rules, its held-out cells, and doubts about its guesses
 rules, search/       the "rules" learner: ordered feature rules by minimum description length
 given                the forms and rules that the user fixes for it
-nonconcatenative     its infixes and reduplicants, and with `copying` its copies of whole stems
+nonconcatenative     its `devices`, such as infixes, and with `copying` its copies of whole stems
 unstated             the patterns that it names and lists, since no rule could state them
 isl2                 the provable learner of one local process
 inflection/          the learner for lemmas and tags, whose result is an Inflector

@@ -47,15 +47,6 @@ def describe(
     return min(options, key=lambda option: option.size)
 
 
-def shortest_natural_class(
-    table: FeatureTable, segments: Iterable[str], excluded: Iterable[str]
-) -> SegmentClass | None:
-    """Return the fewest values that all of `segments` have and none of `excluded`, if any do."""
-    search = _ClassSearch.of(table)
-    values = search.shortest(search.bits(segments), search.bits(excluded))
-    return None if values is None else SegmentClass(values)
-
-
 @dataclass(frozen=True)
 class _ClassSearch:
     table: FeatureTable

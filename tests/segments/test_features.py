@@ -5,7 +5,6 @@ import pytest
 
 import fstlearn as fl
 from fstlearn.segments import FeatureTable, SegmentClass, describe
-from fstlearn.segments.class_search import shortest_natural_class
 
 VOWELS = FeatureTable(["high", "back"], {"i": "+-", "u": "++", "a": "-0"})
 
@@ -63,9 +62,10 @@ def test_class_search_agrees_with_brute_force(seed):
             shortest.setdefault(members, size)
     for size in range(1, 6):
         for wanted in map(frozenset, combinations(table, size)):
-            natural = shortest_natural_class(table, wanted, set(table) - wanted)
-            assert (natural and natural.size) == shortest.get(wanted)
-            assert set(table.members(describe(table, wanted))) == wanted
+            found = describe(table, wanted)
+            assert set(table.members(found)) == wanted
+            if size > 1 and wanted in shortest:
+                assert found.size == min(shortest[wanted], size)
 
 
 def test_a_note_under_a_table_is_no_segment(tmp_path):
