@@ -21,6 +21,7 @@ from fstlearn.base.errors import BudgetError
 from fstlearn.base.files import PathLike
 from fstlearn.grammar import Grammar
 from fstlearn.induction.budget import Budget
+from fstlearn.induction.drafts import Draft
 from fstlearn.induction.ordered.narrowing import narrowed, narrowed_metatheses
 from fstlearn.induction.ordered.scoring import Hypothesis, pack
 from fstlearn.lexicon.analysis import Analysis
@@ -29,14 +30,15 @@ from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.nonconcatenative import with_devices
 from fstlearn.lexicon.paradigms import Morphemes, Paradigms
 from fstlearn.lexicon.search.allomorphy import with_listed_forms
+from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.explaining import orderings, rivals
 from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over, refitted_forms
 from fstlearn.lexicon.search.listing import Allomorphy, stated
-from fstlearn.lexicon.search.patches import irregulars_aside, without_patches
+from fstlearn.lexicon.search.patches import changed_stems, irregulars_aside, without_patches
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.segmentation import completed, first_lexicons
 from fstlearn.lexicon.search.strategy import LexiconSearch
-from fstlearn.lexicon.trust import HeldOutCells, held_out
+from fstlearn.lexicon.trust import FEW_STEMS, HeldOutCells, held_out
 from fstlearn.segments import Word, WordLike
 
 DEFAULT_SECONDS = 60.0
@@ -147,9 +149,23 @@ def _search(problem: ParadigmProblem, budget: Budget) -> tuple[FittedGrammar, li
     best = without_patches(fit.scorer, fit.best)
     words_now = pack(fit.scorer.corpus.underlying_words(best.lexicon))
     rules = narrowed_metatheses(problem.tables, best.rules, words_now)
-    if problem.unheard:
-        rules = narrowed(problem.tables, rules, words_now)
+    only = None if problem.unheard else _of_single_segments(fit.scorer, best._replace(rules=rules))
+    rules = narrowed(problem.tables, rules, words_now, only)
     return fit._replace(best=best._replace(rules=rules)), seen
+
+
+def _of_single_segments(scorer: CorpusScorer, best: Hypothesis) -> list[Draft]:
+    """Return the rules that should name their target if it is always the same segment.
+
+    Only a change of features is expected to hold of a whole class. A deletion may, if the stems
+    that show it are too few to tell.
+    """
+    stems = {best.rules[at]: len(own) for at, own in changed_stems(scorer, best).items()}
+    return [
+        rule
+        for rule, count in stems.items()
+        if not rule.change.features and (rule.change.symbols or count > FEW_STEMS)
+    ]
 
 
 @contextmanager
@@ -197,10 +213,11 @@ def _analysis(
     seen: list[Hypothesis],
     tested: HeldOutCells | None,
 ) -> Analysis:
+    fit = fit.with_likeliest_stems()
     scorer, best, budget = fit.scorer, fit.best, fit.scorer.budget
     notes = budget.notes
     if len(scorer.corpus) < len(problem.words):
-        fit = carried_over(problem, fit, problem.words, budget)
+        fit = carried_over(problem, fit, problem.words, budget).with_likeliest_stems()
     lexicon, symbols, first, listings = stated(fit.listing, problem, fit.forms)
     given = () if problem.has_regular_stress else problem.trusted
     trusted = [f"Trusted: {block.in_one_line()}" for block in problem.blocks(given)]

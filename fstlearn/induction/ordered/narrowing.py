@@ -4,7 +4,7 @@ A class is often shorter to write than a segment. But if all the evidence is of 
 claims less than [+lab] -> [-nasal], and reads better.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from math import log2
 
 from fstlearn.base.arrays import bits_of
@@ -17,14 +17,20 @@ from fstlearn.segments.alignment import differing
 METATHESIS = Change(2, (SAME - 1, SAME))
 
 
-def narrowed(tables: RuleTables, rules: Drafts, words: PackedWords) -> Drafts:
-    """Return rules that do the same to some words, with a segment as target where one does."""
+def narrowed(
+    tables: RuleTables, rules: Drafts, words: PackedWords, only: Container[Draft] | None = None
+) -> Drafts:
+    """Return rules that do the same to some words, with a segment as target where one does.
+
+    If `only` is given, other rules stay as they are.
+    """
     found = []
     for rule in rules:
         derived = tables.derive([rule], words)
         changed = differing(words, derived)
         before, after = words.take(changed), derived.take(changed)
-        for place in [TARGET, *rule.change.inner_places] if rule.change.reads else ():
+        is_open = rule.change.reads and (only is None or rule in only)
+        for place in [TARGET, *rule.change.inner_places] if is_open else ():
             options = _with_each_segment(tables, rule, place, before)
             rule = next(
                 (x for x in options if not len(differing(tables.derive([x], before), after))), rule

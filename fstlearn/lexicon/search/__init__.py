@@ -9,6 +9,7 @@ segmentation   first lexicons, before any rule is known
 strategy       regrowing a grammar from other underlying forms
 listing        affixes with several listed forms, which `allomorphy` finds
 patches        rules that are longer than a list of the few stems that they change
+neutralized    stems that their own words leave open, which follow the other stems
 fitting        a grammar carried over to more words, or to all but some that are held out
 explaining     the orderings that matter, and rival analyses
 """

@@ -67,6 +67,7 @@ class Corpus:
         self._stressed = list(map(chr, bits_of(inventory.stressed)))
         self._unstressed = unstressed_labels(inventory)
         self._archiphonemes = archiphoneme_labels(inventory)
+        self._skeleton = {x: "CV"[inventory.nuclei >> x & 1] for x in range(inventory.size)}
         self._mixer = Mixer(inventory)
         self._aligned: dict[tuple[LabelString, LabelString], list[list[Allomorph]]] = {}
         self._candidates: dict[tuple[object, ...], list[LabelString]] = {}
@@ -129,11 +130,26 @@ class Corpus:
     def _form_bits(self, morpheme: int, form: LabelString) -> float:
         is_abstract = form not in self._heard[morpheme]
         stresses = sum(map(form.count, self._stressed))
+        clusters = self._unheard_clusters(morpheme, form) if is_abstract else 0
         return (
-            len(form) * self._segment_bits
+            (len(form) + code_lengths.UNHEARD_CLUSTER * clusters) * self._segment_bits
             + code_lengths.LEXICAL_STRESS * stresses
             + code_lengths.ABSTRACT_FORM * is_abstract
         )
+
+    def _unheard_clusters(self, morpheme: int, form: LabelString) -> int:
+        """Count a form's runs of three vowels, consonants or the left edge that no word has."""
+        skeleton = "#" * (morpheme in self._initial) + form.translate(self._skeleton)
+        return sum(skeleton[at : at + 3] not in self._clusters for at in range(len(skeleton) - 2))
+
+    @cached_property
+    def _initial(self) -> set[int]:
+        return {structure[0] for structure in self.structures}
+
+    @cached_property
+    def _clusters(self) -> set[str]:
+        skeletons = {"#" + surface.translate(self._skeleton) for surface in self.surfaces}
+        return {x[at : at + 3] for x in skeletons for at in range(len(x) - 2)}
 
     @cached_property
     def _heard(self) -> list[LabelString]:
@@ -205,6 +221,18 @@ class Corpus:
                     if first.setdefault((morpheme, form.translate(merged)), form) != form:
                         return True
         return False
+
+    def alternations(self, lexicon: Lexicon) -> set[tuple[LabelString, LabelString]]:
+        """Return each segment of a stem that is somewhere heard as another, with that other."""
+        stems = set(self.slots[0])
+        return {
+            (underlying, heard)
+            for structure, shapes in zip(self.structures, self._shapes(lexicon), strict=True)
+            for morpheme, (shape, *_) in zip(structure, shapes, strict=True)
+            if morpheme in stems
+            for underlying, heard in zip(lexicon[morpheme], shape[1::2], strict=False)
+            if len(heard) == 1 and heard != underlying
+        }
 
     def bases(self, lexicon: Lexicon) -> list[Lexicon]:
         """Return for each inflection the lexicon whose stems are as they sound in it.

@@ -18,6 +18,7 @@ from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.listing import Allomorphy
+from fstlearn.lexicon.search.neutralized import like_other_stems
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.segmentation import completed, stem_cuts
 from fstlearn.segments import PackedWords, Word
@@ -34,6 +35,12 @@ class FittedGrammar(NamedTuple):
     def forms(self) -> dict[str, LabelString]:
         """The underlying form of each morpheme, and of each listed allomorph."""
         return self.scorer.corpus.named(self.best.lexicon)
+
+    def with_likeliest_stems(self) -> "FittedGrammar":
+        """Return it with the stems that are left open guessed, unless they choose allomorphs."""
+        if self.listing.shapes:
+            return self
+        return self._replace(best=like_other_stems(self.scorer, self.best))
 
 
 def carried_over(
@@ -77,7 +84,7 @@ def refitted_forms(
     pays, and made as simple as the remaining words allow.
     """
     scorer, start, listing = carried_over(problem, fit, kept, budget, fit.scorer.rule_weight)
-    best = moves.polish(scorer, start)
+    best = FittedGrammar(scorer, moves.polish(scorer, start), listing).with_likeliest_stems().best
     forms, joiner = fit.forms | scorer.corpus.named(best.lexicon), chr(BOUNDARY_LABEL)
     unknown = chr(problem.tables.inventory.unknown)
 

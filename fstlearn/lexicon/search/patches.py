@@ -40,7 +40,7 @@ def irregulars_aside(problem: ParadigmProblem, fit: FittedGrammar) -> FittedGram
     A stem is irregular if it has a wrong word, or two rules to itself.
     """
     scorer, best, _ = fit
-    changed = _changed_stems(scorer, best).values()
+    changed = changed_stems(scorer, best).values()
     private = Counter(stem for stems in changed if len(stems) == 1 for stem in stems)
     irregular = _wrong_stems(scorer, best)
     has_weak_rule = any(len(stems) <= FEW_STEMS for stems in changed)
@@ -110,13 +110,13 @@ def _from_bare_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
 
 def _fewer(scorer: CorpusScorer, best: Hypothesis) -> Iterator[Drafts]:
     """Yield the rules without each one, and without those that touch no other stems than it."""
-    stems = _changed_stems(scorer, best)
+    stems = changed_stems(scorer, best)
     for at, own in stems.items():
         yield without(best.rules, at)
         yield without(best.rules, *(other for other in stems if stems[other] <= own))
 
 
-def _changed_stems(scorer: CorpusScorer, best: Hypothesis) -> dict[int, set[tuple[int, ...]]]:
+def changed_stems(scorer: CorpusScorer, best: Hypothesis) -> dict[int, set[tuple[int, ...]]]:
     """Return the stems whose words each learned rule changes, by the rule's position."""
     corpus, rules = scorer.corpus, best.rules
     changed = changed_words(scorer.tables, rules, pack(corpus.underlying_words(best.lexicon)))
