@@ -1,9 +1,10 @@
 """The words of a problem, and pools in which candidate underlying forms are tried on them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import compress
+from math import log2
 
 import numpy as np
 
@@ -133,9 +134,21 @@ class Corpus:
         clusters = self._unheard_clusters(morpheme, form) if is_abstract else 0
         return (
             (len(form) + code_lengths.UNHEARD_CLUSTER * clusters) * self._segment_bits
+            + sum(map(self._rarity.__getitem__, form))
             + code_lengths.LEXICAL_STRESS * stresses
             + code_lengths.ABSTRACT_FORM * is_abstract
         )
+
+    @cached_property
+    def _rarity(self) -> defaultdict[LabelString, float]:
+        """What each segment costs more than the average vowel or consonant. Stress aside."""
+        counts = Counter("".join(self.without_stress(self.surfaces)))
+        rarity = defaultdict[LabelString, float](float)
+        for kind in "CV":
+            own = {x: n for x, n in counts.items() if x.translate(self._skeleton) == kind}
+            usual = sum(n * log2(n + 1) for n in own.values()) / max(sum(own.values()), 1)
+            rarity |= {x: code_lengths.RARITY_SHARE * (usual - log2(n + 1)) for x, n in own.items()}
+        return rarity | {x: rarity[x.translate(self._unstressed)] for x in self._stressed}
 
     def _unheard_clusters(self, morpheme: int, form: LabelString) -> int:
         """Count a form's runs of three vowels, consonants or the left edge that no word has."""

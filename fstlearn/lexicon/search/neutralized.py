@@ -18,7 +18,7 @@ from fstlearn.lexicon.search.corpus import CorpusScorer
 
 
 class _Contrast(NamedTuple):
-    """A stem's first or last vowel or consonant, and another that is heard alike in some words."""
+    """A stem's vowel or consonant nearest its affixes, and another that may be heard alike."""
 
     edge: tuple[int, int]
     own: LabelString
@@ -62,11 +62,14 @@ def _swaps(
     for underlying, heard in corpus.alternations(lexicon):
         alike[underlying].add(heard)
         alike[heard].add(underlying)
+    stems = set(corpus.slots[0])
+    words = [[m for m in structure if lexicon[m]] for structure in corpus.structures]
+    ends = [end for end in (0, -1) if any(word and word[end] not in stems for word in words)]
     for stem in corpus.slots[0]:
         form, found = lexicon[stem], {}
         for tier in scorer.inventory.major_classes:
             places = [at for at, x in enumerate(form) if tier >> ord(x) & 1]
-            for end, at in zip((-1, 0), places[-1:] + places[:-1][:1], strict=False):
+            for end, at in ((end, places[end]) for end in ends if places):
                 for other in sorted(alike[form[at]]):
                     contrast = _Contrast((tier, end), form[at], other)
                     found[form[:at] + other + form[at + 1 :]] = contrast

@@ -37,13 +37,19 @@ _REGULAR_SHARE = 2 / 3
 def irregulars_aside(problem: ParadigmProblem, fit: FittedGrammar) -> FittedGrammar | None:
     """Return the grammar of the regular stems alone, carried over to all, if a few are irregular.
 
-    A stem is irregular if it has a wrong word, or two rules to itself.
+    A stem is irregular if it has a wrong word, or one that takes two rules of the stem's own.
     """
     scorer, best, _ = fit
-    changed = changed_stems(scorer, best).values()
-    private = Counter(stem for stems in changed if len(stems) == 1 for stem in stems)
+    changed = changed_stems(scorer, best)
+    words = pack(scorer.corpus.underlying_words(best.lexicon))
+    private = Counter(
+        word
+        for at, own in enumerate(changed_words(scorer.tables, best.rules, words))
+        if len(changed.get(at, ())) == 1
+        for word in own.tolist()
+    )
     irregular = _wrong_stems(scorer, best)
-    has_weak_rule = any(len(stems) <= FEW_STEMS for stems in changed)
+    has_weak_rule = any(len(stems) <= FEW_STEMS for stems in changed.values())
     if (irregular and has_weak_rule) or max(private.values(), default=0) > 1:
         best = _regrown(scorer.varied(prices=AMONG_IRREGULARS), best)
         irregular = _wrong_stems(scorer, best)

@@ -7,12 +7,13 @@ or harmony taken out of the lexicon.
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, combinations
 
 from fstlearn.induction import code_lengths
 from fstlearn.induction.ordered.moves import refit
+from fstlearn.induction.ordered.orderings import changed_words
 from fstlearn.induction.ordered.revisions import added, placements
-from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, Lexicon, Scorer
+from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, Lexicon, Scorer, pack
 from fstlearn.induction.ordered.search import NOTICEABLE_BITS, RANDOM_ATTEMPTS, GrammarSearch
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.segmentation import other_affixes, with_stems
@@ -71,6 +72,15 @@ class LexiconSearch(GrammarSearch):
     def refitted(self, hypothesis: Hypothesis, rules: Drafts) -> Hypothesis:
         """The lost rule may only have undone what another did too widely."""
         return refit(self.scorer, hypothesis, rules)
+
+    def groups(self, hypothesis: Hypothesis) -> list[Drafts]:
+        """A rule that changes only words that an earlier one did may just be mending its work."""
+        _, rules, lexicon = hypothesis
+        words = pack(self.scorer.corpus.underlying_words(lexicon))
+        changed = (set(x.tolist()) for x in changed_words(self.scorer.tables, rules, words))
+        learned = [entry for entry in zip(rules, changed, strict=True) if not entry[0].trusted]
+        fed = [(a, b) for (a, first), (b, second) in combinations(learned, 2) if second <= first]
+        return list(dict.fromkeys([*super().groups(hypothesis), *fed]))
 
     def first_grammars(self) -> Iterator[Hypothesis]:
         """Leave most of the budget for mending them, though some starts then go untried."""
