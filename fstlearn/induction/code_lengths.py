@@ -93,9 +93,6 @@ WRONG_STRESS = 10.0
 # The share of a segment's cost that it has in a morpheme, where phonotactics narrows the choice.
 # At the full cost, rules would pay by saving the lexicon segments that are merely common.
 LEXICAL_SHARE = 0.7
-# The share that counts of the bits by which a segment is heard more rarely than is usual, so that
-# of two allophones the one that occurs elsewhere is stored.
-RARITY_SHARE = 0.7
 # The segments' worth that it costs to have a run of consonants or vowels such as no word has.
 UNHEARD_CLUSTER = 1.0
 # For each stress that a morpheme has.

@@ -34,6 +34,7 @@ from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.explaining import orderings, rivals
 from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over, refitted_forms
 from fstlearn.lexicon.search.listing import Allomorphy, stated
+from fstlearn.lexicon.search.nearest import needs_nearest
 from fstlearn.lexicon.search.patches import changed_stems, irregulars_aside, without_patches
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.segmentation import completed, first_lexicons
@@ -81,9 +82,8 @@ def learn_rules(
     def learn(words: Paradigms, given: Given, is_tested: bool) -> Analysis:
         budget, problem = Budget(time_budget, DEFAULT_SECONDS), ParadigmProblem(words, given)
         with budget.interruptible():
-            # Nearest results are slow to find and easy to abuse, so they are for when they must be.
             sample = problem.scorer(_sample(problem, _SEARCHED_WORDS), budget)
-            if sample.corpus.has_alternating_nasals(completed(sample, {})):
+            if needs_nearest(sample, completed(sample, {})):
                 problem = ParadigmProblem(words, given, nearest=True)
             with budget.shown(progress):
                 fit, seen = _search(problem, budget)

@@ -6,6 +6,7 @@ unheard        archiphonemes and unstressed vowels, which only a lexicon has
 allomorphs     a morpheme's shapes, and the candidate underlying forms made from them
 corpus         the words, and the pools in which candidates are tried on them
 segmentation   first lexicons, before any rule is known
+nearest        when a change may lead to the nearest segment
 strategy       regrowing a grammar from other underlying forms
 listing        affixes with several listed forms, which `allomorphy` finds
 patches        rules that are longer than a list of the few stems that they change

@@ -134,20 +134,23 @@ class Corpus:
         clusters = self._unheard_clusters(morpheme, form) if is_abstract else 0
         return (
             (len(form) + code_lengths.UNHEARD_CLUSTER * clusters) * self._segment_bits
-            + sum(map(self._rarity.__getitem__, form))
             + code_lengths.LEXICAL_STRESS * stresses
             + code_lengths.ABSTRACT_FORM * is_abstract
         )
 
+    def rarity(self, lexicon: Lexicon) -> float:
+        """Return the bits by which a lexicon's segments are heard more rarely than is usual."""
+        return sum(map(self._rarity.__getitem__, "".join(lexicon)))
+
     @cached_property
     def _rarity(self) -> defaultdict[LabelString, float]:
-        """What each segment costs more than the average vowel or consonant. Stress aside."""
+        """That of each segment, stressed or not, among the vowels or the consonants."""
         counts = Counter("".join(self.without_stress(self.surfaces)))
         rarity = defaultdict[LabelString, float](float)
         for kind in "CV":
             own = {x: n for x, n in counts.items() if x.translate(self._skeleton) == kind}
             usual = sum(n * log2(n + 1) for n in own.values()) / max(sum(own.values()), 1)
-            rarity |= {x: code_lengths.RARITY_SHARE * (usual - log2(n + 1)) for x, n in own.items()}
+            rarity |= {x: usual - log2(n + 1) for x, n in own.items()}
         return rarity | {x: rarity[x.translate(self._unstressed)] for x in self._stressed}
 
     def _unheard_clusters(self, morpheme: int, form: LabelString) -> int:
@@ -216,24 +219,17 @@ class Corpus:
         blank = {m: lexicon[m].translate(self._archiphonemes) for m in self.affixes}
         return tuple(map(blank.get, range(len(lexicon)), lexicon))
 
-    def has_alternating_nasals(self, lexicon: Lexicon) -> bool:
-        """Say whether two allomorphs differ just in nasals that no exact change could assimilate.
-
-        None could if they have values for different features, as IPA's m and n do.
-        """
-        inventory = self._inventory
-        nasal = inventory.table.find_feature("nasal") or ""
-        nasals = bits_of(inventory.having(((nasal, "+"),)) & ~inventory.nuclei)
-        if len({(inventory.signs[x] == 0).tobytes() for x in nasals}) < 2:
-            return False
-        merged = dict.fromkeys(nasals, 0)
+    def alternating(self, lexicon: Lexicon, labels: int) -> set[frozenset[int]]:
+        """Return the pairs of some labels in which alone two allomorphs of a morpheme differ."""
+        merged = dict.fromkeys(bits_of(labels), 0)
         first: dict[tuple[int, LabelString], LabelString] = {}
+        pairs = set()
         for structure, shapes in zip(self.structures, self._shapes(lexicon), strict=True):
             for morpheme, own in zip(structure, shapes, strict=True):
                 for form in map("".join, own):
-                    if first.setdefault((morpheme, form.translate(merged)), form) != form:
-                        return True
-        return False
+                    other = first.setdefault((morpheme, form.translate(merged)), form)
+                    pairs |= {frozenset(map(ord, pair)) for pair in zip(form, other, strict=True)}
+        return {pair for pair in pairs if len(pair) == 2}
 
     def alternations(self, lexicon: Lexicon) -> set[tuple[LabelString, LabelString]]:
         """Return each segment of a stem that is somewhere heard as another, with that other."""

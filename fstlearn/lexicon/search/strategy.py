@@ -11,9 +11,16 @@ from itertools import chain, combinations
 
 from fstlearn.induction import code_lengths
 from fstlearn.induction.ordered.moves import refit
-from fstlearn.induction.ordered.orderings import changed_words
+from fstlearn.induction.ordered.orderings import changed_words, surfaces
 from fstlearn.induction.ordered.revisions import added, placements
-from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, Lexicon, Scorer, pack
+from fstlearn.induction.ordered.scoring import (
+    Drafts,
+    Hypothesis,
+    LabelString,
+    Lexicon,
+    Scorer,
+    pack,
+)
 from fstlearn.induction.ordered.search import NOTICEABLE_BITS, RANDOM_ATTEMPTS, GrammarSearch
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.segmentation import other_affixes, with_stems
@@ -22,6 +29,8 @@ from fstlearn.lexicon.search.segmentation import other_affixes, with_stems
 _UNDIMINISHED = 0.9
 # A first attempt is near the best if it is behind by no more than so many rules.
 _NEAR_RULES = 4
+# A finished grammar is as good as the best if it is behind by no more than so many bits.
+_NEAR_BITS = 12.0
 # Shares of the budget: for first grammars, and for work that finds nothing shorter.
 _FIRST_SHARE, _IDLE_SHARE = 0.25, 0.25
 
@@ -45,6 +54,28 @@ class LexiconSearch(GrammarSearch):
         budget = self.scorer.budget
         allowed = max(self._improved - self._began, _IDLE_SHARE * (budget.limit - self._began))
         return super().must_stop or budget.used - self._improved > allowed
+
+    def explore(self) -> None:
+        super().explore()
+        self.best = self._with_commonest_segments()
+
+    def _with_commonest_segments(self) -> Hypothesis:
+        """Return a grammar as good as the best, which stores the allophones that occur elsewhere.
+
+        Were rare segments dear during the search, rules would pay just by keeping them out of the
+        lexicon. So that counts only now, and among grammars with no more rules.
+        """
+        corpus, best = self.scorer.corpus, self.best
+        shortest: dict[Lexicon, Hypothesis] = {best.lexicon: best}
+        for other in sorted(self.seen, key=lambda x: x.bits):
+            if other.bits < best.bits + _NEAR_BITS and len(other.rules) <= len(best.rules):
+                shortest.setdefault(other.lexicon, other)
+
+        def derived(x: Hypothesis) -> list[LabelString]:
+            return surfaces(self.scorer.tables, x.rules, pack(corpus.underlying_words(x.lexicon)))
+
+        ranked = sorted(shortest.values(), key=lambda x: x.bits + corpus.rarity(x.lexicon))
+        return next(x for x in ranked if x is best or derived(x) == derived(best))
 
     def polish(
         self, hypothesis: Hypothesis, scorer: Scorer, only: Drafts | None = None

@@ -1,0 +1,33 @@
+"""Whether a change of features should lead to the nearest segment, where none has just its values.
+
+Nearest results are slow to find and easy to abuse, so they are only for alternations that a quirk
+of the feature table would keep one exact rule from stating.
+"""
+
+from fstlearn.base.arrays import bits_of
+from fstlearn.induction.ordered.scoring import Lexicon
+from fstlearn.lexicon.search.corpus import CorpusScorer
+
+
+def needs_nearest(scorer: CorpusScorer, lexicon: Lexicon) -> bool:
+    """Say whether nasals or vowels alternate in such a way, given a first lexicon."""
+    return _has_unlike_nasals(scorer, lexicon) or _has_unlike_vowels(scorer, lexicon)
+
+
+def _has_unlike_nasals(scorer: CorpusScorer, lexicon: Lexicon) -> bool:
+    """No variable assimilates nasals that have values for different features, as m and n do."""
+    inventory = scorer.inventory
+    nasal = inventory.table.find_feature("nasal") or ""
+    nasals = inventory.having(((nasal, "+"),)) & ~inventory.nuclei
+    are_unlike = len({(inventory.signs[x] == 0).tobytes() for x in bits_of(nasals)}) > 1
+    return are_unlike and bool(scorer.corpus.alternating(lexicon, nasals))
+
+
+def _has_unlike_vowels(scorer: CorpusScorer, lexicon: Lexicon) -> bool:
+    """IPA's u is labial and its o is not, so no exact change raises both e and o."""
+    inventory = scorer.inventory
+    if not (labial := inventory.table.find_feature("labial")):
+        return False
+    pairs = scorer.corpus.alternating(lexicon, inventory.nuclei)
+    changes = {frozenset(dict(inventory.difference(*pair))) for pair in pairs}
+    return any(labial in features and features - {labial} in changes for features in changes)
