@@ -70,3 +70,63 @@ def test_stress_that_no_shape_foretells_stays_in_the_stems():
     lexicon = stems(["CSVCVC", "CVCSVC"], 10, S="ˈ")
     analysis = fl.learn_lexicon(paradigms(lexicon, {"NOM": "{}", "GEN": "{}+a", "INS": "{}+ami"}))
     assert lexicon.items() <= forms(analysis).items() and not rule_lines(analysis)
+
+
+def named(text):
+    return {stem: stem for stem in text.split()}
+
+
+def test_no_rule_pays_by_leaving_clusters_that_no_word_has_in_the_lexicon():
+    lexicon = named(
+        "piʃena netale notoxo jakapa kamale sitoko malapa tolina wenase kopilo hepaka saloke"
+    )
+    syncope = "[+syl] -> ∅ / # [-syl] [+syl] [-syl] _ [-syl] [+syl]"
+    affixes = {"HE": "{}+ʔ", "THEM": "we+{}", "PROG": "{}+noʔ"}
+    analysis = fl.learn_lexicon(paradigms(lexicon, affixes, syncope))
+    assert lexicon.items() <= forms(analysis).items() and len(rule_lines(analysis)) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "suffixes", "rules"),
+    [
+        (
+            "ruk noɡ mux ʒen rib kos vod rek dux sox lip ɡor",
+            ["", "+a", "+e", "+u"],
+            "[+syl] -> [+long] / _ [-syl] #",
+        ),
+        (
+            "kan tavol libr amik pan kart vin fil pont kamin salat port",
+            ["+o", "+ino", "+etto"],
+            "σ -> [+stress] / _ (σ) # (leftmost)\nσ[+stress +open] -> [+long]",
+        ),
+    ],
+)
+def test_length_that_a_rule_foretells_is_not_stored(text, suffixes, rules):
+    affixes = {f"A{number}": "{}" + suffix for number, suffix in enumerate(suffixes)}
+    analysis = fl.learn_lexicon(paradigms(named(text), affixes, rules))
+    assert named(text).items() <= forms(analysis).items()
+    assert rule_lines(analysis) == rules.split("\n")
+
+
+def test_one_rule_raises_both_mid_vowels():
+    lexicon = named("kote pilo mase tanu ribi selo dupe kamo lani ɡoru fike nabo tula")
+    rule, suffixes = "[+syl -low] -> [+high] / _ #", {"NOM": "{}", "GEN": "{}+n", "ESS": "{}+na"}
+    assert rule_lines(fl.learn_lexicon(paradigms(lexicon, suffixes, rule))) == [rule]
+
+
+def test_a_rule_that_only_ever_turns_one_segment_into_another_names_it():
+    lexicon = named("flos mos ros jus krus ɡlis fur sol mur kanal pater ren")
+    suffixes = {"NOM": "{}", "GEN": "{}+is", "ABL": "{}+e", "DIM": "{}+kulus"}
+    analysis = fl.learn_lexicon(paradigms(lexicon, suffixes, "s -> r / [+syl] _ [+syl]"))
+    extended = analysis.extended({"duk-NOM": "duk", "tus-NOM": "tus"})
+    assert ["".join(extended((m, "GEN"))) for m in ("duk", "tus")] == ["dukis", "turis"]
+
+
+@pytest.mark.parametrize(("most", "few"), ["dt", "td"])
+def test_a_stem_that_its_words_leave_open_follows_the_others(most, few):
+    lexicon = {name: stem + most for name, stem in stems(["CVCV"], 8).items()}
+    lexicon |= named(f"lu{few} kob nab lop mal sin")
+    words = paradigms(lexicon, {"SG": "{}", "PL": "{}+a"}, "[-son] -> [-voice] / _ #")
+    analysis = fl.learn_lexicon(words | {("new", "SG"): "rit"})
+    [plural] = analysis.predict("new-PL")
+    assert ["".join(x) for x in (plural.form, *plural.rivals)] == [f"ri{most}a", f"ri{few}a"]

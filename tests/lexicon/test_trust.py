@@ -10,6 +10,7 @@ from tests.lexicon.languages import paradigms, stems
 
 # Only these two stems have a vowel that is raised.
 LEXICON = stems(["CVT"], 12, V="aiu", T="pbtdszmn") | {"rare1": "mel", "rare2": "tel"}
+LEXICON["high"] = "sil"
 AFFIXES = {"SG": "{}", "PL": "{}+a", "LOC": "{}+am"}
 RULES = "[-son] -> [-voice] / _ #\ne -> i / _ l #"
 WORDS = paradigms(LEXICON, AFFIXES, RULES)

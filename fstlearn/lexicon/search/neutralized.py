@@ -16,8 +16,11 @@ from fstlearn.induction.ordered.orderings import surfaces
 from fstlearn.induction.ordered.scoring import Hypothesis, LabelString
 from fstlearn.lexicon.search.corpus import CorpusScorer
 
+# So many stems are supposed on each side, so that one or two decide little.
+_PRIOR_STEMS = 2
 
-class _Contrast(NamedTuple):
+
+class _EdgeContrast(NamedTuple):
     """A stem's vowel or consonant nearest its affixes, and another that may be heard alike."""
 
     edge: tuple[int, int]
@@ -31,7 +34,7 @@ def like_other_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
     swaps = dict(_swaps(scorer, best))
     pool = corpus.pool_of(lexicon, {m: [lexicon[m], *forms] for m, forms in swaps.items()})
     derived = iter(surfaces(scorer.tables, rules, pool.inputs))
-    known, open_forms = Counter[_Contrast](), defaultdict[int, list[LabelString]](list)
+    known, open_forms = Counter[_EdgeContrast](), defaultdict[int, list[LabelString]](list)
     for stem, forms in pool.candidates().items():
         own, *others = (list(islice(derived, len(corpus.words_of[stem]))) for _ in forms)
         for form, words in zip(forms[1:], others, strict=True):
@@ -45,7 +48,8 @@ def like_other_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
     def odds(stem: int, form: LabelString) -> float:
         if not (x := swaps[stem].get(form)):
             return 0.0
-        return log2((known[_Contrast(x.edge, x.other, x.own)] + 1) / (known[x] + 1))
+        theirs = known[_EdgeContrast(x.edge, x.other, x.own)]
+        return log2((theirs + _PRIOR_STEMS) / (known[x] + _PRIOR_STEMS))
 
     pool = corpus.pool_of(lexicon, {m: [lexicon[m], *forms] for m, forms in open_forms.items()})
     favour = np.array([odds(m, x) for m, forms in pool.candidates().items() for x in forms] + [0])
@@ -55,7 +59,7 @@ def like_other_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
 
 def _swaps(
     scorer: CorpusScorer, best: Hypothesis
-) -> Iterator[tuple[int, dict[LabelString, _Contrast]]]:
+) -> Iterator[tuple[int, dict[LabelString, _EdgeContrast]]]:
     """Yield each stem that has a segment which alternates in some stem, with its other forms."""
     corpus, lexicon = scorer.corpus, best.lexicon
     alike = defaultdict[LabelString, set[LabelString]](set)
@@ -71,7 +75,7 @@ def _swaps(
             places = [at for at, x in enumerate(form) if tier >> ord(x) & 1]
             for end, at in ((end, places[end]) for end in ends if places):
                 for other in sorted(alike[form[at]]):
-                    contrast = _Contrast((tier, end), form[at], other)
+                    contrast = _EdgeContrast((tier, end), form[at], other)
                     found[form[:at] + other + form[at + 1 :]] = contrast
         plain = found if corpus.stores_stress else corpus.without_stress([*found])
         if found := {x: found[x] for x in plain if x in found}:

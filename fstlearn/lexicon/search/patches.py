@@ -37,7 +37,7 @@ _REGULAR_SHARE = 2 / 3
 def irregulars_aside(problem: ParadigmProblem, fit: FittedGrammar) -> FittedGrammar | None:
     """Return the grammar of the regular stems alone, carried over to all, if a few are irregular.
 
-    A stem is irregular if it has a wrong word, or one that takes two rules of the stem's own.
+    A stem is irregular if it has a wrong word, or one that two rules of the stem's own spell out.
     """
     scorer, best, _ = fit
     changed = changed_stems(scorer, best)
@@ -45,7 +45,7 @@ def irregulars_aside(problem: ParadigmProblem, fit: FittedGrammar) -> FittedGram
     private = Counter(
         word
         for at, own in enumerate(changed_words(scorer.tables, best.rules, words))
-        if len(changed.get(at, ())) == 1
+        if len(changed.get(at, ())) == 1 and not best.rules[at].change.features
         for word in own.tolist()
     )
     irregular = _wrong_stems(scorer, best)
