@@ -290,8 +290,12 @@ def _widened(search: NodeSearch, found: ScoredTest) -> ScoredTest:
         return found
     failing = len(sites.pairs_of(sites.passing(found.test, search.negatives)))
     for wider in sorted(search.wider(found, FEW_FAILURES), key=lambda scored: scored.bits):
-        if (saved := (found.bits - wider.bits) / costs.weight) <= _NATURAL_BITS:
-            break
+        saved = (found.bits - wider.bits) / costs.weight
+        is_adjacent = all(
+            abs(place.offset) <= 1 for place, _ in found.test.items() - wider.test.items()
+        )
+        if saved <= _NATURAL_BITS * is_adjacent:
+            continue
         failures = len(sites.pairs_of(sites.passing(wider.test, search.negatives))) - failing
         is_doubtful = failures == 1 or found.gain - wider.gain < saved + _DOUBT_BITS
         if is_doubtful and costs.evidence.may_be_irregular(failures, support):

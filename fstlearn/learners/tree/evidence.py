@@ -10,6 +10,8 @@ _PAIRS_PER_EXAMPLE = 20
 LEXICON_PAIRS = 90
 # So many pairs may fail to undergo a rule by being irregular.
 FEW_FAILURES = 3
+# Among so few irregular pairs, two seldom share both a change and its context.
+_FEW_IRREGULAR = 8
 
 
 class Evidence(NamedTuple):
@@ -40,4 +42,4 @@ class Evidence(NamedTuple):
 
     def may_be_chance(self, support: int) -> bool:
         """Say whether so few pairs could be irregular ones that happen to share a context."""
-        return support**2 < self.irregular
+        return self.irregular > max(support**2, _FEW_IRREGULAR)
