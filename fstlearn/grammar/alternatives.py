@@ -9,6 +9,7 @@ from fstlearn.base.errors import BudgetError, FstlearnError
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.distribution import Distribution
 from fstlearn.machines.paths import Shortlex, Strings
+from fstlearn.machines.text.tokens import linear_fst
 from fstlearn.segments import WordLike
 from fstlearn.segments.packed import Labels
 
@@ -37,6 +38,10 @@ class Alternatives:
 
     def __bool__(self) -> bool:
         return bool(self._lattice.num_states())
+
+    def __contains__(self, text: Labels) -> bool:
+        string = linear_fst(text, self._lattice.arc_type())
+        return bool(pynini.compose(self._lattice, string).num_states())
 
     def summed(self) -> "Alternatives":
         """Return the same strings, each worth all its paths."""

@@ -141,6 +141,10 @@ class _Choice:
 
     def _variable(self, plain: Grammar, varying: int) -> Grammar | None:
         """Return variable rules, if they derive most variants and lose nothing else."""
+        # Mistakes of many kinds are noise, in which rates are slow to find nothing.
+        mistakes = [(row.actual or (), row.expected) for row in plain.exceptions]
+        if len(mistakes) > _SMALL_INPUTS and is_dense(Sample.from_pairs(mistakes)):
+            return None
         variable, trial = variable_grammar(self._sample, self._budget), self._trial
         if variable is None or 2 * (len(plain.exceptions) - len(variable.exceptions)) <= varying:
             return None

@@ -77,6 +77,13 @@ def test_a_pair_that_fails_to_undergo_a_rule_does_not_narrow_it(process, seed):
     assert missed(grammar) == {(odd, odd)}
 
 
+def test_a_rule_that_two_pairs_show_outlasts_a_few_irregular_ones():
+    words = [word for word in lexicon(200, 0) if "s" not in word]
+    clean = [(word, devoice(word)) for word in words[:100]] + [("mosi", "moʃi"), ("sina", "ʃina")]
+    odd = list(zip(words[100:106], words[106:112], strict=True))
+    assert learn(clean + odd)("pasi") == learn(clean)("pasi") == "paʃi"
+
+
 def test_a_small_clean_sample_keeps_processes_that_one_pair_shows():
     plain = [word for word in lexicon(80, 0, "ptkbdɡzmn") if "ti" not in word][:50]
     rare = [("rata", "lata"), ("mosi", "moʃi"), ("kara", "kara"), ("sona", "sona")]

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 
 import pynini
 import pytest
@@ -205,3 +206,26 @@ def test_a_spent_budget_still_gives_a_grammar_and_says_so():
     grammar = fl.learn(spelt_pairs(200, 0), "weighted", time_budget=1e-6)
     assert re.search("% The search (was stopped|used its whole)", str(grammar))
     assert grammar.apply_all(["tot"]) != [None]
+
+
+def test_exceptions_to_variable_rules_are_found_without_listing_every_output():
+    generator = random.Random(0)
+    inputs = [*words(300, 0, "ptkmn", "aiu", ["", "s"]), "pas" * 60]
+    pairs = [(w, re.sub("s", lambda _: generator.choice(["s", ""]), w)) for w in inputs]
+    grammar = fl.learn([*pairs, ("tas" * 60, "mas" + "tas" * 59)], "weighted")
+    assert ["".join(row.expected[:3]) for row in grammar.exceptions] == ["mas"]
+
+
+def test_inputs_in_ipa_are_classed_by_their_own_features():
+    inputs = words(200, 0, "ptɡlm", "ɑiu", ["", "l"])
+    pairs = [(word, re.sub("u|l(?![ɑiu])", "", word).replace("ɡ", "e")) for word in inputs]
+    text = str(competition_grammar(Sample.from_pairs(pairs), Budget(None, 60)))
+    assert "VowelLetter = {i, u, ɑ}" in text and "Silent" not in text
+
+
+def test_noise_leaves_a_letter_few_rewrites():
+    generator = random.Random(0)
+    noise = ("".join(generator.choices("ptkbdmnsaeiou", k=6)) for _ in range(600))
+    pairs = zip(words(600, 0, "фжд", "ыяю", ["", "ж"]), noise, strict=True)
+    grammar = competition_grammar(Sample.from_pairs(pairs), Budget(None, 60))
+    assert max(Counter(grammar.cascade.competition.reads.tolist()).values()) <= 60

@@ -107,10 +107,12 @@ def _with_exceptions(system: RuleSystem, sample: Sample) -> Grammar:
     inputs = sample.input_alphabet.admitting(symbols)
     outputs = Alphabet(symbols, sample.output_alphabet.spaced)
     grammar = grammar_from_rules(system, inputs, outputs, table=sample.given_features)
-    missed = _mismatches(grammar, sample)
-    possible = grammar.cascade.list_all([row.input for row in missed], None, weights=False)
-    rows = zip(missed, possible, strict=True)
-    exceptions = [row for row, forms in rows if forms is not None and row.expected not in forms]
+    cascade = grammar.cascade
+    exceptions = [
+        row
+        for row in _mismatches(grammar, sample)
+        if cascade.outputs.encode(row.expected) not in cascade.alternatives(row.input)[0]
+    ]
     return Grammar(
         grammar.cascade,
         description=grammar.description,

@@ -18,7 +18,8 @@ _ROUNDS = 12
 # The prior odds of each segment of a chunk after its first.
 _LONGER = 0.5
 _USUAL_LONGEST, _LONGEST = 3, 12
-_FREAK_SHARE = 2e-4
+# A rewrite is a freak if it has under this share of its letter's sites, or so many are commoner.
+_FREAK_SHARE, _MOST_REWRITES = 2e-4, 60
 _MOST_CELLS = 1 << 24
 # At first, one segment is so many times likelier than any other chunk.
 _FIRST_ODDS = 10.0
@@ -54,7 +55,7 @@ def align_chunks(
     size = int(max(inputs.labels.max(initial=0), outputs.labels.max(initial=0))) + 1
     cells = min(1 << (size * stride).bit_length(), _MOST_CELLS)
     priors = _LONGER ** np.maximum(np.arange(longest + 1.0) - 1, 0)
-    worth, lengths = np.ones(cells), np.full(len(inputs.labels), -1)
+    worth, counts, lengths = np.ones(cells), np.zeros(cells), np.full(len(inputs.labels), -1)
     # A segment alone is the chunk whose number is its label.
     letter, segment = np.meshgrid(np.unique(inputs.labels), np.unique(outputs.labels))
     alike = (letter.astype(np.int64) * stride + segment).ravel() % cells
@@ -62,9 +63,9 @@ def align_chunks(
     worth[alike] += _FIRST_ODDS * likeness
     data = inputs.labels.astype(np.int64), inputs.offsets, chunks, starts, stride
     for turn in range(_ROUNDS):
-        counts, favoured = np.zeros(cells), np.arange(longest + 1) == (-1 if turn else 1)
+        counts[:], favoured = 0, np.arange(longest + 1) == (-1 if turn else 1)
         count_chunks(*data, priors * _FIRST_ODDS**favoured, worth, counts, lengths)
-        worth = counts + 1e-9
+        np.add(counts, 1e-9, out=worth)
         worth[alike] += _LIKE_COUNT * likeness
         budget.spend(4 * longest * int(inputs.lengths @ outputs.lengths))
         if budget.is_spent:
@@ -77,6 +78,10 @@ def align_chunks(
     # In a large sample a letter gathers scores of freak rewrites, each an arc at many states.
     uses = np.bincount(chunked.observed)
     is_freak = uses < _FREAK_SHARE * np.bincount(chunked.reads, uses)[chunked.reads]
+    order = np.lexsort((-uses, chunked.reads))
+    is_freak[order] |= (
+        np.arange(len(order)) - chunked.reads.searchsorted(chunked.reads) >= _MOST_REWRITES
+    )
     freaks = inputs.take(kept).owners[is_freak[chunked.observed]]
     return _chunked(inputs, outputs, lengths, np.delete(kept, freaks)) if len(freaks) else chunked
 

@@ -1,8 +1,9 @@
 """The classes that weighted rules ask about, and the rewrites that they treat alike.
 
-Letters have no features, so they are classed by the sounds that they write.
+Letters have no features, so they are classed by the sounds that they write, unless they are IPA.
 """
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
@@ -25,6 +26,7 @@ from fstlearn.segments.words import STRESS_MARKS
 
 # A letter that writes nothing so often is a sign, such as a space or an accent.
 _SILENT_SHARE = 0.9
+_ONLY_IPA, _KNOWN_SHARE = re.compile("[ɐ-ʯˈˌː]"), 0.9
 _ALTERNATIONS_TRIED = 12
 _MARKINGS = [Marking(notation) for notation in ("before vowel", "accent", "digit")]
 
@@ -48,22 +50,10 @@ class LetterClasses:
         self._names = set(inventory.symbols)
 
         vowel = self._vowels()
-        son, nasal, voice, back = map(self._having, ("sonorant", "nasal", "voice", "back"))
+        son, voice = map(self._having, ("sonorant", "voice"))
         sound = np.select([vowel, son, voice], ["Vowel", "Sonorant", "Voiced"], "Voiceless")
-        silent = self._share(self._written.lengths == 0)
-        has_vowel = np.bincount(self._written.owners, vowel[self._written.labels], len(rewrites))
-        is_vowel = 3 * self._share(has_vowel > 0) > 1 - silent
-        kind = np.select([silent > _SILENT_SHARE, is_vowel], ["Silent", "Vowel"], "Consonant")
-        first = np.array([(*rewrite.writes, 0)[0] for rewrite in rewrites], np.int64)
-        son, nasal, voice, back = (
-            2 * self._share(having[first]) > 1 - silent for having in (son, nasal, voice, back)
-        )
-        manner = np.select(
-            [kind == "Silent", is_vowel & back, is_vowel, son & nasal, son, voice],
-            ["Silent", "Back", "Front", "Nasal", "Liquid", "Voiced"],
-            "Voiceless",
-        )
         letters, segments = np.unique(self._reads), np.unique(self._written.labels)
+        kind, manner = self._kinds_and_manners(letters, vowel)
         self.partitions = {
             "x": self._partition(np.union1d(letters, segments)),
             "k": self._partition(letters, np.char.add(kind, "Letter")),
@@ -107,6 +97,34 @@ class LetterClasses:
             seen[reads, key] += 1
             numbers.append(found.add((key, len(writes), seen[reads, key])))
         return np.array(numbers, np.int64)
+
+    def _kinds_and_manners(self, letters: Indices, vowel: Flags) -> tuple[np.ndarray, np.ndarray]:
+        """Name the classes of the labels, by their own features or else by what they write."""
+        features = list(map(self._having, ("sonorant", "nasal", "voice", "back")))
+        is_silent, is_vowel = np.zeros_like(vowel), vowel
+        if not self._are_sounds(letters):
+            written = self._written
+            silent = self._share(written.lengths == 0)
+            has_vowel = np.bincount(written.owners, vowel[written.labels], len(written))
+            is_silent, is_vowel = (
+                silent > _SILENT_SHARE,
+                3 * self._share(has_vowel > 0) > 1 - silent,
+            )
+            first = np.array([(*rewrite.writes, 0)[0] for rewrite in self._rewrites], np.int64)
+            features = [2 * self._share(having[first]) > 1 - silent for having in features]
+        son, nasal, voice, back = features
+        kind = np.select([is_silent, is_vowel], ["Silent", "Vowel"], "Consonant")
+        return kind, np.select(
+            [is_silent, is_vowel & back, is_vowel, son & nasal, son, voice],
+            ["Silent", "Back", "Front", "Nasal", "Liquid", "Voiced"],
+            "Voiceless",
+        )
+
+    def _are_sounds(self, letters: Indices) -> bool:
+        """Say whether the inputs are IPA: some symbol is only that, and most have features."""
+        is_known = self._inventory.signs[self._words.labels].any(axis=1)
+        text = "".join(self._inventory.decode(letters.tolist()))
+        return bool(_ONLY_IPA.search(text)) and is_known.mean() > _KNOWN_SHARE
 
     @cached_property
     def _commonest(self) -> dict[int, tuple[int, ...]]:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from fstlearn.base.arrays import Flags, Floats, Indices
 from fstlearn.hierarchy.information import total_entropy
 from fstlearn.induction import code_lengths
-from fstlearn.induction.budget import Budget
+from fstlearn.induction.budget import WORK_PER_SECOND, Budget
 from fstlearn.induction.drafts import (
     LEFT,
     NEAR_PLACES,
@@ -44,6 +44,8 @@ from fstlearn.rules import Block, RuleSystem
 _MOST_GROUPS = 40
 # Nor is it if so many segments are each lost or gained by this share of the pairs.
 _MOST_EDITS, _COMMON_SHARE, _PAIRS_COUNTED = 20, 0.02, 2000
+# Nor if it takes more seconds' worth of work than this, and this for each pair, as noise does.
+_LEAST_SECONDS, _SECONDS_PER_PAIR = 10.0, 0.003
 _CHANGES_TRIED = 6
 # A handful of pairs is chosen to show a pattern, so rules cost less until there are this many.
 _PAIRS_FOR_FULL_COST = 300
@@ -78,16 +80,21 @@ def variable_rules(sample: Sample, pairs: MarkedPairs, budget: Budget) -> RuleSy
     heard = np.median(np.bincount(sample.inputs.ranks(), sample.counts))
     evidence = float(np.clip(heard, 1, _MOST_EVIDENCE)) if (sample.shares < 1).any() else 1.0
     lenience = min(log2(1 + len(sample)) / log2(_PAIRS_FOR_FULL_COST), 1.0) ** 2
+    limit = budget.used + WORK_PER_SECOND * (_LEAST_SECONDS + _SECONDS_PER_PAIR * len(sample))
     rivals = []
     for tapes in aligned_tapes(inputs, outputs, inventory):
         found, placed = [], tapes.with_positions(pairs.positions)
         for sites, reads in ((gap_sites(tapes), 0), (segment_sites(placed), 1)):
             shares = sample.shares[tapes.ends.searchsorted(sites.ends) - 1] * ~_are_unclear(sites)
-            search = _RateSearch(sites, reads, shares * evidence / lenience, code, budget)
+            search = _RateSearch(sites, reads, shares * evidence / lenience, code, budget, limit)
             if (groups := search.groups()) is None:
-                return None
+                break
             found.append(groups)
+        if len(found) < 2:
+            break
         rivals.append(found)
+    if not rivals:
+        return None
     (_, insertions), (_, changes) = min(rivals, key=lambda rival: rival[0][0] + rival[1][0])
     rules = []
     for groups_of_kind, reads in ((insertions, 0), (changes, 1)):
@@ -154,10 +161,16 @@ class _RateSearch:
     """The search for the groups of the segments, or of the gaps."""
 
     def __init__(
-        self, sites: Sites, reads: int, weights: Floats, code: RuleCode, budget: Budget
+        self,
+        sites: Sites,
+        reads: int,
+        weights: Floats,
+        code: RuleCode,
+        budget: Budget,
+        limit: float,
     ) -> None:
         self._sites, self._reads, self._weights = sites, reads, weights
-        self._code, self._budget = code, budget
+        self._code, self._budget, self._limit = code, budget, limit
         self._is_changed = sites.outcomes != sites.targets
         self._room = _MOST_GROUPS
         self._known: dict[bytes, tuple[float, dict[Change, float]]] = {}
@@ -176,20 +189,24 @@ class _RateSearch:
         tests = [*self._tests(np.flatnonzero(~is_boundary & (self._weights > 0)), None)]
         if is_boundary.any():
             tests[:0] = self._tests(np.flatnonzero(is_boundary), {TARGET: BOUNDARIES})
-        if self._room < 0:
+        if self._is_long:
             return None
         # A condition that helped to set a rule's sites apart may be idle once they are split.
         best = self._described(tests)
-        while not self._budget.is_spent:
+        while not (self._is_long or self._budget.is_spent):
             shorter = map(self._described, _shortened([group.test for group in best[1]]))
             if (rival := min(shorter, key=lambda found: found[0], default=best))[0] >= best[0]:
                 break
             best = rival
         return best
 
+    @property
+    def _is_long(self) -> bool:
+        return self._room < 0 or self._budget.used > self._limit
+
     def _tests(self, sites: Indices, test: _Classes | None) -> Iterator[_Classes]:
         """Yield the tests that split some sites, and last any of the rule that they are in."""
-        while self._room >= 0 and not self._budget.is_spent:
+        while not (self._is_long or self._budget.is_spent):
             splits = (self._split(c, sites, test is not None) for c in self._changes(sites))
             best = max(splits, key=lambda split: split.saving, default=None)
             if best is None or best.saving <= 0:
@@ -215,7 +232,7 @@ class _RateSearch:
                 self._known[key] = self._rates(sites)
             groups.append(_Group(test, self._known[key][1]))
             bits += self._known[key][0] + len(test)
-        self._budget.spend(4 * len(is_left) * len(tests), calls=10 * len(tests))
+        self._budget.spend(len(is_left) * len(tests), calls=3 * len(tests))
         return bits + self._listing_bits(np.flatnonzero(is_left)), groups
 
     def _changes(self, sites: Indices) -> list[Change]:
@@ -298,7 +315,7 @@ class _RateSearch:
                 cells = 2 * self._sites[place][passed].astype(np.int64) + is_made[passed]
                 counts = np.bincount(cells, self._weights[passed], 2 * self._sites.inventory.size)
                 others, inside = counts.reshape(-1, 2).T
-                self._budget.spend(4 * len(candidates) + 40 * len(catalogue.bits), calls=30)
+                self._budget.spend(len(candidates) + 10 * len(catalogue.bits), calls=8)
                 if (place in test or not test) and not (needs_target and place == TARGET):
                     whole = savings(inside.sum(), others.sum())
                     yield _Partition(float(whole) - cost(rest), rest)
