@@ -32,7 +32,12 @@ from fstlearn.lexicon.paradigms import Morphemes, Paradigms
 from fstlearn.lexicon.search.allomorphy import with_listed_forms
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.explaining import orderings, rivals
-from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over, refitted_forms
+from fstlearn.lexicon.search.fitting import (
+    FittedGrammar,
+    carried_over,
+    chosen_again,
+    refitted_forms,
+)
 from fstlearn.lexicon.search.listing import Allomorphy, stated
 from fstlearn.lexicon.search.nearest import needs_nearest
 from fstlearn.lexicon.search.patches import changed_stems, irregulars_aside, without_patches
@@ -134,14 +139,16 @@ def _search(problem: ParadigmProblem, budget: Budget) -> tuple[FittedGrammar, li
         if listed := with_listed_forms(problem, words, fit, cuts[0]):
             search = LexiconSearch(listed.scorer, [listed.best])
             search.explore()
-            fit = listed._replace(best=search.best)
+            fit = chosen_again(problem, listed._replace(best=search.best), words)
+            fit = min(fit, listed, key=lambda each: each.best.bits)
     if is_large:
         budget.limit = min(whole_limit, budget.used + _SAMPLE_SHARE * whole_limit)
         words = _sample(problem, _CHECKED_WORDS)
         fit = carried_over(problem, fit, words, budget, len(words) / _SEARCHED_WORDS)
         search = LexiconSearch(fit.scorer, [fit.best])
         search.revise()
-    fit, seen = fit._replace(best=search.best), search.seen
+        fit = fit._replace(best=search.best)
+    seen = search.seen
     with _more_work(budget):
         is_open = not (is_large or budget.was_cut_short)
         if is_open and (regular := irregulars_aside(problem, fit)):

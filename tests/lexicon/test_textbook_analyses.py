@@ -130,3 +130,10 @@ def test_a_stem_that_its_words_leave_open_follows_the_others(most, few):
     analysis = fl.learn_lexicon(words | {("new", "SG"): "rit"})
     [plural] = analysis.predict("new-PL")
     assert ["".join(x) for x in (plural.form, *plural.rivals)] == [f"ri{most}a", f"ri{few}a"]
+
+
+def test_a_vowel_that_breaks_up_a_cluster_is_not_given_to_the_stem():
+    lexicon = stems(["CVC", "CVCVC", "CVCV"], 30, C="pkmnlsbr") | named("pod totad pet helte")
+    suffixes = {"INF": "{}+en", "3SG": "{}+t", "PTCP": "{}+tam"}
+    analysis = fl.learn_lexicon(paradigms(lexicon, suffixes, "∅ -> e / {t, d} + _ t"))
+    assert lexicon.items() <= forms(analysis).items() and not analysis.exceptions

@@ -17,8 +17,19 @@ Allomorph = tuple[LabelString, ...]
 def allomorphs(underlying: LabelString, surface: LabelString) -> list[list[Allomorph]]:
     """Return the shapes that each morpheme may have in one word, given as two aligned rows.
 
-    Where the rows differ at a boundary, the surface segments there may belong to either side.
+    Where the rows differ at a boundary, the surface segments there may belong to either side. So
+    may the one that is left of two alike.
     """
+    found = _shapes(underlying, surface)
+    for at in (at for at, label in enumerate(underlying[:-1]) if ord(label) == BOUNDARY_LABEL):
+        twin, heard = underlying[at + 1], surface[max(at - 1, 0) : at + 2]
+        if at and underlying[at - 1] == twin and {*heard[::2]} == {twin, "\0"}:
+            others = _shapes(underlying, surface[: at - 1] + heard[::-1] + surface[at + 2 :])
+            found = [list(dict.fromkeys(a + b)) for a, b in zip(found, others, strict=True)]
+    return found
+
+
+def _shapes(underlying: LabelString, surface: LabelString) -> list[list[Allomorph]]:
     morphemes: list[list[LabelString]] = [[""]]
     is_faithful = [[True]]
     for upper, lower in zip(map(ord, underlying), map(ord, surface), strict=True):

@@ -20,7 +20,7 @@ from fstlearn.induction.ordered import moves
 from fstlearn.induction.ordered.orderings import changed_words
 from fstlearn.induction.ordered.scoring import Drafts, LabelString, Lexicon, pack
 from fstlearn.lexicon.morphophonology import Words
-from fstlearn.lexicon.search.fitting import FittedGrammar, error_bits
+from fstlearn.lexicon.search.fitting import FittedGrammar, chosen_again, error_bits
 from fstlearn.lexicon.search.listing import Allomorphy, StemShape, beside, variant
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.strategy import LexiconSearch
@@ -74,6 +74,9 @@ def with_listed_forms(
         start = best._replace(lexicon=lexicon)
         # Rules that did the listing's work must go before they can pull the forms back.
         start = moves.polish(other, moves.polish(held, start, ()), ())
+        other, start, _ = chosen_again(
+            problem, FittedGrammar(other, start, proposal.listing), words
+        )
         bits = start.bits + proposal.bits - AIMED_RULE * len({*aimed} - {*start.rules})
         if bits < least and (latent := _as_latent(fit, proposal)):
             bits += LATENT_SEGMENT

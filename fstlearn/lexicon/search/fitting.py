@@ -71,6 +71,17 @@ def carried_over(
     return fitted(members)
 
 
+def chosen_again(problem: ParadigmProblem, fit: FittedGrammar, words: Words) -> FittedGrammar:
+    """Return a grammar scored with the allomorphs that its stems call for, now they have changed."""
+    if not fit.listing.shapes:
+        return fit
+    forms, relabelled = fit.forms, fit.listing.relabelled(words, fit.forms)
+    scorer = problem.scorer(relabelled, fit.scorer.budget)
+    lexicon = tuple(forms.get(name, "") for name in scorer.corpus.names)
+    best = scorer.varied(open_slots=0).settle(fit.best.rules, lexicon)
+    return FittedGrammar(scorer, best, fit.listing)
+
+
 def refitted_forms(
     problem: ParadigmProblem,
     fit: FittedGrammar,
