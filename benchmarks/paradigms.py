@@ -1,7 +1,7 @@
 """Underlying forms and rules from paradigms, beside the published results of Ellis et al. 2022.
 
 Every problem is run with the default settings. Times include compiling the machine. By default
-only the small problems are run; --all runs every one, in about ten minutes.
+only the small problems are run; --all runs every one, in about six minutes with one seed.
 """
 
 import random
@@ -74,18 +74,20 @@ def hold_out(words, seed):
     return kept, held
 
 
-def solve(folder, name, features, seed):
+def solve(folder, name, features, seeds):
     words = fl.read_paradigms(folder / f"{name}.tsv")
     analysis, duration = timed(lambda: fl.learn_lexicon(words, features=features))
-    kept, held = hold_out(words, seed)
-    partial = fl.learn_lexicon(kept, features=features) if held else None
+    are_right = []
+    for kept, held in (hold_out(words, seed) for seed in seeds):
+        partial = fl.learn_lexicon(kept, features=features) if held else None
+        are_right += [partial(morphemes) == tuple(form.split()) for morphemes, form in held]
     return Outcome(
         len(analysis.exceptions),
         share_of_stems_right(analysis, folder / f"{name}.gold.tsv"),
         len(rule_lines(analysis)),
         duration,
-        sum(partial(morphemes) == tuple(form.split()) for morphemes, form in held),
-        len(held),
+        sum(are_right),
+        len(are_right),
     )
 
 
@@ -119,10 +121,10 @@ def listed_problems(folder):
     return [dict(zip(header.cells, row.cells, strict=False)) for row in rows]
 
 
-def textbook_problems(folder, is_chosen, seed):
+def textbook_problems(folder, is_chosen, seeds):
     problems = list(filter(is_chosen, listed_problems(folder)))
     features = fl.read_features(folder / "features.tsv")
-    outcomes = {p["name"]: solve(folder, p["name"], features, seed) for p in problems}
+    outcomes = {p["name"]: solve(folder, p["name"], features, seeds) for p in problems}
     print_table(
         "Each problem",
         ["Problem", "Rules", "Exceptions", "Stems right", "Held out", "Time"],
@@ -192,7 +194,7 @@ def figures(data, quick):
     names = GUARDED_PROBLEMS.split() if quick else [p["name"] for p in listed_problems(folder)]
     outcomes = []
     for name in names:
-        outcomes.append(outcome := solve(folder, name, features, seed=0))
+        outcomes.append(outcome := solve(folder, name, features, seeds=[0]))
         # A search that changes at all wins some problems and loses others, so the totals decide.
         is_guarded = name in GUARDED_PROBLEMS.split()
         yield Figure(f"{name}, fully derived", not outcome.exceptions, not is_guarded)
@@ -219,7 +221,9 @@ def main():
     parser.add_argument(
         "--only", default="", help="run problems with this in their name, or CMUdict"
     )
-    parser.add_argument("--seed", type=int, default=0, help="chooses the held-out cells")
+    parser.add_argument(
+        "--seeds", type=int, nargs="+", default=[0], help="choose the held-out cells"
+    )
     arguments = parser.parse_args()
 
     def is_chosen(problem):
@@ -229,7 +233,7 @@ def main():
     # Numba compiles its loops on the first run after installing, which is not timed.
     fl.learn_lexicon([(("A",), "pat"), (("A", "B"), "pada"), (("C",), "kot"), (("C", "B"), "koda")])
     if arguments.only != "CMUdict":
-        textbook_problems(arguments.data / "paradigms", is_chosen, arguments.seed)
+        textbook_problems(arguments.data / "paradigms", is_chosen, arguments.seeds)
     if arguments.only in ("", "CMUdict"):
         english(arguments.data)
 

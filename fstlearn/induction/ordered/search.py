@@ -123,17 +123,13 @@ class GrammarSearch:
         while not self.must_stop and self._is_new(current, self._rebuilt):
             current = self.grow(self.polish(current, self.scorer), self.scorer)
             patience = 2 if current.bits <= self.best.bits else 1
-            for group in self.groups(current):
+            for group in list(_groups(tuple(rule for rule in current.rules if not rule.trusted))):
                 is_open = set(group) <= set(current.rules) and self._failures[group] < patience
                 if is_open and not self.must_stop:
                     self._failures[group] += 1
                     current = self._relearn(current, group)
             if current.bits > self.best.bits:
                 return
-
-    def groups(self, hypothesis: Hypothesis) -> list[Drafts]:
-        """Return the sets of rules that are worth learning again together."""
-        return list(_groups(tuple(rule for rule in hypothesis.rules if not rule.trusted)))
 
     def _relearn(self, origin: Hypothesis, group: Drafts) -> Hypothesis:
         """Remove some rules and grow others in their place. Return the better grammar."""

@@ -7,11 +7,11 @@ or harmony taken out of the lexicon.
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, combinations
+from itertools import chain
 
 from fstlearn.induction import code_lengths
 from fstlearn.induction.ordered.moves import refit
-from fstlearn.induction.ordered.orderings import changed_words, surfaces
+from fstlearn.induction.ordered.orderings import surfaces
 from fstlearn.induction.ordered.revisions import added, placements
 from fstlearn.induction.ordered.scoring import (
     Drafts,
@@ -63,12 +63,13 @@ class LexiconSearch(GrammarSearch):
         """Return a grammar as good as the best, which stores the allophones that occur elsewhere.
 
         Were rare segments dear during the search, rules would pay just by keeping them out of the
-        lexicon. So that counts only now, and among grammars with no more rules.
+        lexicon. So that counts only now, and among grammars with no more rules and forms as long.
         """
         corpus, best = self.scorer.corpus, self.best
         shortest: dict[Lexicon, Hypothesis] = {best.lexicon: best}
         for other in sorted(self.seen, key=lambda x: x.bits):
-            if other.bits < best.bits + _NEAR_BITS and len(other.rules) <= len(best.rules):
+            is_near = other.bits < best.bits + _NEAR_BITS and len(other.rules) <= len(best.rules)
+            if is_near and [*map(len, other.lexicon)] == [*map(len, best.lexicon)]:
                 shortest.setdefault(other.lexicon, other)
 
         def derived(x: Hypothesis) -> list[LabelString]:
@@ -103,15 +104,6 @@ class LexiconSearch(GrammarSearch):
     def refitted(self, hypothesis: Hypothesis, rules: Drafts) -> Hypothesis:
         """The lost rule may only have undone what another did too widely."""
         return refit(self.scorer, hypothesis, rules)
-
-    def groups(self, hypothesis: Hypothesis) -> list[Drafts]:
-        """A rule that changes only words that an earlier one did may just be mending its work."""
-        _, rules, lexicon = hypothesis
-        words = pack(self.scorer.corpus.underlying_words(lexicon))
-        changed = (set(x.tolist()) for x in changed_words(self.scorer.tables, rules, words))
-        learned = [entry for entry in zip(rules, changed, strict=True) if not entry[0].trusted]
-        fed = [(a, b) for (a, first), (b, second) in combinations(learned, 2) if second <= first]
-        return list(dict.fromkeys([*super().groups(hypothesis), *fed]))
 
     def first_grammars(self) -> Iterator[Hypothesis]:
         """Leave most of the budget for mending them, though some starts then go untried."""
