@@ -137,3 +137,9 @@ def test_a_vowel_that_breaks_up_a_cluster_is_not_given_to_the_stem():
     suffixes = {"INF": "{}+en", "3SG": "{}+t", "PTCP": "{}+tam"}
     analysis = fl.learn_lexicon(paradigms(lexicon, suffixes, "∅ -> e / {t, d} + _ t"))
     assert lexicon.items() <= forms(analysis).items() and not analysis.exceptions
+
+
+def test_a_vowel_that_never_alternates_is_stored_however_common_it_is():
+    lexicon = stems(["CVCV", "CVCVCV"], 40, V="aaaiu")
+    analysis = fl.learn_lexicon(paradigms(lexicon, {"PST": "{}+ki", "FUT": "{}+mu", "IMP": "{}+n"}))
+    assert not rule_lines(analysis) and lexicon.items() <= forms(analysis).items()

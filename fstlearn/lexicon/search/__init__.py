@@ -8,6 +8,7 @@ corpus         the words, and the pools in which candidates are tried on them
 segmentation   first lexicons, before any rule is known
 nearest        when a change may lead to the nearest segment
 strategy       regrowing a grammar from other underlying forms
+preferences    which of the grammars that derive the same words is the most natural
 listing        affixes with several listed forms, which `allomorphy` finds
 patches        rules that are longer than a list of the few stems that they change
 neutralized    stems that their own words leave open, which follow the other stems

@@ -72,7 +72,7 @@ def carried_over(
 
 
 def chosen_again(problem: ParadigmProblem, fit: FittedGrammar, words: Words) -> FittedGrammar:
-    """Return a grammar scored with the allomorphs that its stems call for, now they have changed."""
+    """Return a grammar scored with the allomorphs that its stems now call for."""
     if not fit.listing.shapes:
         return fit
     forms, relabelled = fit.forms, fit.listing.relabelled(words, fit.forms)

@@ -11,26 +11,22 @@ from itertools import chain
 
 from fstlearn.induction import code_lengths
 from fstlearn.induction.ordered.moves import refit
-from fstlearn.induction.ordered.orderings import surfaces
 from fstlearn.induction.ordered.revisions import added, placements
 from fstlearn.induction.ordered.scoring import (
     Drafts,
     Hypothesis,
-    LabelString,
     Lexicon,
     Scorer,
-    pack,
 )
 from fstlearn.induction.ordered.search import NOTICEABLE_BITS, RANDOM_ATTEMPTS, GrammarSearch
 from fstlearn.lexicon.search.corpus import CorpusScorer
+from fstlearn.lexicon.search.preferences import most_natural
 from fstlearn.lexicon.search.segmentation import other_affixes, with_stems
 
 # A runner-up that keeps this share of its saving has nothing to do with the rule that beat it.
 _UNDIMINISHED = 0.9
 # A first attempt is near the best if it is behind by no more than so many rules.
 _NEAR_RULES = 4
-# A finished grammar is as good as the best if it is behind by no more than so many bits.
-_NEAR_BITS = 12.0
 # Shares of the budget: for first grammars, and for work that finds nothing shorter.
 _FIRST_SHARE, _IDLE_SHARE = 0.25, 0.25
 
@@ -57,26 +53,11 @@ class LexiconSearch(GrammarSearch):
 
     def explore(self) -> None:
         super().explore()
-        self.best = self._with_commonest_segments()
+        self.best = most_natural(self.scorer, self.best, self.seen)
 
-    def _with_commonest_segments(self) -> Hypothesis:
-        """Return a grammar as good as the best, which stores the allophones that occur elsewhere.
-
-        Were rare segments dear during the search, rules would pay just by keeping them out of the
-        lexicon. So that counts only now, and among grammars with no more rules and forms as long.
-        """
-        corpus, best = self.scorer.corpus, self.best
-        shortest: dict[Lexicon, Hypothesis] = {best.lexicon: best}
-        for other in sorted(self.seen, key=lambda x: x.bits):
-            is_near = other.bits < best.bits + _NEAR_BITS and len(other.rules) <= len(best.rules)
-            if is_near and [*map(len, other.lexicon)] == [*map(len, best.lexicon)]:
-                shortest.setdefault(other.lexicon, other)
-
-        def derived(x: Hypothesis) -> list[LabelString]:
-            return surfaces(self.scorer.tables, x.rules, pack(corpus.underlying_words(x.lexicon)))
-
-        ranked = sorted(shortest.values(), key=lambda x: x.bits + corpus.rarity(x.lexicon))
-        return next(x for x in ranked if x is best or derived(x) == derived(best))
+    def revise(self) -> None:
+        super().revise()
+        self.best = most_natural(self.scorer, self.best, self.seen)
 
     def polish(
         self, hypothesis: Hypothesis, scorer: Scorer, only: Drafts | None = None
