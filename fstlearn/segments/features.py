@@ -66,9 +66,10 @@ class FeatureTable(Mapping[str, dict[str, str]]):
             raise FstlearnError(
                 f"{segment!r} has {len(cells)} values for {len(self.features)} features."
             )
-        if {"+", "-", "0"}.issuperset(cells):
+        if not (unusual := set(cells) - {"+", "-", "0"}):
             return cells
-        values = tuple(parse_value(str(cell)) or "" for cell in cells)
+        parsed = {cell: parse_value(str(cell)) or "" for cell in unusual}
+        values = tuple(map(parsed.get, cells, cells))
         if "" in values:
             column = values.index("")
             raise FstlearnError(
