@@ -56,6 +56,24 @@ def test_a_device_is_named_and_carried_to_new_stems(printed):
     assert wrong(inflector, words_of(DEVICES[printed], lemmas[40:])) == []
 
 
+COPIES = {
+    "an empty onset": lambda s: {"V;FUT": re.match("[^aeiou]?.", s)[0] + s},
+    "the penult": lambda s: {"V;PL": re.sub("(..)(..)$", r"\1\1\2", s)},
+    "a medial consonant": lambda s: {"V;INT": re.sub("([aeiou])(.)", r"\1\2\2", s, count=1)},
+}
+
+
+@pytest.mark.parametrize("copied", COPIES)
+def test_a_copy_need_not_start_with_the_first_consonant(copied):
+    lemmas = stems(120, seed=3, codas=[""])
+    if copied == "an empty onset":
+        lemmas[::10] = [lemma[1:] for lemma in lemmas[::10]]
+    inflector, new = learn(words_of(COPIES[copied], lemmas[:40])), lemmas[40:]
+    assert wrong(inflector, words_of(COPIES[copied], new)) == []
+    for cell, form in words_of(COPIES[copied], new[:8]):
+        assert cell in inflector.analyse(form, guess=True)
+
+
 def test_letters_that_the_data_lacks_are_kept_and_copied():
     inflector = learn(
         words_of(lambda s: {"V;FUT": s[:2] + s}, stems(20, 2, "птклмн", "аиоу", [""]))

@@ -42,6 +42,7 @@ def best(machines, text):
         ("k", ""),
         ("ta", "i"),
         ("", C1 + "a" + V1),
+        ("", "t" + C1 + V1 + C2),
         ("a", C1 + C2 + V2),
         (V1 + C1, C1 + V1),
     ],

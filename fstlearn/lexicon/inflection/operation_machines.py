@@ -17,6 +17,7 @@ class _Remainder(NamedTuple):
         way, old, new: The rest of its place, and what it has still to take and to put.
         consonants, vowels: The guesses that have still to be borne out.
         pending: Letters to write before reading on.
+        first: The kind of letter that must be read next, C or V, if it matters.
         has_ended: Whether the word must end here.
     """
 
@@ -26,14 +27,17 @@ class _Remainder(NamedTuple):
     consonants: str = ""
     vowels: str = ""
     pending: str = ""
+    first: str = ""
     has_ended: bool = False
 
 
 def operation_machine(operation: Operation, labels: Mapping[str, int]) -> Arcs:
     """Return the machine of an operation, which is to be mirrored if that counts from the end."""
-    old, new = (text[:: -1 if operation.from_end else 1] for text in operation[2:])
+    bare = operation.without_onset
+    ways = [(operation, "C"), (bare, "V")] if bare else [(operation, "")]
 
-    def guesses() -> Iterator[_Remainder]:
+    def guesses(way: Operation, first: str) -> Iterator[_Remainder]:
+        old, new = (text[:: -1 if way.from_end else 1] for text in way[2:])
         kinds = []
         for slots, are_vowels in ((C1 + C2, False), (V1 + V2, True)):
             count = max((n for n, slot in enumerate(slots, 1) if slot in old + new), default=0)
@@ -48,11 +52,12 @@ def operation_machine(operation: Operation, labels: Mapping[str, int]) -> Arcs:
                 new.translate(table),
                 consonants,
                 vowels,
+                first=first,
             )
 
     def moves(state: _Remainder | None) -> Iterator[tuple[int, int, _Remainder | None]]:
         if state is None:
-            yield from ((0, 0, guess) for guess in guesses())
+            yield from ((0, 0, guess) for way in ways for guess in guesses(*way))
         elif state.pending:
             yield 0, labels[state.pending[0]], state._replace(pending=state.pending[1:])
         elif state.new and not state.way:
@@ -73,6 +78,8 @@ def operation_machine(operation: Operation, labels: Mapping[str, int]) -> Arcs:
 
 def _reading(state: _Remainder, letter: str) -> _Remainder | None:
     way, old, new, consonants, vowels, *_ = state
+    if state.first and not passes(state.first, letter, old):
+        return None
     if (vowels if is_vowel(letter) else consonants)[:1] not in ("", letter):
         return None
     guesses = (consonants, vowels[1:]) if is_vowel(letter) else (consonants[1:], vowels)

@@ -96,6 +96,11 @@ def is_reduplicant(affix: str) -> bool:
     return all(not set(affix).isdisjoint(slots) for slots in (C1 + C2, V1 + V2))
 
 
+def copies_onset(prefix: str) -> bool:
+    """Say whether a prefix copies the first consonant and then the first vowel."""
+    return 0 <= prefix.find(C1) < prefix.find(V1)
+
+
 def shared_start(first: str, second: str) -> int:
     """Return how many letters two words start with alike."""
     pairs = enumerate(zip(first, second, strict=False))
@@ -110,9 +115,16 @@ class Operation(NamedTuple):
     old: str
     new: str
 
+    @property
+    def without_onset(self) -> "Operation | None":
+        """What a prefix that copies the onset and vowel is where the onset is empty, or None."""
+        if self.from_end or self.place or not copies_onset(self.new):
+            return None
+        return self._replace(new=self.new.replace(C1, "").replace(C2, C1))
+
     def apply(self, word: str) -> str | None:
         """Return what becomes of a word, or None if it lacks the place or what is needed there."""
-        from_end, place, old, new = self
+        from_end, place, old, new = (word and is_vowel(word[0]) and self.without_onset) or self
         if from_end:
             word, old, new = word[::-1], old[::-1], new[::-1]
         if has_slots(old + new):
@@ -127,12 +139,12 @@ class Operation(NamedTuple):
         """Return the words that this one could be made from."""
         if not self.old + self.new:
             return {word}
-        pattern = _SLOT.sub(".", re.escape(self.new))
         found = set()
-        for match in re.finditer(f"(?=({pattern}))", word):
-            copied = dict(zip(self.new, match[1], strict=True))
-            old = "".join(copied[x] if x in SLOTS and x in copied else x for x in self.old)
-            found.add(word[: match.start()] + old + word[match.end(1) :])
+        for *_, old, new in filter(None, (self, self.without_onset)):
+            for match in re.finditer(f"(?=({_SLOT.sub('.', re.escape(new))}))", word):
+                copied = dict(zip(new, match[1], strict=True))
+                lost = "".join(copied[x] if x in SLOTS and x in copied else x for x in old)
+                found.add(word[: match.start()] + lost + word[match.end(1) :])
         return {source for source in found if self.apply(source) == word}
 
 

@@ -9,7 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
-from itertools import combinations, islice, pairwise, product
+from itertools import combinations, filterfalse, islice, pairwise, product
 from typing import Any, NamedTuple
 
 from fstlearn.lexicon.inflection.operations import (
@@ -22,6 +22,7 @@ from fstlearn.lexicon.inflection.operations import (
     V2,
     Exponence,
     Operation,
+    copies_onset,
     has_slots,
     is_vowel,
     locate,
@@ -39,6 +40,9 @@ _CONSONANT, _VOWEL, _BREAK = 1.0, 0.5, 0.4
 _NOVELTY, _PER_LETTER = 0.05, 0.25
 # The worth of all the other tags' words together, against one word with the same tags.
 _SHARING = 2.0
+# An ending grows by up to so many letters, if it is then so many times commoner.
+_GIVEN_UP, _COMMONER = 2, 2
+_NO_ONSET = "\0"
 _LEAST_SCOPE = 0.05
 _SURELY_COPIED, _FEW_LOOKALIKES = 6, 0.15
 _START, _PREFIX, _INNER, _ENDING, _SUFFIX = range(5)
@@ -87,7 +91,23 @@ def parse(words: Sequence[Triple]) -> list[Exponence]:
             usage.count(best if turn else found[number], word.tags, 1)
             found[number] = best
         banned |= set(_chance_copies(words, found))
-    return list(map(_exponence, found))
+    exponences = list(map(_exponence, found))
+    endings = Counter(exponence.suffix[0] for exponence in exponences)
+    return [_recut(*both, endings) for both in zip(words, exponences, strict=True)]
+
+
+def _recut(word: Triple, exponence: Exponence, endings: Counter[str]) -> Exponence:
+    """Cut a stem where most are cut: redet has -et for the -en of reden, not -t for its -n."""
+    old, new = exponence.suffix
+    for size in range(1, _GIVEN_UP + 1) if old else ():
+        shared = word.lemma.removesuffix(old)[-size:]
+        other = exponence._replace(suffix=(shared + old, shared + new))
+        if (
+            endings[shared + old] > _COMMONER * endings[old]
+            and other.apply(word.lemma) == word.form
+        ):
+            return other
+    return exponence
 
 
 def _scope(lemmas: Sequence[str], from_end: bool, place: str, old: str) -> float:
@@ -232,7 +252,7 @@ def _aligned_descriptions(lemma: str, form: str) -> Iterator[_Description]:
         suffixes = _with_copies(tail, stem, from_end=True)
         # What a prefix takes off, it does not copy back.
         lost = melody(start).keys()
-        prefixes = filter(lost.isdisjoint, _with_copies(form[:form_left], stem + tail, False))
+        prefixes = filter(lost.isdisjoint, _prefixes(form[:form_left], stem + tail))
         gaps.append([((_ENDING, ending), (_SUFFIX, new)) for new in suffixes])
         gaps.append([((_START, start), (_PREFIX, new + moved)) for new in prefixes])
         if all(gaps):
@@ -315,17 +335,34 @@ def _inner_operations(
             word, at, sought = (
                 (stem[::-1], len(stem) - b, old[::-1]) if from_end else (stem, a, old)
             )
+            # An infix is not sought wherever its neighbour stands.
+            is_sought = bool(old) and end > start
             places = [
-                p for p in PLACES if p and (old or p != "x*") and locate(word, p, sought) == at
+                p
+                for p in PLACES
+                if p and (is_sought or p != "x*") and locate(word, p, sought) == at
             ]
-            texts = _with_copies(result[a : b + growth], stem, from_end) if places else []
+            texts = _with_copies(result[a : b + growth], stem, from_end, True) if places else []
             yield from (Operation(from_end, p, old, text) for p in places for text in texts)
 
 
-def _with_copies(text: str, stem: str, from_end: bool) -> list[str]:
-    """Return an affix as it is, and with slots for the letters near the stem that may be copies."""
+def _prefixes(text: str, stem: str) -> list[str]:
+    """Return a prefix as `_with_copies` does. Before a vowel, it may copy the empty onset."""
+    found = _with_copies(text, stem, False)
+    if not stem or not is_vowel(stem[0]):
+        return found
+    padded = (text[:at] + _NO_ONSET + text[at:] for at in range(len(text))[-_LONGEST_COPY:])
+    more = (one for some in padded for one in _with_copies(some, _NO_ONSET + stem, False))
+    return [*filterfalse(copies_onset, found), *filter(copies_onset, more)]
+
+
+def _with_copies(text: str, stem: str, from_end: bool, is_inner: bool = False) -> list[str]:
+    """Return an affix as it is, and with slots for the letters near the stem that may be copies.
+
+    Only one that `is_inner` may copy the second consonant or vowel without the first.
+    """
     if from_end:
-        return [one[::-1] for one in _with_copies(text[::-1], stem[::-1], False)]
+        return [one[::-1] for one in _with_copies(text[::-1], stem[::-1], False, is_inner)]
     near = range(max(len(text) - _LONGEST_COPY, 0), len(text))
     copies = [(at, slot) for at in near for slot, x in melody(stem).items() if text[at] == x]
     found = [text]
@@ -333,7 +370,9 @@ def _with_copies(text: str, stem: str, from_end: bool) -> list[str]:
         for some in combinations(copies, count):
             slots = "".join((filled := dict(some)).values())
             in_order = all(
-                0 <= slots.find(a) < slots.find(b) for a, b in ((C1, C2), (V1, V2)) if b in slots
+                -is_inner <= slots.find(a) < slots.find(b)
+                for a, b in ((C1, C2), (V1, V2))
+                if b in slots
             )
             if len(set(slots)) == count and in_order:
                 found.append("".join(filled.get(at, x) for at, x in enumerate(text)))
