@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from fstlearn.base.arrays import Flags, Indices
-from fstlearn.base.tables import collector_paused
+from fstlearn.base.collector import collector_paused
 from fstlearn.machines.lookup import Found
 from fstlearn.segments import Alphabet, WordLike
 from fstlearn.segments.alphabet import EncodedWords

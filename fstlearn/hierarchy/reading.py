@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
+from fstlearn.base.collector import collector_paused
 from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.base.files import PathLike
 from fstlearn.base.tables import (
@@ -14,7 +15,6 @@ from fstlearn.base.tables import (
     Remedy,
     Row,
     Table,
-    collector_paused,
     find_columns,
     read_table,
 )

@@ -6,6 +6,7 @@ from itertools import combinations, compress
 from operator import itemgetter
 from typing import Any, ClassVar
 
+from fstlearn.base.collector import collector_paused
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.files import PathLike
 from fstlearn.base.tables import (
@@ -14,7 +15,6 @@ from fstlearn.base.tables import (
     Layout,
     Records,
     Remedy,
-    collector_paused,
     find_columns,
     likeness,
     read_table,

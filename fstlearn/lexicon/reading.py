@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 from operator import itemgetter
 
+from fstlearn.base.collector import collector_paused
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.files import PathLike
 from fstlearn.base.tables import (
@@ -12,7 +13,6 @@ from fstlearn.base.tables import (
     ColumnsLike,
     Records,
     Row,
-    collector_paused,
     find_columns,
     read_table,
 )

@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 
 from fstlearn.base import limits
 from fstlearn.base.arrays import Indices
+from fstlearn.base.collector import collector_paused
 from fstlearn.base.errors import BudgetError
 from fstlearn.machines.arcs import Arcs
 from fstlearn.machines.pool import Pool
@@ -93,6 +94,7 @@ class Explorer(Generic[State]):
         )
 
 
+@collector_paused()
 def explore(
     start: State,
     moves: Callable[[State], Iterable[tuple[int, int, State]]],

@@ -166,7 +166,7 @@ class MarkedSegments:
         old, levels = self._parts[segment]
         if (new := change(self.bare, old, own) if own else old) is None:
             return None
-        wider = self.bare.covering([*self.bare, new])
+        wider = self.bare.with_symbol(new)
         if new not in wider.members(self.suprasegmentals.syllabifier.nuclei):
             return new if own or not named else None
         found = [m.changed(level, named) for m, level in zip(self._markings, levels, strict=True)]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
+from fstlearn.base.collector import collector_paused
 from fstlearn.base.files import PathLike
 from fstlearn.base.tables import (
     Columns,
@@ -11,7 +12,6 @@ from fstlearn.base.tables import (
     Records,
     Remedy,
     Row,
-    collector_paused,
     find_columns,
     read_table,
 )

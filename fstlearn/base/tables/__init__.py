@@ -14,7 +14,7 @@ to a question. It never drops a row.
 from fstlearn.base.tables.columns import Columns, ColumnsError, Remedy
 from fstlearn.base.tables.finding import ColumnsLike, Layout, find_columns, likeness
 from fstlearn.base.tables.records import Records, naming_lines
-from fstlearn.base.tables.rows import Row, Table, collector_paused, read_table
+from fstlearn.base.tables.rows import Row, Table, read_table
 
 __all__ = [
     "Columns",
@@ -25,7 +25,6 @@ __all__ = [
     "Remedy",
     "Row",
     "Table",
-    "collector_paused",
     "find_columns",
     "likeness",
     "naming_lines",

@@ -1,15 +1,15 @@
 """Delimited text or a spreadsheet, as rows of cells."""
 
 import csv
-import gc
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
+from fstlearn.base.collector import collector_paused
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.files import PathLike, as_seen, read_text
 from fstlearn.base.tables.spreadsheets import ERROR_CELL, SPREADSHEET_SUFFIXES, spreadsheet_lines
@@ -51,18 +51,6 @@ class Table:
         return f"{self.path}, line {row.line}" + (
             "" if column is None else f", column {column + 1}"
         )
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Rows and words hold no cycles, and searching a million for one doubles the time taken."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @collector_paused()

@@ -121,10 +121,10 @@ def _grammar(found: LayeredTrees, sample: Sample, budget: Budget) -> Grammar:
     affordable, notes = min(_LEAST_ARCS + _ARCS_PER_PAIR * len(sample), _MOST_ARCS), budget.notes
     while True:
         system, pruned = found.system(trees), trees.without_weakest()
-        rules = grammar_from_rules(system, inputs, outputs, table=sample.given_features)
+        written = outputs.extended(system.output_features)
         max_arcs = None if found.segments.are_exact or pruned is None else affordable
         try:
-            machines = compile_blocks(system, inputs, rules.output_alphabet, max_arcs)
+            machines = compile_blocks(system, inputs, written, max_arcs)
             break
         except BudgetError:
             if pruned is None:
@@ -132,7 +132,8 @@ def _grammar(found: LayeredTrees, sample: Sample, budget: Budget) -> Grammar:
             trees = pruned
     if trees is not found.segments.trees:
         notes.append("The weakest rules were left out, to keep the machine small.")
-    cascade = RuleCascade(system, inputs, rules.output_alphabet, machines)
+    rules = grammar_from_rules(system, inputs, outputs, table=sample.given_features)
+    cascade = RuleCascade(system, inputs, written, machines)
     text = "\n".join([rules.description, *(f"% {note}" for note in notes)])
     exceptions = _exceptions(Grammar(cascade), sample)
     return Grammar(cascade, description=text, features=rules.features, exceptions=exceptions)

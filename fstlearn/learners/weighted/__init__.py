@@ -21,8 +21,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from fstlearn.base.collector import collector_paused
 from fstlearn.base.errors import BudgetError
-from fstlearn.base.tables import collector_paused
 from fstlearn.grammar import Grammar, Mismatch, grammar_from_rules
 from fstlearn.grammar.evaluation import find_mismatches
 from fstlearn.grammar.weighted_cascade import WeightedCascade

@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from fstlearn.base.arrays import Floats, Indices
+from fstlearn.base.collector import collector_paused
 from fstlearn.base.errors import FstlearnError
 from fstlearn.base.files import PathLike
 from fstlearn.base.tables import (
@@ -20,7 +21,6 @@ from fstlearn.base.tables import (
     Remedy,
     Row,
     Table,
-    collector_paused,
     find_columns,
     read_table,
 )
