@@ -95,8 +95,8 @@ WRONG_STRESS = 10.0
 LEXICAL_SHARE = 0.7
 # The segments' worth that it costs to have a run of consonants or vowels such as no word has.
 UNHEARD_CLUSTER = 1.0
-# For each stress that a morpheme has.
-LEXICAL_STRESS = 2.5
+# For each stress that a morpheme has. At more, rules that only fit take over from lexical accent.
+LEXICAL_STRESS = 1.0
 # For each feature, up to two for a segment, that rules change in a stem that stands alone.
 CHANGED_IN_FREE_FORM = 1.0
 # Trifles, which break ties. Each feature that rules change in another word costs one, so that the
