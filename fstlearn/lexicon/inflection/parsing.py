@@ -42,9 +42,10 @@ _NOVELTY, _PER_LETTER = 0.05, 0.25
 _SHARING = 2.0
 # An ending grows by up to so many letters, if it is then so many times commoner.
 _GIVEN_UP, _COMMONER = 2, 2
-_NO_ONSET = "\0"
 _LEAST_SCOPE = 0.05
 _SURELY_COPIED, _FEW_LOOKALIKES = 6, 0.15
+# A consonant that no word has, which stands for an empty onset while copies are sought.
+_NO_ONSET = "\0"
 _START, _PREFIX, _INNER, _ENDING, _SUFFIX = range(5)
 
 
@@ -370,7 +371,7 @@ def _with_copies(text: str, stem: str, from_end: bool, is_inner: bool = False) -
         for some in combinations(copies, count):
             slots = "".join((filled := dict(some)).values())
             in_order = all(
-                -is_inner <= slots.find(a) < slots.find(b)
+                (is_inner or a in slots) and slots.find(a) < slots.find(b)
                 for a, b in ((C1, C2), (V1, V2))
                 if b in slots
             )
