@@ -140,9 +140,15 @@ class Paradigms:
                 partners[name].update(names)
         free = {names[0] for names in words if len(names) == 1}
         order = sorted(counts, key=lambda name: (name not in free, counts[name]))
-        stems = max(
-            _colour(order, partners), key=lambda s: (sum(map(counts.__getitem__, s)), len(s))
-        )
+        # Where few stems have some affixes, a gap can make an affix as rare as they are.
+        outermost = [{names[end] for names in words} for end in (0, -1)]
+        orders = [order, *(sorted(order, key=lambda m: m not in some) for some in outermost)]
+
+        def merit(slot: Morphemes) -> tuple[int, int, bool]:
+            is_on_one_side = any(some.issuperset(slot) for some in outermost)
+            return sum(map(counts.__getitem__, slot)), len(slot), is_on_one_side
+
+        stems = max((slot for each in orders for slot in _colour(each, partners)), key=merit)
         is_stem = set(stems).__contains__
         distances: dict[str, int] = {}
         for names in words:

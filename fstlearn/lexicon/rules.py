@@ -30,6 +30,7 @@ from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.nonconcatenative import with_devices
 from fstlearn.lexicon.paradigms import Morphemes, Paradigms
 from fstlearn.lexicon.search.allomorphy import with_listed_forms
+from fstlearn.lexicon.search.consensus import by_consensus
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.explaining import orderings, rivals
 from fstlearn.lexicon.search.fitting import (
@@ -153,7 +154,7 @@ def _search(problem: ParadigmProblem, budget: Budget) -> tuple[FittedGrammar, li
         is_open = not (is_large or budget.was_cut_short)
         if is_open and (regular := irregulars_aside(problem, fit)):
             fit, seen = regular, []
-    best = without_patches(fit.scorer, fit.best)
+    best = without_patches(fit.scorer, by_consensus(fit.scorer, fit.best, seen))
     words_now = pack(fit.scorer.corpus.underlying_words(best.lexicon))
     rules = narrowed_metatheses(problem.tables, best.rules, words_now)
     only = None if problem.unheard else _of_single_segments(fit.scorer, best._replace(rules=rules))

@@ -21,6 +21,7 @@ from fstlearn.induction.ordered.scoring import LabelString, Lexicon, Scorer, Tri
 from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.search.allomorphs import Allomorph, Mixer, allomorphs
+from fstlearn.lexicon.search.gaps import Cells
 from fstlearn.lexicon.search.unheard import archiphoneme_labels, unstressed_labels
 from fstlearn.segments import Word
 from fstlearn.segments.alignment import align_all
@@ -72,9 +73,28 @@ class Corpus:
         self._mixer = Mixer(inventory)
         self._aligned: dict[tuple[LabelString, LabelString], list[list[Allomorph]]] = {}
         self._candidates: dict[tuple[object, ...], list[LabelString]] = {}
+        self._guessed: dict[Lexicon, dict[int, list[LabelString]]] = {}
 
     def __len__(self) -> int:
         return len(self.surfaces)
+
+    @cached_property
+    def cells(self) -> Cells:
+        """The cells that each stem has and lacks."""
+        frames = {
+            stem: [
+                tuple(None if m == stem else m for m in self.structures[word])
+                for word in self.words_of[stem]
+            ]
+            for stem in self.slots[0]
+        }
+        return Cells(frames, self._inventory)
+
+    def affixed_ends(self, lexicon: Lexicon) -> list[int]:
+        """Return 0 if some word starts with an affix, and -1 if some word ends with one."""
+        stems = set(self.slots[0])
+        words = [[m for m in structure if lexicon[m]] for structure in self.structures]
+        return [end for end in (0, -1) if any(word and word[end] not in stems for word in words)]
 
     def named(self, lexicon: Lexicon) -> dict[str, LabelString]:
         """Return each morpheme's form under its name."""
@@ -84,13 +104,14 @@ class Corpus:
         """Return a lexicon with the forms that are fixed."""
         return tuple(map(self.fixed.get, range(len(lexicon)), lexicon)) if self.fixed else lexicon
 
-    def underlying(self, lexicon: Sequence[LabelString], word: int) -> LabelString:
-        """Return a word's morphemes, joined by boundaries."""
-        return _JOINER.join([lexicon[m] for m in self.structures[word] if lexicon[m]])
+    @staticmethod
+    def joined(lexicon: Lexicon, morphemes: Sequence[int]) -> LabelString:
+        """Return the forms of some morphemes, joined by boundaries."""
+        return _JOINER.join([lexicon[m] for m in morphemes if lexicon[m]])
 
     def underlying_words(self, lexicon: Lexicon) -> list[LabelString]:
         """Return the underlying form of every word."""
-        return [self.underlying(lexicon, word) for word in range(len(self))]
+        return [self.joined(lexicon, structure) for structure in self.structures]
 
     def pool_of(self, lexicon: Lexicon, candidates: dict[int, list[LabelString]]) -> TrialPool:
         """Return the pool of some candidates for morphemes of one slot."""
@@ -111,7 +132,7 @@ class Corpus:
             words += own * len(forms)
             sizes += [len(own)] * len(forms)
         others = sorted(set(range(len(self))).difference(words))
-        underlying += [self.underlying(lexicon, word) for word in others]
+        underlying += [self.joined(lexicon, self.structures[word]) for word in others]
         bits = {m: [self._form_bits(m, form) for form in forms] for m, forms in candidates.items()}
         least = [
             min(bits[m]) if m in bits else self._form_bits(m, form)
@@ -268,6 +289,7 @@ class Corpus:
         if slot is None:
             return self.pool_of(lexicon, {stem: [lexicon[stem]] for stem in self.slots[0]})
         shapes, candidates = self._shapes(lexicon), {}
+        guesses = self._guesses(lexicon, shapes) if self.cells.gaps and not slot else {}
         for morpheme in self.slots[slot]:
             own = self.words_of[morpheme]
             key = (morpheme, *(lexicon[m] for word in own for m in self.structures[word]))
@@ -279,8 +301,24 @@ class Corpus:
                 blank = [form.translate(self._archiphonemes) for form in forms if slot]
                 forms += [*blank, *self.without_stress(forms[:1])]
                 self._candidates[key] = list(dict.fromkeys(forms))
-            candidates[morpheme] = self._candidates[key]
+            forms = self._candidates[key]
+            candidates[morpheme] = forms + [x for x in guesses.get(morpheme, ()) if x not in forms]
         return self.pool_of(lexicon, candidates)
+
+    def _guesses(
+        self, lexicon: Lexicon, shapes: list[list[list[Allomorph]]]
+    ) -> dict[int, list[LabelString]]:
+        """Return what stems may sound like in their gaps, which only the affixes bear much on."""
+        if (affixes := tuple(lexicon[m] for m in self.affixes)) not in self._guessed:
+            heard = {
+                stem: {
+                    frame: shapes[word][frame.index(None)][0]
+                    for frame, word in zip(frames, self.words_of[stem], strict=True)
+                }
+                for stem, frames in self.cells.frames.items()
+            }
+            self._guessed[affixes] = self.cells.guesses(heard, self.affixed_ends(lexicon))
+        return self._guessed[affixes]
 
     def _shapes(self, lexicon: Lexicon) -> list[list[list[Allomorph]]]:
         """Return for each morpheme of each word the shapes that it may have there."""

@@ -35,7 +35,7 @@ def rivals(
     derived, probes = surfaces(tables, best.rules, pack(words)), pack(_spliced(words))
     known = {(best.lexicon, *surfaces(tables, best.rules, probes))}
     found: list[Rival] = []
-    for other in _near(scorer, best, seen):
+    for other in near_grammars(scorer, best, seen):
         is_new_lexicon = all(other.lexicon != lexicon for lexicon, *_ in known)
         if len(found) < _MAX_RIVALS and (is_new_lexicon or other.lexicon == best.lexicon):
             behaviour = (other.lexicon, *surfaces(tables, other.rules, probes))
@@ -46,7 +46,9 @@ def rivals(
     return sorted(found)
 
 
-def _near(scorer: CorpusScorer, best: Hypothesis, seen: Sequence[Hypothesis]) -> list[Hypothesis]:
+def near_grammars(
+    scorer: CorpusScorer, best: Hypothesis, seen: Sequence[Hypothesis]
+) -> list[Hypothesis]:
     """Return the grammars of nearly the same length: with other lexicons first, then by length."""
     rules, weight = best.rules, scorer.rule_weight
     revised = [

@@ -8,7 +8,7 @@ during the search, more rules would pay in the first way, so that counts only on
 from collections import Counter
 from collections.abc import Sequence
 
-from fstlearn.induction.ordered.orderings import surfaces
+from fstlearn.induction.ordered.orderings import changed_words, surfaces
 from fstlearn.induction.ordered.revisions import without
 from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, pack
 from fstlearn.lexicon.search.corpus import CorpusScorer
@@ -36,6 +36,7 @@ def _without_idle_rules(
     if 2 * sizes.count(1) > len(sizes):
         return best
     changes, derived = Counter(rule.change for rule in rules), _derived(scorer, best)
+    uses = _uses(scorer, best)
     for at, rule in enumerate(rules):
         if rule.change.reads != len(rule.change.writes) and not rule.trusted:
             fewer = changes - Counter([rule.change])
@@ -49,7 +50,8 @@ def _without_idle_rules(
             ]
             settled = scorer.settle(without(rules, at), best.lexicon)
             for other in (settled, *others[:_MOST_EXAMINED]):
-                if _derived(scorer, other) == derived:
+                is_lighter = sum(_uses(scorer, other)) < sum(uses) - uses[at] / 2
+                if is_lighter and _derived(scorer, other) == derived:
                     return _without_idle_rules(scorer, other, seen)
     return best
 
@@ -71,3 +73,9 @@ def _with_commonest_segments(
 def _derived(scorer: CorpusScorer, hypothesis: Hypothesis) -> list[LabelString]:
     words = pack(scorer.corpus.underlying_words(hypothesis.lexicon))
     return surfaces(scorer.tables, hypothesis.rules, words)
+
+
+def _uses(scorer: CorpusScorer, hypothesis: Hypothesis) -> list[int]:
+    """Return how many words each rule changes."""
+    words = pack(scorer.corpus.underlying_words(hypothesis.lexicon))
+    return list(map(len, changed_words(scorer.tables, hypothesis.rules, words)))
