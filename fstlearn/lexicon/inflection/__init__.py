@@ -13,6 +13,7 @@ operations, parsing   what can be done to a lemma; what was done in each word
 speller, proportions  the affixes that some tags could have, whether or not they are attested
 menus                 those, and the changes inside the lemma
 frames, chooser       the choice by the lemma's shape, which `lessons` teaches
+sounds, priors        the natural classes of letters; which conditions start with the most weight
 phonotactics          what an unusual run of letters takes off a form's score
 analogy               the choice by the lemma's other forms
 keys, weights         numbering the rules, and fitting their weights

@@ -20,7 +20,7 @@ from fstlearn.base.arrays import Floats
 from fstlearn.induction.budget import Budget
 from fstlearn.lexicon.inflection.chooser import Scored
 from fstlearn.lexicon.inflection.menus import Menus
-from fstlearn.lexicon.inflection.operations import Exponence
+from fstlearn.lexicon.inflection.operations import Exponence, shared_start
 from fstlearn.lexicon.inflection.parsing import Triple, longest_shared
 from fstlearn.lexicon.inflection.tags import features_of
 from fstlearn.lexicon.inflection.weights import Contests, fit_weights
@@ -33,8 +33,9 @@ _WORST_SCORE = -8.0
 _SMOOTHING, _MISFIT = 1.5, 0.3
 # The measures of a form are: its score by shape; its share of the proportions from the nearest
 # cells, the surest one, all alike, and all by their sureness; how far the other forms imply each of
-# its parts; its unfamiliar runs of letters; and whether other forms have each part. Each measure is
-# graded, and has a weight for reaching each of its grades.
+# its parts; its unfamiliar runs of letters; the runs that it gains as other forms do, and loses
+# though they do not; how much further it starts like one of them than like the lemma; and whether
+# they have each part. Each measure is graded, and has a weight for reaching each of its grades.
 _SHARES = 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9
 _LOG_ODDS = -3.0, -2.0, -1.2, -0.6, -0.2, 0.2, 0.6, 1.2, 2.0, 3.0
 _SCORES = -7.99, -6.0, -4.0, -2.0, -1.0, -0.01
@@ -42,7 +43,7 @@ _GRADES = [
     _SCORES,
     *[_SHARES] * 4,
     *[_LOG_ODDS] * 3,
-    (0.5, 1.5, 2.5, 3.5),
+    *[(0.5, 1.5, 2.5, 3.5)] * 4,
     *[(-0.5, 0.5)] * 3,
 ]
 _MEASURE = np.array([number for number, grades in enumerate(_GRADES) for _ in grades])
@@ -94,9 +95,8 @@ class Analogies:
         self.exponence = lru_cache(maxsize=1 << 17)(self._exponence)
 
     def bear_on(self, lemma: str, tags: str) -> bool:
-        """Say whether some other lemma has a cell together with one of this known lemma's."""
-        sources = (source for source in self.paradigms[lemma] if source != tags)
-        return any(other != lemma for t in sources for other in self._relation(t, tags).own)
+        """Say whether a known lemma has a form for other tags."""
+        return any(source != tags for source in self.paradigms[lemma])
 
     def scores(self, lemma: str, tags: str, scored: Scored) -> dict[str, float]:
         """Return the scores of a missing form's rivals, given those by the lemma's shape."""
@@ -158,7 +158,8 @@ class Analogies:
         forms = list(dict.fromkeys([*islice(scored, _MOST_FORMS), *suggested]))
         implied = self._implications(lemma, sources, tags)
         had = [e for source in sources if (e := self.exponence(lemma, source))]
-        familiar = set().union(*(trigrams(known[source]) for source in sources), trigrams(lemma))
+        others, own = [known[source] for source in sources], trigrams(lemma)
+        theirs = set().union(*map(trigrams, others))
         usual, mine = self._trigrams(tags), trigrams(known.get(tags, ""))
         plain_total, sharp_total = sum(plain.values()) + 0.5, sum(sharp.values()) + 0.5
         rows = []
@@ -169,10 +170,16 @@ class Analogies:
                 if exponence is None
                 else [odds(part) for odds, part in zip(implied, exponence, strict=True)]
             )
-            strange = sum(usual[gram] <= (gram in mine) for gram in trigrams(form) - familiar)
+            runs, start = trigrams(form), max(shared_start(form, other) for other in others)
+            letters = (
+                sum(usual[gram] <= (gram in mine) for gram in runs - theirs - own),
+                len((runs - own) & theirs),
+                len((own & theirs) - runs),
+                start - shared_start(form, lemma),
+            )
             shares = near[form], best[form], plain[form] / plain_total, sharp[form] / sharp_total
             changes = [_recurs(exponence, had, kind) for kind in range(3)]
-            rows.append([max(score - top, _WORST_SCORE), *shares, *classes, strange, *changes])
+            rows.append([max(score - top, _WORST_SCORE), *shares, *classes, *letters, *changes])
         return forms, np.array(rows).reshape(len(forms), len(_GRADES))
 
     def _proportions(self, lemma: str, source: str, tags: str) -> dict[str, float]:

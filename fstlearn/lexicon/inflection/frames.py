@@ -13,9 +13,10 @@ import numpy as np
 
 from fstlearn.lexicon.inflection.keys import MOST_FEATURES, Keys, key_of, mixed, tag_keys
 from fstlearn.lexicon.inflection.operations import is_vowel
+from fstlearn.lexicon.inflection.sounds import Sound, sound_of
 
 PREFIX, INNER, SUFFIX = KINDS = range(3)
-EDGE = "\ufdd4"
+EDGE, PARITY = "\ufdd4", "=o"
 # The vowels that harmony most often passes over.
 _NEUTRAL = "ieíéиеіэ"
 
@@ -25,16 +26,18 @@ GRADES = "count", "odds", "like1", "like2", "like3", "like4"
 
 # A view reads a lemma from its end (<) or its start (>). It sees all letters (x), the vowels (v),
 # those that are not neutral (h), the consonants (c), each letter as C or V (k), or a V for each
-# vowel (n). At an affix's own edge, it starts after what the affix replaces.
+# vowel (n). At an affix's own edge, it starts after what the affix replaces. Others see natural
+# classes: voicing (z), sibilance (s), place (p), manner (m), rounding (r), and backness (b), also
+# of the vowels that are not neutral (B). PARITY sees whether a lemma's vowels are odd or even.
 #
 # Each fact, alone or with the tags (T) or each feature (F), and the lengths of its contexts in each
 # view; 0 is no context. Those of a prefix are the mirror images of a suffix's.
 _OF_A_SUFFIX = {
-    "edit": "0 <x1234 <v12 <k2 <n34 >x12",
-    "edit T": "0 <x123 <v1 <k1 <n234 >x1",
+    "edit": "0 <x1234 <v12 <k2 <n34 >x12 <z1 <s1 <p1 <m1 <b1 =o1",
+    "edit T": "0 <x123 <v1 <k1 <n234 >x1 <z1 <s1 <p1 <m1 <b1 =o1",
     "edit F": "0",
     "new T": "0",
-    "old": "0 <x12345 <k23 <v1 <n4",
+    "old": "0 <x12345 <k23 <v1 <n4 <z1 <s1 <p1 <m1",
     "old T": "0 <x12",
     "old F": "0 <x1",
     "cut T": "0",
@@ -48,10 +51,16 @@ _OF_A_SUFFIX = {
     "last1 T": "0 <x1",
     "last2 T": "0",
     "shape T": "<k1",
+    "kind": "<k1",
+    "kind T": "<k1",
+    "voicing": "<z1",
+    "place": "<p1",
+    "backness": "<b1 <B1",
+    "rounding": "<r1",
     **dict.fromkeys(GRADES, "0"),
 }
 _OF_AN_INNER = {
-    "inner": "0 <x12345 >x123 <v123 <c123 <k35 >k35 <n345",
+    "inner": "0 <x12345 >x123 <v123 <c123 <k35 >k35 <n345 >s1 >p1 >m1",
     "inner T": "0 <x12 >x1 >k25 <k3",
     "inner F": "0",
     "first": "0 >x123 >k3",
@@ -73,9 +82,13 @@ PAIRS = {
     ): "inner edit,inner old1,inner old,last shape,any shape,any edit,any old,any any",
     (PREFIX, SUFFIX): "edit edit,new new,new old,old1 old1,any any,new any,any new,last1 last2",
 }
-_EDIT_FACTS = "edit new old cut old1 old2 old3 first vowel harmonic last1 last2 shape any"
+_EDIT_FACTS = (
+    "edit new old cut old1 old2 old3 first vowel harmonic last1 last2 shape any"
+    " kind voicing place backness rounding"
+)
 _FACTS = [[*facts.split(), *GRADES] for facts in (_EDIT_FACTS, "inner first last any", _EDIT_FACTS)]
 _TAGS = {"": [0], "T": [1], "F": range(2, 2 + MOST_FEATURES)}
+_CLASSES = dict(zip("zspmbr", Sound._fields, strict=False)) | {"B": "backness"}
 _MIRROR = str.maketrans("<>", "><")
 
 
@@ -122,8 +135,13 @@ _PAIR_SALTS = {
 
 def seen_as(view: str, letter: str) -> str:
     """Return what a view sees of a letter, which may be nothing."""
+    if view[1] in _CLASSES:
+        name: str = getattr(sound_of(letter), _CLASSES[view[1]])
+        return "" if view[1] == "B" and letter in _NEUTRAL else {"voiced": "+"}.get(name, name[:1])
     if is_vowel(letter):
-        return {"k": "V", "n": "V", "c": "", "h": letter.strip(_NEUTRAL)}.get(view[1], letter)
+        return {"k": "V", "n": "V", "o": "V", "c": "", "h": letter.strip(_NEUTRAL)}.get(
+            view[1], letter
+        )
     return {"k": "C", "x": letter, "c": letter}.get(view[1], "")
 
 
@@ -141,8 +159,9 @@ _TABLES = {view: _LetterView(view) for view, _ in _LOOKS if view}
 @lru_cache(maxsize=1 << 14)
 def contexts_of(lemma: str, start: int, end: int) -> list[str]:
     """Return what each look sees of a lemma, which loses so many letters at its start and end."""
-    sides = {">": lemma[start:], "<": lemma[::-1][end:]}
+    sides = {">": lemma[start:], "<": lemma[::-1][end:], "=": lemma}
     seen = {view: sides[view[0]].translate(table) + EDGE for view, table in _TABLES.items()}
+    seen[PARITY] = str(seen[PARITY].count("V") % 2)
     return [seen[view][:depth] if view else "" for view, depth in _LOOKS]
 
 
@@ -165,9 +184,12 @@ def _facts(kind: int, part: Any) -> tuple[int, ...]:
     else:
         old, new = part[0], part[1][:: 1 if kind == SUFFIX else -1]
         vowels, harmonic, shape = (new.translate(_TABLES[view]) for view in ("<v", "<h", "<k"))
+        first, vowel = sound_of(new[:1]), sound_of(vowels[:1])
         facts = (
             *(part, new, old, str(len(old)), *((old, new[:size]) for size in (1, 2, 3))),
             *(new[:1], vowels[:1], harmonic[:1], new[-1:], new[-2:], shape[:3], bool(old + new)),
+            *(shape[:1], first.voicing * first.is_obstruent, first.place, vowel.backness),
+            vowel.rounding + vowel.height,
         )
     return *map(key_of, facts), *[0] * len(GRADES)
 

@@ -4,14 +4,14 @@ The lemmas are dealt into folds, and a word's menus are made from the other fold
 learn how far to trust menus that have never seen the lemma, or perhaps its tags.
 """
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstlearn.base.arrays import Floats, Indices
+from fstlearn.base.arrays import Flags, Floats, Indices
 from fstlearn.induction.budget import Budget
 from fstlearn.lexicon.inflection.chooser import Chooser, ContextRule, FormScorer, Scored
 from fstlearn.lexicon.inflection.frames import (
@@ -32,6 +32,7 @@ from fstlearn.lexicon.inflection.menus import Edge, Menu, Menus, PartTally, appl
 from fstlearn.lexicon.inflection.operations import Exponence
 from fstlearn.lexicon.inflection.parsing import Triple
 from fstlearn.lexicon.inflection.phonotactics import LetterRuns
+from fstlearn.lexicon.inflection.priors import priors
 from fstlearn.lexicon.inflection.speller import Request, learn_spellers
 from fstlearn.lexicon.inflection.weights import Contests, fit_weights
 from fstlearn.machines.pool import Pool
@@ -39,7 +40,6 @@ from fstlearn.segments.packed import offsets_of
 
 _FOLDS = 4
 _MOST_ROWS, _LIKELY_RIVALS, _MOST_HELD_OUT = 200_000, 20, 1500
-_INERTIA, _DOUBT, _LEAST_SURPRISE = 1.0, 3.0, 0.1
 _LEAST_WEIGHT = 0.01
 # Rules are made for what so many alternatives match: the word's own, and its likeliest rivals.
 _RULE_MAKERS = 4
@@ -79,7 +79,8 @@ def learn_chooser(
     parsed: Mapping[Triple, Exponence], budget: Budget
 ) -> tuple[Chooser, dict[Triple, Scored]]:
     """Return the rules, and what rules that were weighed without some words make of each."""
-    words, folds = list(parsed), _folds([word.lemma for word in parsed])
+    lemmas = np.array(Pool[str]().add_all([word.lemma for word in parsed]))
+    words, folds = list(parsed), lemmas % _FOLDS
     menus, offered = _menus(parsed, folds, budget)
     lessons, size = list[_Lesson](), 0
     judges = [LetterRuns.of(compress(words, folds != fold)) for fold in range(_FOLDS)]
@@ -88,9 +89,8 @@ def learn_chooser(
         if (size := size + len(lessons[-1].rows)) > _MOST_ROWS or budget.is_spent:
             break
     cells, firsts, choices, has_context = _contests(lessons)
-    # An alternative's score before any rule is a rule of its own, whose weight is fixed.
-    before = np.concatenate([np.zeros(len(cells) + 1), *(lesson.scores for lesson in lessons)])
-    inertia = _inertia(choices, has_context, before, len(cells), budget)
+    scores = np.concatenate([lesson.scores for lesson in lessons])
+    before, inertia = priors(choices, has_context, scores, lemmas[: len(lessons)], budget)
 
     def weighed(sets: Indices) -> Floats:
         return fit_weights(choices, sets, before, inertia, budget)[1 : len(cells) + 1]
@@ -112,11 +112,6 @@ def learn_chooser(
             word = lessons[n].word
             held_out[word] = scorer.ranked(word.lemma, word.tags, lessons[n].offered)
     return Chooser(menus, rules, bare), held_out
-
-
-def _folds(groups: Sequence[Hashable]) -> Indices:
-    """Deal out some words, so that those of one group go together."""
-    return np.asarray(np.array(Pool[Hashable]().add_all(groups)) % _FOLDS)
 
 
 def _menus(
@@ -173,7 +168,7 @@ def _lesson(word: Triple, exponence: Exponence, offered: list[Menu], judge: Lett
     return _Lesson(word, offered, menus, np.array([*rows]), np.array([*rows.values()]))
 
 
-def _contests(lessons: list[_Lesson]) -> tuple[Keys, Indices, Contests, Indices]:
+def _contests(lessons: list[_Lesson]) -> tuple[Keys, Indices, Contests, Flags]:
     """Return the cells; the lesson, kind and shape of each; the rules matched; which have contexts.
 
     There is a rule only for what some word does, or was likely to.
@@ -210,26 +205,6 @@ def _contests(lessons: list[_Lesson]) -> tuple[Keys, Indices, Contests, Indices]
         rules[start:end, :-1] = by_row(lesson, places, None)[:, is_used]
     has_context = [k in KINDS and bool(SHAPES[k][n].view) for k, n in columns[is_used].tolist()]
     return cells, firsts, Contests(rules, starts, starts[:-1]), np.array([*has_context, False])
-
-
-def _inertia(
-    choices: Contests, has_context: Indices, before: Floats, size: int, budget: Budget
-) -> Floats:
-    """Slow down the rules whose contexts are obeyed about as often as chance would have it.
-
-    Otherwise a hundred accidents would together outweigh the one true condition.
-    """
-    bare = choices._replace(rules=np.ascontiguousarray(choices.rules[:, ~has_context]))
-    sizes, inertia = np.diff(choices.starts), np.full(len(before), np.inf)
-    inertia[1 : size + 1] = _INERTIA
-    weights = fit_weights(bare, np.arange(len(sizes)), before, inertia, budget)
-    odds = np.exp(np.clip(weights[bare.rules].sum(axis=1, dtype=float), -300, 300))
-    chances = odds / np.repeat(np.add.reduceat(odds, choices.starts[:-1]), sizes)
-    contexts = choices.rules[:, has_context]
-    expected = sum(np.bincount(column, chances, len(before)) for column in contexts.T) + 1e-9
-    observed = np.bincount(contexts[choices.right].ravel(), minlength=len(before))
-    surprise = observed * np.log(observed / expected + 1e-9) - observed + expected
-    return np.asarray(inertia + (expected > 1e-8) * _DOUBT / (surprise + _LEAST_SURPRISE) ** 2)
 
 
 def _rule(lesson: _Lesson, row: int, kind: int, shape: int, weight: float) -> ContextRule:

@@ -23,6 +23,7 @@ from fstlearn.lexicon.inflection.frames import (
     INNER,
     OWN_EDGE,
     PAIRS,
+    PARITY,
     PREFIX,
     SHAPES,
     SUFFIX,
@@ -199,6 +200,8 @@ class _Compiler:
         weights = defaultdict[str, float](float)
         for context, weight in chain.from_iterable(self._weights[key].items() for key in keys):
             weights[context] += weight
+        if view == PARITY:
+            return stages.weighing_parity(weights, self._letters)
         build = stages.weighing_end if view[0] == "<" else stages.weighing_start
         return build(weights, view, cut, self._letters)
 

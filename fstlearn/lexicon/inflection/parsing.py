@@ -40,8 +40,6 @@ _CONSONANT, _VOWEL, _BREAK = 1.0, 0.5, 0.4
 _NOVELTY, _PER_LETTER = 0.05, 0.25
 # The worth of all the other tags' words together, against one word with the same tags.
 _SHARING = 2.0
-# An ending grows by up to so many letters, if it is then so many times commoner.
-_GIVEN_UP, _COMMONER = 2, 2
 _LEAST_SCOPE = 0.05
 _SURELY_COPIED, _FEW_LOOKALIKES = 6, 0.15
 # A consonant that no word has, which stands for an empty onset while copies are sought.
@@ -92,23 +90,7 @@ def parse(words: Sequence[Triple]) -> list[Exponence]:
             usage.count(best if turn else found[number], word.tags, 1)
             found[number] = best
         banned |= set(_chance_copies(words, found))
-    exponences = list(map(_exponence, found))
-    endings = Counter(exponence.suffix[0] for exponence in exponences)
-    return [_recut(*both, endings) for both in zip(words, exponences, strict=True)]
-
-
-def _recut(word: Triple, exponence: Exponence, endings: Counter[str]) -> Exponence:
-    """Cut a stem where most are cut: redet has -et for the -en of reden, not -t for its -n."""
-    old, new = exponence.suffix
-    for size in range(1, _GIVEN_UP + 1) if old else ():
-        shared = word.lemma.removesuffix(old)[-size:]
-        other = exponence._replace(suffix=(shared + old, shared + new))
-        if (
-            endings[shared + old] > _COMMONER * endings[old]
-            and other.apply(word.lemma) == word.form
-        ):
-            return other
-    return exponence
+    return list(map(_exponence, found))
 
 
 def _scope(lemmas: Sequence[str], from_end: bool, place: str, old: str) -> float:

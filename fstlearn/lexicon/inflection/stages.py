@@ -12,6 +12,7 @@ import pynini
 
 from fstlearn.base.arrays import Floats
 from fstlearn.lexicon.inflection.frames import EDGE, seen_as
+from fstlearn.lexicon.inflection.operations import is_vowel
 from fstlearn.lexicon.inflection.phonotactics import LetterRuns
 from fstlearn.lexicon.inflection.respelling import joined
 from fstlearn.machines.arcs import Arcs
@@ -202,6 +203,12 @@ def weighing_end(weights: Mapping[str, float], view: str, cut: int, letters: Lab
         steps = {x: states[tail + x] for tail in tails[::-1] for _, x in seen if tail + x in states}
         moves += [(state, label, label, steps.get(x, states[""]), 0) for label, x in seen]
     return machine_of(moves, [*[np.inf] * (size + cut), 0])
+
+
+def weighing_parity(weights: Mapping[str, float], letters: LabelOf) -> Arcs:
+    """Return the acceptor that weighs a word by its number of vowels, even ("0") or odd ("1")."""
+    moves = [(n, x, x, n ^ is_vowel(letter), 0) for letter, x in letters.items() for n in (0, 1)]
+    return machine_of(moves, [-weights.get(parity, 0) for parity in "01"])
 
 
 def taking_apart(spellings: Mapping[int, Sequence[int]]) -> Arcs:

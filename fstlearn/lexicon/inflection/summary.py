@@ -16,6 +16,7 @@ from fstlearn.lexicon.inflection.operations import (
 from fstlearn.lexicon.inflection.parsing import Triple, longest_shared
 from fstlearn.lexicon.inflection.proportions import difference
 from fstlearn.lexicon.inflection.respelling import WHOLE_LEMMA, joined, respelt, written
+from fstlearn.lexicon.inflection.sounds import sound_of
 from fstlearn.lexicon.inflection.tags import features_of
 from fstlearn.lexicon.inflection.trust import BY_FORMS, BY_SHAPE, accuracies
 from fstlearn.lexicon.inflection.wording import exponent_name, is_exponent, legible, operation_name
@@ -42,18 +43,34 @@ def _kind(letter: str) -> str:
     return "a vowel" if letter and is_vowel(letter) else "a consonant"
 
 
+def _last_vowel(stem: str) -> str:
+    return "".join(_vowels(stem)[-1:])
+
+
+def _voicing_or_sibilance(letter: str) -> str:
+    sound = sound_of(letter)
+    return sound.sibilance if sound.sibilance == "sibilant" else f"{sound.voicing} non-sibilant"
+
+
 # What an allomorph may depend on, the simplest first.
-_CONDITIONS: dict[str, Callable[[str], str]] = {
-    "after {}": lambda stem: _kind(stem[-1:]),
-    "before {}": lambda stem: _kind(stem[:1]),
-    "if the last vowel is {}": lambda stem: "".join(_vowels(stem)[-1:]),
-    "if the number of vowels is {}": lambda stem: str(len(_vowels(stem))),
-    "if the first vowel is {}": lambda stem: "".join(_vowels(stem)[:1]),
-    "if the lemma ends in {}": lambda stem: stem[-1:],
-    "if the lemma starts with {}": lambda stem: stem[:1],
-    "after {}.": lambda stem: f"{_kind(stem[-1:])} and the vowel {''.join(_vowels(stem)[-1:])}",
-    "if the lemma ends in {}.": lambda stem: stem[-2:],
-}
+_CONDITIONS: list[tuple[str, Callable[[str], str]]] = [
+    ("after {}", lambda stem: _kind(stem[-1:])),
+    ("before {}", lambda stem: _kind(stem[:1])),
+    ("if the last vowel is {}", _last_vowel),
+    ("if the number of vowels is {}", lambda stem: str(len(_vowels(stem)))),
+    ("if the first vowel is {}", lambda stem: "".join(_vowels(stem)[:1])),
+    ("if the lemma ends in {}", lambda stem: stem[-1:]),
+    ("if the lemma starts with {}", lambda stem: stem[:1]),
+    ("if the last vowel is {}", lambda stem: sound_of(_last_vowel(stem)).backness),
+    ("if the number of vowels is {}", lambda stem: ("even", "odd")[len(_vowels(stem)) % 2]),
+    ("after a {} sound", lambda stem: sound_of(stem[-1:]).voicing),
+    ("after a {}", lambda stem: sound_of(stem[-1:]).sibilance),
+    ("after a {}", lambda stem: _voicing_or_sibilance(stem[-1:])),
+    ("before a {}", lambda stem: sound_of(stem[:1]).sibilance),
+    ("before a {}", lambda stem: sound_of(stem[:1]).place),
+    ("after {}", lambda stem: f"{_kind(stem[-1:])} and the vowel {_last_vowel(stem)}"),
+    ("if the lemma ends in {}", lambda stem: stem[-2:]),
+]
 
 
 def sections(morphology: Morphology, notes: Sequence[str]) -> Sections:
@@ -114,7 +131,7 @@ def _conditions(words: _Parsed) -> dict[str, str] | None:
     if max(Counter(names).values(), default=0) >= len(names) - len(names) // 20:
         return {}
     best: tuple[float, dict[str, str] | None] = 0.0, None
-    for wording, fact in _CONDITIONS.items():
+    for wording, fact in _CONDITIONS:
         table: dict[str, Counter[str]] = defaultdict(Counter)
         for (word, _), name in zip(words, names, strict=True):
             table[fact(word.lemma)][name] += 1
@@ -128,7 +145,7 @@ def _conditions(words: _Parsed) -> dict[str, str] | None:
                 values[name].append(value or "∅")
             best = (
                 right - len(usual),
-                {n: wording.rstrip(".").format(", ".join(v)) for n, v in values.items()},
+                {n: wording.format(", ".join(v)) for n, v in values.items()},
             )
     return best[1]
 
