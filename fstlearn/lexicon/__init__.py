@@ -24,6 +24,7 @@ from fstlearn.learners import check_options, unknown_learner
 from fstlearn.lexicon.analysis import Analysis
 from fstlearn.lexicon.paradigms import Entry, Paradigms, has_lemmas
 from fstlearn.lexicon.reading import read_paradigms
+from fstlearn.lexicon.sides import with_sides
 from fstlearn.segments import WordLike
 
 if TYPE_CHECKING:
@@ -115,7 +116,7 @@ def learn_lexicon(
 
             features = own_table(read_trusted(rules, None))
         if learner != "inflection":
-            return function(Paradigms.from_pairs(words, features), **options)
+            return function(Paradigms.from_pairs(with_sides(words), features), **options)
         if features is not None:
             raise FstlearnError(
                 "Lemmas are inflected by their spelling, with no feature table. Leave it out, or"

@@ -20,6 +20,7 @@ from fstlearn.lexicon.morphophonology import COPY, Morphophonology, Words
 from fstlearn.lexicon.paradigms import Entry, Morphemes, Paradigms
 from fstlearn.lexicon.predictions import predict
 from fstlearn.lexicon.report import Rival
+from fstlearn.lexicon.sides import with_sides
 from fstlearn.lexicon.trust import HeldOutCells, PredictedForm, support
 from fstlearn.machines.subsequential import Subsequential
 from fstlearn.rules import RuleSystem
@@ -124,7 +125,7 @@ class Analysis(Grammar, Morphophonology):
 
     def infer(self, words: Iterable[Entry] | Mapping[Any, WordLike]) -> Word:
         """Return the underlying form of the one new morpheme in some (morphemes, form) pairs."""
-        paradigms = self.paradigms.including(words)
+        paradigms = self.paradigms.including(with_sides(words, self.paradigms.words))
         new = _new_words(paradigms, self.paradigms)
         names = sorted({name for morphemes, _ in new for name in morphemes} - self.lexicon.keys())
         if len(names) != 1:
@@ -137,7 +138,7 @@ class Analysis(Grammar, Morphophonology):
     def extended(self, words: Iterable[Entry] | Mapping[Any, WordLike]) -> "Analysis":
         """Return the analysis with more words, whose new stems are inferred. The rules stay."""
         with naming_lines(words):
-            paradigms = self.paradigms.including(words)
+            paradigms = self.paradigms.including(with_sides(words, self.paradigms.words))
             wider = self._reading(paradigms)
             lexicon = {**self.lexicon, **wider._inferred(_new_words(paradigms, self.paradigms))}
         return Analysis(lexicon, wider.phonology, paradigms, **self._facts(rivals=()))

@@ -172,7 +172,9 @@ def _device(
     if len(words) < _LEAST_WORDS:
         return None
     usual = (x for x, uses in Counter(parse(words)).most_common(_PARSES) if uses >= _LEAST_WORDS)
-    found = (_fitted(device, words) for x in usual for device in _readings(frame, x))
+    devices = [device for x in usual for device in _readings(frame, x)]
+    copies = [x.shapes[False] for x in devices if is_reduplicant(x.shapes[False].new)]
+    found = (_fitted(device, copies, words) for device in devices)
     return max(filter(None, found), key=lambda device: device.share, default=None)
 
 
@@ -203,7 +205,7 @@ def _is_nonconcatenative(operation: Operation) -> bool:
     return is_reduplicant(new) or (len(new) > 1 or any(copies) if place else any(copies[:-1]))
 
 
-def _fitted(device: Device, words: list[Triple]) -> Device | None:
+def _fitted(device: Device, copies: list[Operation], words: list[Triple]) -> Device | None:
     """Return a device with its shape for stems with a vowel at the edge, if it is usual."""
     operation, edge = device.shapes[False], -1 if device.from_end else 0
     rivals = [operation]
@@ -212,8 +214,10 @@ def _fitted(device: Device, words: list[Triple]) -> Device | None:
         bare = "".join(x for x in operation.new if x not in SLOTS or is_vowel(x))
         rivals.append(operation._replace(place="", new=bare))
     opening = [word for word in words if is_vowel(word.lemma[edge])]
+    # A copy of the last syllable has a coda only if the stem does.
+    alike = [x for x in copies if operation in copies and x[:2] == operation[:2]]
     device.shapes[True] = max(
-        rivals[:: 1 if opening or operation.from_end else -1],
+        rivals[:: 1 if opening or operation.from_end else -1] + alike,
         key=lambda o: sum(
             applied(device._replace(shapes={False: o, True: o}), w.lemma) == w.form for w in opening
         ),

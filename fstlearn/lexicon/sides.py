@@ -1,10 +1,11 @@
-"""Whether the inflections of a table come before their stems, after them, or around them."""
+"""Whether inflections come before their stems, after them, or around them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
-from fstlearn.lexicon.paradigms import Entry, Morphemes, as_morphemes
+from fstlearn.grammar.evaluation import unzip_pairs
+from fstlearn.lexicon.paradigms import Entry, Morphemes, as_morphemes, has_lemmas
 from fstlearn.segments import Word
 from fstlearn.segments.words import split_letters
 
@@ -26,6 +27,15 @@ def ordered(cells: Sequence[Inflected], like: Iterable[Entry]) -> list[tuple[Mor
     else:
         sides = dict.fromkeys((name for _, name, _ in cells), _sides(cells)) if cells else {}
     return [(_attached(stem, name, *sides[name]), form) for stem, name, form in cells]
+
+
+def with_sides(words: Iterable[Entry], like: Iterable[Entry] = ()) -> Iterable[Entry]:
+    """Return lemmas with their tags on the side where the affixes are, and other words as given."""
+    if not has_lemmas(words := list(words) if isinstance(words, Iterator) else words):
+        return words
+    pairs = list(zip(*unzip_pairs(words), strict=True))
+    cells = [(x[0], x[1], form) for x, form in pairs if len(x) == 2 and isinstance(form, str)]
+    return ordered(cells, like) if len(cells) == len(pairs) else words
 
 
 def _attached(stem: str, inflection: str, is_before: bool, is_after: bool) -> Morphemes:

@@ -56,6 +56,55 @@ def test_a_device_is_named_and_carried_to_new_stems(printed):
     assert wrong(inflector, words_of(DEVICES[printed], lemmas[40:])) == []
 
 
+def plural(stem):
+    return stem + ("iz" if stem[-1] in "szʃʒ" else "s" if stem[-1] in "ptkf" else "z")
+
+
+def negative(stem):
+    return {"p": "im", "b": "im", "m": "im", "k": "iŋ", "g": "iŋ"}.get(stem[0], "in") + stem
+
+
+@pytest.mark.parametrize(
+    ("make", "seen", "unseen", "printed"),
+    [
+        (plural, "ptkbdmnlszʃ", "fgʒ", "after a sibilant"),
+        (negative, "pbtdnslk", "mgr", "before a dorsal"),
+        (lambda s: s + "ыи"[s[-1] in "кгх"], "птбдмнкг", "хрс", "-и"),
+    ],
+)
+def test_an_allomorph_goes_with_letters_of_its_class_that_no_lemma_has(make, seen, unseen, printed):
+    def words(letters, count):
+        vowels = "аоу" if "п" in seen else "aeiou"
+        middles = stems(count, 4, seen, vowels, [""])
+        lemmas = [x + vowels[0] + middle + x for x, middle in zip(cycle(letters), middles)]
+        return words_of(lambda s: {"N;PL": make(s)}, lemmas)
+
+    inflector = learn(words(seen, 44))
+    assert wrong(inflector, words(unseen, 30)) == []
+    assert printed in str(inflector)
+
+
+def test_odd_and_even_syllables_are_counted_past_the_longest_lemma():
+    def essive(stem):
+        return {"N;ESS": stem + ("dta", "n")[len(stem) // 2 % 2]}
+
+    short = stems(120, 7, codas=[""])
+    lemmas = [a + b * (n % 2) for n, (a, b) in enumerate(zip(short[:40], short[40:], strict=False))]
+    inflector, new = learn(words_of(essive, lemmas)), [x * 3 + "ka" for x in short[80:]]
+    assert wrong(inflector, words_of(essive, new)) == []
+    assert "if the number of vowels is odd" in str(inflector)
+
+
+def test_other_forms_tell_a_theme_vowel_where_few_lemmas_have_the_same_two_cells():
+    random, suffixes = Random(0), stems(40, 11, "nsmr")
+    words = []
+    for stem in stems(250, 9, codas="klt"):
+        theme = stem + random.choice("aiu")
+        words.append([((stem, f"N;{x.upper()}"), theme + x) for x in random.sample(suffixes, 3)])
+    inflector = learn([word for own in words for word in own[:2]])
+    assert len(wrong(inflector, [own[2] for own in words])) < 25
+
+
 COPIES = {
     "an empty onset": lambda s: {"V;FUT": re.match("[^aeiou]?.", s)[0] + s},
     "the penult": lambda s: {"V;PL": re.sub("(..)(..)$", r"\1\1\2", s)},

@@ -71,6 +71,7 @@ def test_an_operation_and_its_machine_agree(place, old, new):
             "gesagt",
         ),
         (Exponence(suffix=("", "h" + V1 + "n")), "työ", "työhön"),
+        (Exponence(inner=(Operation(False, "", V1 + C1, C1 + V1),)), "akit", "kait"),
         (Exponence(("an", MOVED), suffix=("en", "t")), "ansagen", "sagt an"),
     ],
 )
@@ -119,6 +120,18 @@ def test_the_cascade_gives_each_form_its_weight(mixed):
             costs.get(x, max(costs.values())) == pytest.approx(own[x], abs=1e-3) for x in own
         )
         assert mixed.inflect(lemma, tags) == mixed.n_best(word, 1)[0].form
+
+
+def test_the_machines_count_syllables_and_know_natural_classes():
+    random = Random(0)
+    sizes = [1, 2, 3, 4] * 12
+    lemmas = ["".join(random.choice("ptkbdg") + "a" for _ in range(n))[::-1] for n in sizes]
+    words = [((x, "N;ESS"), x + ("on", "ide")[len(x) // 2 % 2]) for x in lemmas]
+    words += [((x, "N;PL"), x + "zs"[x[-1] in "ptk"]) for x in lemmas]
+    machines = fl.learn_lexicon(words, "inflection").including([], "fv").to_cascade("utf8")
+    asked = ["at" * 5 + "+N;ESS", "at" * 6 + "+N;ESS", "adaf+N;PL", "atav+N;PL"]
+    expected = ["at" * 5 + "ide", "at" * 6 + "on", "adafs", "atavz"]
+    assert [best(machines, word) for word in asked] == expected
 
 
 def test_the_machines_take_hangul_apart_and_put_it_together():

@@ -188,6 +188,19 @@ def test_a_new_stem_takes_the_allomorph_for_its_shape(ergative, note):
     assert note in str(analysis) and analysis.held_out.accuracy == 1
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_an_allomorph_may_go_by_odd_and_even_syllables(step):
+    def essive(stem):
+        return "".join([stem, ("dka", "mi")[len(stem) // 2 % 2]][::step])
+
+    lexicon = stems(["CV" * n for n in (2, 3, 4, 5)], 24) | {"six": "ta" * 6, "seven": "lo" * 7}
+    words = paradigms(lexicon, {"NOM": "{}", "ESS": essive})
+    analysis = learned(words, *((stem, "ESS")[::step] for stem in ("six", "seven")))
+    assert "number of syllables" in str(analysis)
+    underlying = "".join(analysis.underlying(("seven", "ESS")[::step]))
+    assert fl.parse_rules(str(analysis.phonology))(underlying) == essive("lo" * 7)
+
+
 @pytest.mark.parametrize("others", [{}, {"LOC": "{}+an"}])
 def test_a_rule_that_only_a_reduplicant_feeds_is_learned(others):
     lexicon = stems(["CVCVK"], 17, C="ptkmnlsb", K="ptn")

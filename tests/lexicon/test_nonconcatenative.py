@@ -6,6 +6,8 @@ import fstlearn as fl
 from fstlearn.lexicon import Paradigms
 from fstlearn.lexicon.given import Given
 from fstlearn.lexicon.nonconcatenative import with_devices
+from fstlearn.lexicon.report import rule_lines
+from tests.lexicon import languages
 
 STEMS = "gawap kirot prusa teleb bodan akit sumi drepo lanag ipon mutas tʰoli".split()  # noqa: SIM905
 
@@ -59,6 +61,21 @@ def test_the_last_syllable_is_copied(tmp_path):
     )
     assert predicted(analysis) == ["depopon"]
     assert analysis.exceptions == ()
+
+
+@pytest.mark.parametrize(
+    ("shapes", "make"),
+    [
+        (["CVCV", "CVCVC", "CVCVCV"], lambda s: s + s[-2 if s[-1] in "aeiou" else -3 :]),
+        (["CVCV", "CVCVCV"], lambda s: s[:-2] + s[-1] + s[-2]),
+    ],
+    ids=["a copy with any coda", "metathesis of a final vowel"],
+)
+def test_a_device_takes_the_last_syllable_as_it_is(tmp_path, shapes, make):
+    some = list(languages.stems(shapes, 40).values())
+    analysis = analysis_of(tmp_path, {"SG": str, "PL": make}, some, {(n, "PL") for n in range(6)})
+    assert predicted(analysis) == sorted(map(make, some[:6])) and analysis.exceptions == ()
+    assert all("RED" in rule or "MET" in rule for rule in rule_lines(analysis))
 
 
 OPEN = "kalu pitan somi raketu tunub mobe lisamo depor nuka gilat".split()  # noqa: SIM905

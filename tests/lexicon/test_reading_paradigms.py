@@ -104,6 +104,33 @@ def test_stems_are_found_where_affixes_outnumber_them():
     assert paradigms.slots == (("P", "T"), tuple(suffixes))
 
 
+@pytest.mark.parametrize("gap", range(16))
+def test_a_gap_does_not_make_a_stem_of_a_rare_affix(gap):
+    nouns = [((stem, *affix), stem + "a" * len(affix)) for stem in "pt" for affix in ("", "X")]
+    verbs = [((stem, name), stem + name.lower()) for stem in "klmn" for name in "AEIO"]
+    del verbs[gap]
+    assert sorted(Paradigms.from_pairs(nouns + verbs).slots[0]) == [*"klmnpt"]
+
+
+def test_rules_are_learned_from_lemmas_that_take_prefixes(tmp_path):
+    def read_lemmas(lemmas, cells):
+        nasals = dict.fromkeys("pb", "m") | dict.fromkeys("kg", "ŋ")
+        lines = (
+            f"{x}\t{prefix.format(nasals.get(x[0], 'n'))}{x}\t{tags}\n"
+            for x in lemmas.split()
+            for tags, prefix in cells.items()
+        )
+        (tmp_path / "lemmas.tsv").write_text("".join(lines), "utf-8")
+        return fl.read_paradigms(tmp_path / "lemmas.tsv")
+
+    lemmas = "pata bilo kune gasi tomu dira alu isa sole pome keti buna"
+    words = read_lemmas(lemmas, {"V;NFIN": "", "V;NEG": "i{}", "V;PST": "lo"})
+    analysis = fl.learn_lexicon(words, "rules")
+    assert analysis.lexicon["V;NEG"] == ("i", "n") and analysis.exceptions == ()
+    extended = analysis.extended(read_lemmas("goru", {"V;PST": "lo"}))
+    assert "".join(extended(("V;NEG", "goru"))) == "iŋgoru"
+
+
 def test_no_line_of_a_narrow_file_is_taken_for_a_title_or_header(read):
     assert read("\tPL\ncat\tkæts\ndog\tdɔɡz\n") == [
         (("cat", "PL"), "kæts"),

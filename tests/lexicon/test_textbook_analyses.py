@@ -132,6 +132,24 @@ def test_a_stem_that_its_words_leave_open_follows_the_others(most, few):
     assert ["".join(x) for x in (plural.form, *plural.rivals)] == [f"ri{most}a", f"ri{few}a"]
 
 
+def test_a_stem_follows_those_that_only_its_missing_word_would_tell_apart():
+    lexicon = stems(["CVCVC"], 8, C="tkmnlsr") | named("mibl satr nabr kodl tugn lebr roptn")
+    voiced = {name: stem[:2] + "dbg"[n % 3] + "t" for n, (name, stem) in enumerate(lexicon.items())}
+    lexicon |= {f"v{name}": stem for name, stem in [*voiced.items()][:6]} | {"new": "lazt"}
+    rules = "∅ -> a / [-syl] _ [-syl] #\n[-son] -> [-voice] / _ [-voice]"
+    words = paradigms(lexicon, {"M": "{}", "F": "{}+a", "PL": "{}+i"}, rules)
+    del words["new", "M"]
+    words |= paradigms({"s": "musa"}, {"M": "{}", "F": "{}+a"}) | {("z", "M"): "zon"}
+    assert "".join(fl.learn_lexicon(words)("new-M")) == "lazat"
+
+
+def test_a_stem_may_have_a_form_that_only_its_gap_would_show():
+    lexicon = stems(["CVCVCV"], 10, C="ptkmns") | named("mikl satr napr kotl tukn lepr sokm")
+    words = paradigms(lexicon, {"SG": "{}", "PL": "{}+o"}, "∅ -> i / [-syl] _ [-syl] #")
+    analysis = fl.learn_lexicon(words | {("new", "SG"): "ratin"})
+    assert "".join(analysis("new-PL")) == "ratno"
+
+
 def test_a_vowel_that_breaks_up_a_cluster_is_not_given_to_the_stem():
     lexicon = stems(["CVC", "CVCVC", "CVCV"], 30, C="pkmnlsbr") | named("pod totad pet helte")
     suffixes = {"INF": "{}+en", "3SG": "{}+t", "PTCP": "{}+tam"}

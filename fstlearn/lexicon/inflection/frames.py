@@ -100,6 +100,11 @@ class Shape(NamedTuple):
     view: str
     depth: int
 
+    @property
+    def letters(self) -> int:
+        """How many letters a context names, as opposed to classes."""
+        return self.depth * self.view.endswith(tuple("xvhc"))
+
 
 def _shapes(table: dict[str, str], is_mirrored: bool = False) -> list[Shape]:
     found = [

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstlearn.base.arrays import Flags, Floats, Indices
+from fstlearn.base.arrays import Floats, Indices
 from fstlearn.induction.budget import Budget
 from fstlearn.lexicon.inflection.chooser import Chooser, ContextRule, FormScorer, Scored
 from fstlearn.lexicon.inflection.frames import (
@@ -21,6 +21,7 @@ from fstlearn.lexicon.inflection.frames import (
     PREFIX,
     SHAPES,
     SUFFIX,
+    Shape,
     context_of,
     facts_of,
     keys_of,
@@ -45,6 +46,7 @@ _LEAST_WEIGHT = 0.01
 _RULE_MAKERS = 4
 # How much less than the best a part scores that the other folds do not offer.
 _UNOFFERED = 3
+_PAIR = Shape("pair", 0, "", 0)
 
 
 class _Lesson(NamedTuple):
@@ -88,9 +90,9 @@ def learn_chooser(
         lessons.append(_lesson(word, parsed[word], own, judges[fold]))
         if (size := size + len(lessons[-1].rows)) > _MOST_ROWS or budget.is_spent:
             break
-    cells, firsts, choices, has_context = _contests(lessons)
+    cells, firsts, choices, shapes = _contests(lessons)
     scores = np.concatenate([lesson.scores for lesson in lessons])
-    before, inertia = priors(choices, has_context, scores, lemmas[: len(lessons)], budget)
+    before, inertia = priors(choices, shapes, scores, lemmas[: len(lessons)], budget)
 
     def weighed(sets: Indices) -> Floats:
         return fit_weights(choices, sets, before, inertia, budget)[1 : len(cells) + 1]
@@ -168,8 +170,8 @@ def _lesson(word: Triple, exponence: Exponence, offered: list[Menu], judge: Lett
     return _Lesson(word, offered, menus, np.array([*rows]), np.array([*rows.values()]))
 
 
-def _contests(lessons: list[_Lesson]) -> tuple[Keys, Indices, Contests, Flags]:
-    """Return the cells; the lesson, kind and shape of each; the rules matched; which have contexts.
+def _contests(lessons: list[_Lesson]) -> tuple[Keys, Indices, Contests, list[Shape]]:
+    """Return the cells; the lesson, kind and shape of each; the rules matched; their shapes.
 
     There is a rule only for what some word does, or was likely to.
     """
@@ -203,8 +205,8 @@ def _contests(lessons: list[_Lesson]) -> tuple[Keys, Indices, Contests, Flags]:
     for lesson, blocks, start, end in zip(lessons, matches, starts, starts[1:], strict=False):
         places = [index.places(block) for block in blocks]
         rules[start:end, :-1] = by_row(lesson, places, None)[:, is_used]
-    has_context = [k in KINDS and bool(SHAPES[k][n].view) for k, n in columns[is_used].tolist()]
-    return cells, firsts, Contests(rules, starts, starts[:-1]), np.array([*has_context, False])
+    shapes = [SHAPES[k][n] if k in KINDS else _PAIR for k, n in columns[is_used].tolist()]
+    return cells, firsts, Contests(rules, starts, starts[:-1]), shapes
 
 
 def _rule(lesson: _Lesson, row: int, kind: int, shape: int, weight: float) -> ContextRule:

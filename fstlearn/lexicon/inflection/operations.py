@@ -118,7 +118,7 @@ class Operation(NamedTuple):
     @property
     def without_onset(self) -> "Operation | None":
         """What a prefix that copies the onset and vowel is where the onset is empty, or None."""
-        if self.from_end or self.place or not copies_onset(self.new):
+        if self.from_end or self.place or has_slots(self.old) or not copies_onset(self.new):
             return None
         return self._replace(new=self.new.replace(C1, "").replace(C2, C1))
 

@@ -182,6 +182,7 @@ def _by_shape(fit: FittedGrammar, lexicon: Lexicon, split: _Alternants) -> _Prop
     priced = {StemShape(entry.labels): entry.bits for entry in catalogue.segment_classes}
     if vowels := fit.scorer.inventory.nuclei:
         priced |= {StemShape(vowels, n): SYLLABLE_COUNT + n for n in range(1, _MOST_SYLLABLES + 1)}
+        priced |= {StemShape(vowels, n, True): SYLLABLE_COUNT + _MOST_SYLLABLES + 1 for n in (0, 1)}
     shapes, prices = list(priced), np.array(list(priced.values())) + LISTED_FORM
     masks = np.array([list(map(shape.fits, rests)) for shape in shapes], np.bool_)
     options = []

@@ -21,16 +21,21 @@ _FormsByName = Mapping[str, str]
 
 
 class StemShape(NamedTuple):
-    """What is beside an affix: one of some labels next to it, or else so many of them in all."""
+    """What is beside an affix: one of some labels next to it, or else so many of them in all.
+
+    With `is_parity` the number is 0 for any even count, and 1 for any odd one.
+    """
 
     labels: int
     number: int | None = None
+    is_parity: bool = False
 
     def fits(self, outwards: str) -> bool:
         """Say whether the rest of a word on one side, read away from the affix, is like this."""
         if self.number is None:
             return bool(self.labels >> ord(outwards[:1] or "\0") & 1)
-        return sum(self.labels >> ord(x) & 1 for x in outwards) == self.number
+        number = sum(self.labels >> ord(x) & 1 for x in outwards)
+        return (number % 2 if self.is_parity else number) == self.number
 
 
 class Allomorphy(NamedTuple):
@@ -110,7 +115,7 @@ def stated(listing: Allomorphy, problem: ParadigmProblem, forms: _FormsByName) -
         lexicon[affix] = (symbol,)
         (by_shape if affix in listing.shapes else by_class).extend(
             _spelling(symbol, side, form, condition)
-            for form, condition, _ in (*special, (usual, (), ""))
+            for form, condition, _ in (*special, (usual, None, ""))
         )
         told = [f"/{_text(problem, form)}/ {words}" for form, _, words in special]
         notes.append(f"{affix} is listed: {', '.join(told)}, and else /{_text(problem, usual)}/.")
@@ -120,32 +125,43 @@ def stated(listing: Allomorphy, problem: ParadigmProblem, forms: _FormsByName) -
 
 def _conditions(
     listing: Allomorphy, affix: str, problem: ParadigmProblem
-) -> Iterator[tuple[int, tuple[Element, ...], str]]:
-    """Yield each form's number, and its context, read away from the affix and put into words."""
+) -> Iterator[tuple[int, Context | None, str]]:
+    """Yield each form's number, and its context, which is also put into words."""
     catalogue, inventory = problem.tables.code.catalogue, problem.tables.inventory
-    where = "after" if listing.sides[affix] == LEFT else "before"
-    for number, (labels, vowels) in enumerate(listing.shapes.get(affix, ()), 1):
+    side = listing.sides[affix]
+    where, edge = "after" if side == LEFT else "before", Element(SegmentClass(among=(), edge=True))
+
+    def outwards(*elements: Element, tier: SegmentClass | None = None) -> Context:
+        pattern = Pattern(elements[::side])
+        return (
+            Context(left=pattern, tier=tier) if side == LEFT else Context(right=pattern, tier=tier)
+        )
+
+    for number, (labels, vowels, is_parity) in enumerate(listing.shapes.get(affix, ()), 1):
         segments = catalogue.describe(labels, inventory.segments).segments
         if vowels is None:
-            yield number, (Element(segments),), f"{where} {segments}"
+            yield number, outwards(Element(segments)), f"{where} {segments}"
+        elif is_parity:
+            pairs = [Element(segments, "*", group=1)] * 2
+            context = outwards(*[Element(segments)] * vowels, *pairs, edge, tier=segments)
+            yield number, context, f"{where} an {('even', 'odd')[vowels]} number of syllables"
         else:
             others = catalogue.describe(inventory.segments & ~labels, inventory.segments).segments
             syllables = (Element(others, "*"), Element(segments)) * vowels
-            whole = *syllables, Element(others, "*"), Element(SegmentClass(among=(), edge=True))
+            whole = outwards(*syllables, Element(others, "*"), edge)
             yield number, whole, f"{where} {count_of(vowels, 'syllable')}"
     numbers = [forms[affix] for forms in listing.classes if affix in forms]
     for number in sorted(set(numbers) - {*numbers[:1]}):
         marks = [class_mark(n) for n, own in enumerate(numbers, 1) if own == number]
-        context = Element(SegmentClass(), "*"), Element(SegmentClass.of(*marks))
+        context = outwards(Element(SegmentClass(), "*"), Element(SegmentClass.of(*marks)))
         yield number, context, f"in class {' or '.join(marks)}"
-    yield next(iter(numbers), 0), (), ""
+    yield next(iter(numbers), 0), None, ""
 
 
-def _spelling(symbol: str, side: int, form: Word, outwards: tuple[Element, ...]) -> Block:
+def _spelling(symbol: str, side: int, form: Word, context: Context | None) -> Block:
     """An empty form takes its boundary with it, as an empty morpheme has none."""
     target = [symbol, *[BOUNDARY] * (not form)][::side]
-    pattern = Pattern(outwards[::side])
-    contexts = (Context(left=pattern) if side == LEFT else Context(right=pattern),) * bool(outwards)
+    contexts = (context,) if context else ()
     change = tuple(map(SegmentClass.of, form))
     return Block((Rule(Pattern.of(*map(SegmentClass.of, target)), change, contexts),))
 
