@@ -5,6 +5,7 @@ from itertools import product
 from random import Random
 from statistics import fmean, median
 
+import conditioned_languages as conditioned
 import invented_morphology as invented
 import lookalike_languages as lookalikes
 from common import Figure, argument_parser, print_table, seconds, timed
@@ -61,6 +62,12 @@ def invented_languages(seeds):
         yield language.__name__, fmean(accuracy_of(*invented.task(language, s)) for s in seeds)
 
 
+def conditioned_languages(seeds=range(5, 15)):
+    """Yield each condition, and the same percentage. Seeds 0 to 4 were for development."""
+    for language in conditioned.LANGUAGES:
+        yield language.__name__, fmean(accuracy_of(*conditioned.task(language, s)) for s in seeds)
+
+
 def large_lexicon(lexemes=5000):
     """Return the accuracy on one cell in 100, and the CPU time of learning from the others."""
 
@@ -85,7 +92,7 @@ def figures(data, quick):
         yield Figure(f"new lemmas of {name}", accuracy, noise=2)
     for name, accuracy in () if quick else lookalike_languages():
         yield Figure(f"like {name}", accuracy, noise=1.5)
-    for name, accuracy in () if quick else invented_languages(SEEDS):
+    for name, accuracy in () if quick else (*invented_languages(SEEDS), *conditioned_languages()):
         yield Figure(f"invented {name}", accuracy, noise=0.5)
 
 
@@ -110,7 +117,8 @@ def main():
             rows = [(name, f"{score:.1f}") for name, score in scores.items()]
             print_table(f"{title} languages: new lemmas", ["Language", "Accuracy"], rows)
     if "invented" in arguments.parts:
-        rows = [(name, f"{score:.1f}") for name, score in invented_languages(SEEDS)]
+        found = *invented_languages(SEEDS), *conditioned_languages()
+        rows = [(name, f"{score:.1f}") for name, score in found]
         print_table("Invented languages", ["Device", "Accuracy"], rows)
     if "large" in arguments.parts:
         score, time = large_lexicon()
