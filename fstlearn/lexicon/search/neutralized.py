@@ -60,7 +60,9 @@ def like_other_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
             if words == own:
                 open_forms[stem].append(form)
             else:
-                known[x := swaps[stem][form]] += 1
+                x = swaps[stem][form]
+                # Further in, a segment stays as it is heard, unless a gap's peers say otherwise.
+                known[x] += x.place[1] in (0, -1)
                 telling[change(x)][frozenset(compress(frames, map(ne, own, words)))] += 1
     if not open_forms:
         return best
