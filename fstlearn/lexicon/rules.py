@@ -154,7 +154,10 @@ def _search(problem: ParadigmProblem, budget: Budget) -> tuple[FittedGrammar, li
         is_open = not (is_large or budget.was_cut_short)
         if is_open and (regular := irregulars_aside(problem, fit)):
             fit, seen = regular, []
-    best = without_patches(fit.scorer, by_consensus(fit.scorer, fit.best, seen))
+    # With listed forms, the grammars that were seen may have named other allomorphs.
+    is_settled = fit.listing.sides or budget.was_cut_short
+    best = fit.best if is_settled else by_consensus(fit.scorer, fit.best, seen)
+    best = without_patches(fit.scorer, best)
     words_now = pack(fit.scorer.corpus.underlying_words(best.lexicon))
     rules = narrowed_metatheses(problem.tables, best.rules, words_now)
     only = None if problem.unheard else _of_single_segments(fit.scorer, best._replace(rules=rules))

@@ -75,7 +75,9 @@ def _laws(
     matched, signs = rules[rows, columns].astype(np.int64), np.where(observed > 0, _LAW, -_LAW)
     cases, case_of = np.unique(matched * count + sets[rows], return_inverse=True)
     rule, word = np.divmod(cases, count)
-    _, alike, sizes = np.unique(rule * count + lemmas[word], False, True, True)
+    _, alike, sizes = np.unique(
+        rule * count + lemmas[word], return_inverse=True, return_counts=True
+    )
     price = np.zeros(size)
     price[matched] = prices[columns]
     for _ in range(_MOST_LAWS if len(rows) else 0):

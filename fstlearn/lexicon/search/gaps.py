@@ -7,7 +7,7 @@ to choose from, that stem would count against the very rule that its peers call 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, product
 
 from fstlearn.induction.inventory import SegmentInventory
 from fstlearn.induction.ordered.scoring import LabelString
@@ -26,10 +26,8 @@ class Cells:
 
     def __init__(self, frames: Mapping[int, Sequence[Frame]], inventory: SegmentInventory) -> None:
         self.frames, self._inventory = frames, inventory
-        self._having, beside = (
-            defaultdict[Frame, list[int]](list),
-            defaultdict[Frame, set[Frame]](set),
-        )
+        self._having = defaultdict[Frame, list[int]](list)
+        beside = defaultdict[Frame, set[Frame]](set)
         for stem, own in frames.items():
             for frame in own:
                 self._having[frame].append(stem)
@@ -56,15 +54,12 @@ class Cells:
             pairs = ((peer[known], peer[gap]) for peer in islice(peers, _MOST_PEERS))
             return Counter(x for pair in pairs for x in _alternations(*pair, step))
 
-        found = {}
+        found, steps = {}, [-1 if end else 1 for end in ends]
         for stem, gaps in self.gaps.items():
             votes, own = Counter[LabelString](), {f: "".join(x) for f, x in heard[stem].items()}
-            for known, form in islice(own.items(), _MOST_CELLS):
-                for gap, step in (
-                    (g, -1 if end else 1) for g in gaps[:_MOST_CELLS] for end in ends
-                ):
-                    for alternation, count in alternations(known, gap, step).items():
-                        votes["".join(self._applied(alternation, form[::step]))[::step]] += count
+            for known, gap, step in product(islice(own, _MOST_CELLS), gaps[:_MOST_CELLS], steps):
+                for alternation, count in alternations(known, gap, step).items():
+                    votes["".join(self._applied(alternation, own[known][::step]))[::step]] += count
             new = (form for form, _ in votes.most_common() if form and form not in own.values())
             found[stem] = list(islice(new, _MOST_GUESSES))
         return found
