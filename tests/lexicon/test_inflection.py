@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 import fstlearn as fl
+from fstlearn.lexicon.inflection.parsing import Triple, parse
 
 
 def stems(count, seed, consonants="ptkbmnslr", vowels="aeiou", codas=("", "", "k", "l")):
@@ -121,6 +122,14 @@ def test_a_copy_need_not_start_with_the_first_consonant(copied):
     assert wrong(inflector, words_of(COPIES[copied], new)) == []
     for cell, form in words_of(COPIES[copied], new[:8]):
         assert cell in inflector.analyse(form, guess=True)
+
+
+def test_a_word_is_taken_apart_into_what_makes_it_again():
+    """In kaakit, ka- looks like the copy in kakanu, but a copy there would be a- alone."""
+    lemmas = [*stems(20, 3, codas=[""]), "akit"]
+    words = [Triple(x, "V;FUT", ("ka" if x == "akit" else x[:2]) + x) for x in lemmas]
+    made = [exponence.apply(x) for x, exponence in zip(lemmas, parse(words), strict=True)]
+    assert made == [word.form for word in words]
 
 
 def test_letters_that_the_data_lacks_are_kept_and_copied():

@@ -9,7 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
-from itertools import combinations, filterfalse, islice, pairwise, product
+from itertools import combinations, islice, pairwise, product
 from typing import Any, NamedTuple
 
 from fstlearn.lexicon.inflection.operations import (
@@ -42,8 +42,6 @@ _NOVELTY, _PER_LETTER = 0.05, 0.25
 _SHARING = 2.0
 _LEAST_SCOPE = 0.05
 _SURELY_COPIED, _FEW_LOOKALIKES = 6, 0.15
-# A consonant that no word has, which stands for an empty onset while copies are sought.
-_NO_ONSET = "\0"
 _START, _PREFIX, _INNER, _ENDING, _SUFFIX = range(5)
 
 
@@ -330,13 +328,9 @@ def _inner_operations(
 
 
 def _prefixes(text: str, stem: str) -> list[str]:
-    """Return a prefix as `_with_copies` does. Before a vowel, it may copy the empty onset."""
-    found = _with_copies(text, stem, False)
-    if not stem or not is_vowel(stem[0]):
-        return found
-    padded = (text[:at] + _NO_ONSET + text[at:] for at in range(len(text))[-_LONGEST_COPY:])
-    more = (one for some in padded for one in _with_copies(some, _NO_ONSET + stem, False))
-    return [*filterfalse(copies_onset, found), *filter(copies_onset, more)]
+    """Return a prefix as `_with_copies` does. Before a vowel there is no onset to copy."""
+    has_onset = not (stem and is_vowel(stem[0]))
+    return [one for one in _with_copies(text, stem, False) if has_onset or not copies_onset(one)]
 
 
 def _with_copies(text: str, stem: str, from_end: bool, is_inner: bool = False) -> list[str]:
