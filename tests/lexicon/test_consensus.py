@@ -10,7 +10,7 @@ from fstlearn.lexicon.given import Given
 from fstlearn.lexicon.search.consensus import by_consensus
 from fstlearn.lexicon.search.problem import ParadigmProblem
 
-# Each derives lada. The first also voices in lit-PL, the second in sat-PL, and the third in neither.
+# Each derives lada. The first also voices lit-PL, the second sat-PL, and the third neither.
 RULES = "t -> d / l [] _ a\nt -> d / a _ a\nt -> d / l a _ a"
 
 
