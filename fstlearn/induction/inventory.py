@@ -177,7 +177,7 @@ class SegmentInventory:
         labels = bits_of(self.segments & ~self.having(values))
         results = np.arange(self.size, dtype=np.int32)
         if self.nearest:
-            results[labels] = [self._changed(label, dict(values)) for label in labels]
+            results[labels] = [self.changed(label, dict(values)) for label in labels]
             return results
         levels = tuple(value for value in values if value[0] in self.level_features)
         terms, sums, possible = self._checksums
@@ -188,11 +188,12 @@ class SegmentInventory:
         for label in labels:
             if (checksum := changed[label - FIRST_SEGMENT]) in possible or doubtful >> label & 1:
                 if (key := (label, checksum, levels)) not in self._results:
-                    self._results[key] = self._changed(label, dict(values))
+                    self._results[key] = self.changed(label, dict(values))
                 results[label] = self._results[key]
         return results
 
-    def _changed(self, label: int, values: dict[str, str]) -> int:
+    def changed(self, label: int, values: dict[str, str]) -> int:
+        """Return what one segment becomes when given some values."""
         change = nearest_change if self.nearest else FeatureTable.change
         if self.marked and self.level_features:
             made = self.marked.changed(self.symbols[label - 1], values, change)

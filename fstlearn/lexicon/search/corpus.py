@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import compress
 from math import log2
+from operator import eq
 
 import numpy as np
 
@@ -252,12 +253,15 @@ class Corpus:
                     pairs |= {frozenset(map(ord, pair)) for pair in zip(form, other, strict=True)}
         return {pair for pair in pairs if len(pair) == 2}
 
-    def alternations(self, lexicon: Lexicon) -> set[tuple[LabelString, LabelString]]:
-        """Return each segment of a stem that is somewhere heard as another, with that other."""
+    def alternations(
+        self, lexicon: Lexicon, derived: Sequence[LabelString]
+    ) -> set[tuple[LabelString, LabelString]]:
+        """Return each segment of a stem, and any other that it is in a rightly `derived` word."""
         stems = set(self.slots[0])
+        words = zip(self.structures, self._shapes(lexicon), strict=True)
         return {
             (underlying, heard)
-            for structure, shapes in zip(self.structures, self._shapes(lexicon), strict=True)
+            for structure, shapes in compress(words, map(eq, derived, self.surfaces))
             for morpheme, (shape, *_) in zip(structure, shapes, strict=True)
             if morpheme in stems
             for underlying, heard in zip(lexicon[morpheme], shape[1::2], strict=False)

@@ -82,7 +82,7 @@ class Cells:
         inventory = self._inventory
         if label == old:
             return new
-        made = int(inventory.with_values(inventory.difference(ord(old), ord(new)))[ord(label)])
+        made = inventory.changed(ord(label), dict(inventory.difference(ord(old), ord(new))))
         return chr(made) if inventory.attested >> made & 1 else label
 
 
