@@ -22,7 +22,7 @@ from fstlearn.induction.ordered.scoring import LabelString, Lexicon, Scorer, Tri
 from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.search.allomorphs import Allomorph, Mixer, allomorphs
-from fstlearn.lexicon.search.gaps import Cells
+from fstlearn.lexicon.search.gaps import StemCells
 from fstlearn.lexicon.search.unheard import archiphoneme_labels, unstressed_labels
 from fstlearn.segments import Word
 from fstlearn.segments.alignment import align_all
@@ -80,7 +80,7 @@ class Corpus:
         return len(self.surfaces)
 
     @cached_property
-    def cells(self) -> Cells:
+    def cells(self) -> StemCells:
         """The cells that each stem has and lacks."""
         frames = {
             stem: [
@@ -89,7 +89,7 @@ class Corpus:
             ]
             for stem in self.slots[0]
         }
-        return Cells(frames, self._inventory)
+        return StemCells(frames, self._inventory)
 
     def affixed_ends(self, lexicon: Lexicon) -> list[int]:
         """Return 0 if some word starts with an affix, and -1 if some word ends with one."""

@@ -14,20 +14,22 @@ from fstlearn.induction.ordered.scoring import LabelString
 from fstlearn.lexicon.search.allomorphs import Allomorph
 
 # A word's morphemes, with None for its stem.
-Frame = tuple[int | None, ...]
+CellFrame = tuple[int | None, ...]
 # What each segment at a stem's edge becomes in another cell, from the outermost inwards.
 _Alternation = tuple[tuple[LabelString, LabelString], ...]
 
 _MOST_GUESSES, _MOST_PEERS, _MOST_CELLS = 4, 40, 4
 
 
-class Cells:
+class StemCells:
     """The `frames` of each stem's words, and its `gaps`: others that go with all of those."""
 
-    def __init__(self, frames: Mapping[int, Sequence[Frame]], inventory: SegmentInventory) -> None:
+    def __init__(
+        self, frames: Mapping[int, Sequence[CellFrame]], inventory: SegmentInventory
+    ) -> None:
         self.frames, self._inventory = frames, inventory
-        self._having = defaultdict[Frame, list[int]](list)
-        beside = defaultdict[Frame, set[Frame]](set)
+        self._having = defaultdict[CellFrame, list[int]](list)
+        beside = defaultdict[CellFrame, set[CellFrame]](set)
         for stem, own in frames.items():
             for frame in own:
                 self._having[frame].append(stem)
@@ -41,7 +43,7 @@ class Cells:
         self._changed = cache(self._change)
 
     def guesses(
-        self, heard: Mapping[int, Mapping[Frame, Allomorph]], ends: Sequence[int]
+        self, heard: Mapping[int, Mapping[CellFrame, Allomorph]], ends: Sequence[int]
     ) -> dict[int, list[LabelString]]:
         """Return the allomorphs that stems would have in their gaps, if they were like peers.
 
@@ -49,7 +51,7 @@ class Cells:
         """
 
         @cache
-        def alternations(known: Frame, gap: Frame, step: int) -> Counter[_Alternation]:
+        def alternations(known: CellFrame, gap: CellFrame, step: int) -> Counter[_Alternation]:
             peers = (heard[peer] for peer in self._having[gap] if known in heard[peer])
             pairs = ((peer[known], peer[gap]) for peer in islice(peers, _MOST_PEERS))
             return Counter(x for pair in pairs for x in _alternations(*pair, step))

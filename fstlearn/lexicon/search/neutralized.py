@@ -18,7 +18,7 @@ import numpy as np
 from fstlearn.induction.ordered.orderings import surfaces
 from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, pack
 from fstlearn.lexicon.search.corpus import CorpusScorer
-from fstlearn.lexicon.search.gaps import Frame
+from fstlearn.lexicon.search.gaps import CellFrame
 from fstlearn.segments.classes import FeatureValues
 
 # So many stems are supposed on each side, so that one or two decide little.
@@ -27,7 +27,7 @@ _PRIOR_STEMS = 2
 _DEPTH = 2
 
 
-class _Contrast(NamedTuple):
+class _OpenContrast(NamedTuple):
     """A stem's vowel or consonant at some place, and another that may be heard alike."""
 
     place: tuple[int, int]
@@ -35,8 +35,8 @@ class _Contrast(NamedTuple):
     other: LabelString
 
     @property
-    def reversed(self) -> "_Contrast":
-        return _Contrast(self.place, self.other, self.own)
+    def reversed(self) -> "_OpenContrast":
+        return _OpenContrast(self.place, self.other, self.own)
 
 
 def like_other_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
@@ -45,12 +45,12 @@ def like_other_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
     swaps = dict(_swaps(scorer, best))
     pool = corpus.pool_of(lexicon, {m: [lexicon[m], *forms] for m, forms in swaps.items()})
     derived = iter(surfaces(scorer.tables, rules, pool.inputs))
-    known, open_forms = Counter[_Contrast](), defaultdict[int, list[LabelString]](list)
+    known, open_forms = Counter[_OpenContrast](), defaultdict[int, list[LabelString]](list)
     # For each change of features, the cells in which it would be heard.
-    telling = defaultdict[object, Counter[frozenset[Frame]]](Counter)
+    telling = defaultdict[object, Counter[frozenset[CellFrame]]](Counter)
 
     @cache
-    def change(x: _Contrast) -> tuple[tuple[int, int], FeatureValues]:
+    def change(x: _OpenContrast) -> tuple[tuple[int, int], FeatureValues]:
         return x.place, scorer.inventory.difference(ord(x.own), ord(x.other))
 
     for stem, forms in pool.candidates().items():
@@ -67,7 +67,7 @@ def like_other_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
     if not open_forms:
         return best
 
-    def stems_like(stem: int, x: _Contrast) -> float:
+    def stems_like(stem: int, x: _OpenContrast) -> float:
         prior = (known[x] + _PRIOR_STEMS) / (known[x] + known[x.reversed] + 2 * _PRIOR_STEMS)
         gaps = corpus.cells.gaps.get(stem, ())
         peers = sum(n for cells, n in telling[change(x)].items() if cells.issubset(gaps))
@@ -85,7 +85,7 @@ def like_other_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
 
 def _swaps(
     scorer: CorpusScorer, best: Hypothesis
-) -> Iterator[tuple[int, dict[LabelString, _Contrast]]]:
+) -> Iterator[tuple[int, dict[LabelString, _OpenContrast]]]:
     """Yield each stem that has a feature which alternates in some stem, with its other forms."""
     corpus, inventory, lexicon = scorer.corpus, scorer.inventory, best.lexicon
     alike = defaultdict[LabelString, set[LabelString]](set)
@@ -106,7 +106,7 @@ def _swaps(
             for index in (~n if end else n for end in ends for n in inwards):
                 at = places[index]
                 for other in sorted(alike[form[at]]):
-                    contrast = _Contrast((tier, index), form[at], other)
+                    contrast = _OpenContrast((tier, index), form[at], other)
                     found[form[:at] + other + form[at + 1 :]] = contrast
         plain = found if corpus.stores_stress else corpus.without_stress([*found])
         if found := {x: found[x] for x in plain if x in found}:
