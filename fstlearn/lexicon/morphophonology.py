@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from types import MappingProxyType
+from typing import TypeVar
 
 from fstlearn.grammar import Grammar
 from fstlearn.lexicon.paradigms import MorphemeAlphabet, Morphemes, Paradigms
@@ -13,6 +14,8 @@ from fstlearn.segments import BOUNDARY, Word, WordLike
 Words = Sequence[tuple[Morphemes, Word]]
 # A word's morphemes, with None for its stem.
 AffixFrame = tuple[str | None, ...]
+# The search knows morphemes by number.
+_Name = TypeVar("_Name", str, int)
 
 # In an affix, this stands for a copy of the whole stem.
 COPY = "⟨stem⟩"
@@ -25,14 +28,14 @@ def class_mark(number: int) -> str:
     return f"⟨{number}⟩"
 
 
-def frame_of(names: Morphemes, stems: Collection[str]) -> AffixFrame:
+def frame_of(names: tuple[_Name, ...], stems: Collection[_Name]) -> tuple[_Name | None, ...]:
     """Return a word without its stem."""
     return tuple(None if name in stems else name for name in names)
 
 
-def in_frame(stem: str, frame: AffixFrame) -> Morphemes:
+def in_frame(stem: _Name, frame: tuple[_Name | None, ...]) -> tuple[_Name, ...]:
     """Return the word that has a stem and some affixes."""
-    return tuple(name or stem for name in frame)
+    return tuple(stem if name is None else name for name in frame)
 
 
 class Morphophonology:

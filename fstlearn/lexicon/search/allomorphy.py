@@ -17,8 +17,7 @@ from fstlearn.base.arrays import Floats
 from fstlearn.induction.drafts import LEFT, RIGHT, Draft
 from fstlearn.induction.inventory import BOUNDARIES, EDGE
 from fstlearn.induction.ordered import moves
-from fstlearn.induction.ordered.orderings import changed_words
-from fstlearn.induction.ordered.scoring import Drafts, LabelString, Lexicon, pack
+from fstlearn.induction.ordered.scoring import Drafts, LabelString, Lexicon
 from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.search.fitting import FittedGrammar, chosen_again, error_bits
 from fstlearn.lexicon.search.listing import Allomorphy, StemShape, beside, variant
@@ -93,7 +92,7 @@ def with_listed_forms(
 def _confined(fit: FittedGrammar) -> dict[Draft, set[str]]:
     """Return the learned rules that change only words with some affix, and those affixes."""
     corpus, (_, rules, lexicon) = fit.scorer.corpus, fit.best
-    changed = changed_words(fit.scorer.tables, rules, pack(corpus.underlying_words(lexicon)))
+    changed = fit.scorer.changed(rules, lexicon)
     shared = ({*corpus.affixes}.intersection(*(corpus.structures[w] for w in x)) for x in changed)
     pairs = zip(rules, shared, strict=True)
     return {rule: {corpus.names[m] for m in x} for rule, x in pairs if x and not rule.trusted}

@@ -11,6 +11,7 @@ import numpy as np
 
 from fstlearn.induction.ordered.orderings import surfaces
 from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, pack
+from fstlearn.lexicon.morphophonology import in_frame
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.explaining import near_grammars
 from fstlearn.lexicon.search.neutralized import like_other_stems
@@ -24,23 +25,21 @@ def by_consensus(scorer: CorpusScorer, best: Hypothesis, seen: Sequence[Hypothes
     """Return the best grammar, or one with no more rules whose gaps the others agree with more."""
     corpus = scorer.corpus
     gaps = [
-        tuple(stem if m is None else m for m in frame)
-        for stem, frames in corpus.cells.gaps.items()
-        for frame in frames
+        in_frame(stem, frame) for stem, frames in corpus.cells.gaps.items() for frame in frames
     ][:_MOST_GAPS]
     if not gaps:
         return best
 
-    def forms(hypothesis: Hypothesis, words: Sequence[tuple[int, ...]]) -> tuple[LabelString, ...]:
-        underlying = pack([corpus.joined(hypothesis.lexicon, word) for word in words])
+    def forms(hypothesis: Hypothesis) -> tuple[LabelString, ...]:
+        underlying = pack([corpus.joined(hypothesis.lexicon, word) for word in gaps])
         return tuple(surfaces(scorer.tables, hypothesis.rules, underlying))
 
-    derived, voters = forms(best, corpus.structures), {(best.lexicon, forms(best, gaps)): best}
+    derived, voters = scorer.derived(best.rules, best.lexicon), {(best.lexicon, forms(best)): best}
     for other in sorted(near_grammars(scorer, best, seen), key=lambda other: other.bits):
-        if len(voters) < _MOST_VOTERS and forms(other, corpus.structures) == derived:
-            voters.setdefault((other.lexicon, forms(other, gaps)), other)
+        if len(voters) < _MOST_VOTERS and scorer.derived(other.rules, other.lexicon) == derived:
+            voters.setdefault((other.lexicon, forms(other)), other)
     grammars = list(voters.values())
-    guesses = np.array([forms(like_other_stems(scorer, x), gaps) for x in grammars], object)
+    guesses = np.array([forms(like_other_stems(scorer, x)) for x in grammars], object)
     weights = 2 ** (np.array([min(best.bits - x.bits, 0) for x in grammars]) / _HALVING_BITS)
     agreement = (guesses[:, None] == guesses).sum(axis=2) @ weights
     is_open = [len(x.rules) <= len(best.rules) for x in grammars]

@@ -9,7 +9,7 @@ from operator import eq
 
 import numpy as np
 
-from fstlearn.base.arrays import Floats, bits_of
+from fstlearn.base.arrays import Floats, Indices, bits_of
 from fstlearn.induction import code_lengths
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.catalogue import Catalogue
@@ -17,9 +17,19 @@ from fstlearn.induction.drafts import Change
 from fstlearn.induction.inventory import BOUNDARY_LABEL
 from fstlearn.induction.ordered.kernels import Choices, Trials
 from fstlearn.induction.ordered.narrowing import METATHESIS
+from fstlearn.induction.ordered.orderings import changed_words, surfaces
 from fstlearn.induction.ordered.restrictions import Restrictions
-from fstlearn.induction.ordered.scoring import LabelString, Lexicon, Scorer, TrialPool, pack, unpack
+from fstlearn.induction.ordered.scoring import (
+    Drafts,
+    LabelString,
+    Lexicon,
+    Scorer,
+    TrialPool,
+    pack,
+    unpack,
+)
 from fstlearn.induction.ordered.tables import RuleTables
+from fstlearn.lexicon.morphophonology import frame_of
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.search.allomorphs import Allomorph, Mixer, allomorphs
 from fstlearn.lexicon.search.gaps import StemCells
@@ -83,10 +93,7 @@ class Corpus:
     def cells(self) -> StemCells:
         """The cells that each stem has and lacks."""
         frames = {
-            stem: [
-                tuple(None if m == stem else m for m in self.structures[word])
-                for word in self.words_of[stem]
-            ]
+            stem: [frame_of(self.structures[word], (stem,)) for word in self.words_of[stem]]
             for stem in self.slots[0]
         }
         return StemCells(frames, self._inventory)
@@ -356,6 +363,14 @@ class CorpusScorer(Scorer):
         """Other long changes than metathesis and coalescence would only patch single words."""
         is_short = max(change.reads, len(change.writes)) == 1
         return is_short or change == METATHESIS or (change.reads, len(change.writes)) == (2, 1)
+
+    def derived(self, rules: Drafts, lexicon: Lexicon) -> list[LabelString]:
+        """Return what a grammar makes of each word."""
+        return surfaces(self.tables, rules, pack(self.corpus.underlying_words(lexicon)))
+
+    def changed(self, rules: Drafts, lexicon: Lexicon) -> list[Indices]:
+        """Return the words that each rule of a grammar changes."""
+        return list(changed_words(self.tables, rules, pack(self.corpus.underlying_words(lexicon))))
 
     def counted(self, pool: TrialPool) -> TrialPool:
         """Return a pool, once the work of making it is counted."""

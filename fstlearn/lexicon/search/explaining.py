@@ -39,8 +39,7 @@ def rivals(
         is_new_lexicon = all(other.lexicon != lexicon for lexicon, *_ in known)
         if len(found) < _MAX_RIVALS and (is_new_lexicon or other.lexicon == best.lexicon):
             behaviour = (other.lexicon, *surfaces(tables, other.rules, probes))
-            theirs = pack(scorer.corpus.underlying_words(other.lexicon))
-            if behaviour not in known and surfaces(tables, other.rules, theirs) == derived:
+            if behaviour not in known and scorer.derived(other.rules, other.lexicon) == derived:
                 known.add(behaviour)
                 found.append(_as_rival(problem, scorer, best, other))
     return sorted(found)

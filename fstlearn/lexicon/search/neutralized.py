@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstlearn.induction.ordered.orderings import surfaces
-from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, pack
+from fstlearn.induction.ordered.scoring import Hypothesis, LabelString
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.gaps import CellFrame
 from fstlearn.segments.classes import FeatureValues
@@ -89,7 +89,7 @@ def _swaps(
     """Yield each stem that has a feature which alternates in some stem, with its other forms."""
     corpus, inventory, lexicon = scorer.corpus, scorer.inventory, best.lexicon
     alike = defaultdict[LabelString, set[LabelString]](set)
-    derived = surfaces(scorer.tables, best.rules, pack(corpus.underlying_words(lexicon)))
+    derived = scorer.derived(best.rules, lexicon)
     for underlying, heard in corpus.alternations(lexicon, derived):
         alike[underlying].add(heard)
         alike[heard].add(underlying)

@@ -16,7 +16,6 @@ from fstlearn.base.arrays import Flags
 from fstlearn.induction import code_lengths
 from fstlearn.induction.ordered import moves
 from fstlearn.induction.ordered.kernels import ErrorPrices
-from fstlearn.induction.ordered.orderings import changed_words, surfaces
 from fstlearn.induction.ordered.revisions import without
 from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, Lexicon, pack
 from fstlearn.lexicon.copying import without_shared_ends
@@ -41,10 +40,9 @@ def irregulars_aside(problem: ParadigmProblem, fit: FittedGrammar) -> FittedGram
     """
     scorer, best, _ = fit
     changed = changed_stems(scorer, best)
-    words = pack(scorer.corpus.underlying_words(best.lexicon))
     private = Counter(
         word
-        for at, own in enumerate(changed_words(scorer.tables, best.rules, words))
+        for at, own in enumerate(scorer.changed(best.rules, best.lexicon))
         if len(changed.get(at, ())) == 1 and not best.rules[at].change.features
         for word in own.tolist()
     )
@@ -77,8 +75,7 @@ def _wrong_stems(scorer: CorpusScorer, best: Hypothesis) -> set[str]:
 
 
 def _are_wrong(scorer: CorpusScorer, rules: Drafts, lexicon: Lexicon) -> Flags:
-    derived = surfaces(scorer.tables, rules, pack(scorer.corpus.underlying_words(lexicon)))
-    return np.array(list(map(ne, derived, scorer.corpus.surfaces)))
+    return np.array(list(map(ne, scorer.derived(rules, lexicon), scorer.corpus.surfaces)))
 
 
 def without_patches(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
@@ -125,7 +122,7 @@ def _fewer(scorer: CorpusScorer, best: Hypothesis) -> Iterator[Drafts]:
 def changed_stems(scorer: CorpusScorer, best: Hypothesis) -> dict[int, set[tuple[int, ...]]]:
     """Return the stems whose words each learned rule changes, by the rule's position."""
     corpus, rules = scorer.corpus, best.rules
-    changed = changed_words(scorer.tables, rules, pack(corpus.underlying_words(best.lexicon)))
+    changed = scorer.changed(rules, best.lexicon)
     return {
         at: {_parts(corpus, word)[0] for word in words}
         for at, words in enumerate(changed)
@@ -136,7 +133,7 @@ def changed_stems(scorer: CorpusScorer, best: Hypothesis) -> dict[int, set[tuple
 def _listed_bits(scorer: CorpusScorer, hypothesis: Hypothesis) -> float:
     """Return a grammar's length if exceptions that share a change are written together."""
     corpus, (bits, rules, lexicon) = scorer.corpus, hypothesis
-    derived = surfaces(scorer.tables, rules, pack(corpus.underlying_words(lexicon)))
+    derived = scorer.derived(rules, lexicon)
     alike = defaultdict[tuple[tuple[str, ...], ...], list[int]](list)
     for word, (ours, theirs) in enumerate(zip(derived, corpus.surfaces, strict=True)):
         if ours != theirs:

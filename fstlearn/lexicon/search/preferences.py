@@ -8,9 +8,8 @@ during the search, more rules would pay in the first way, so that counts only on
 from collections import Counter
 from collections.abc import Sequence
 
-from fstlearn.induction.ordered.orderings import changed_words, surfaces
 from fstlearn.induction.ordered.revisions import without
-from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, pack
+from fstlearn.induction.ordered.scoring import Hypothesis, LabelString
 from fstlearn.lexicon.search.corpus import CorpusScorer
 
 # A grammar is as good as the best if it is behind by no more than so many bits.
@@ -42,6 +41,7 @@ def _without_idle_rules(
             fewer = changes - Counter([rule.change])
             # The other rules may differ a little, but not so as to take over its work.
             most = scorer.rule_bits(rules) - scorer.rule_bits((rule,)) / 2
+            most_uses = sum(uses) - uses[at] / 2
             others = [
                 other
                 for other in seen
@@ -50,8 +50,7 @@ def _without_idle_rules(
             ]
             settled = scorer.settle(without(rules, at), best.lexicon)
             for other in (settled, *others[:_MOST_EXAMINED]):
-                is_lighter = sum(_uses(scorer, other)) < sum(uses) - uses[at] / 2
-                if is_lighter and _derived(scorer, other) == derived:
+                if _derived(scorer, other) == derived and sum(_uses(scorer, other)) < most_uses:
                     return _without_idle_rules(scorer, other, seen)
     return best
 
@@ -71,11 +70,9 @@ def _with_commonest_segments(
 
 
 def _derived(scorer: CorpusScorer, hypothesis: Hypothesis) -> list[LabelString]:
-    words = pack(scorer.corpus.underlying_words(hypothesis.lexicon))
-    return surfaces(scorer.tables, hypothesis.rules, words)
+    return scorer.derived(hypothesis.rules, hypothesis.lexicon)
 
 
 def _uses(scorer: CorpusScorer, hypothesis: Hypothesis) -> list[int]:
     """Return how many words each rule changes."""
-    words = pack(scorer.corpus.underlying_words(hypothesis.lexicon))
-    return list(map(len, changed_words(scorer.tables, hypothesis.rules, words)))
+    return list(map(len, scorer.changed(hypothesis.rules, hypothesis.lexicon)))
