@@ -1,5 +1,6 @@
 """The score of rules with a choice of underlying forms, held to brute force."""
 
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -45,7 +46,7 @@ def test_a_score_is_the_least_over_all_choices_of_stems(scorer):
     forms = {"A": "pat", "B": "sik", "C": "bun", "D": "zas", "I": "i", "UN": "un"}
     lexicon = tuple("".join(map(chr, inventory.encode(forms[name]))) for name in corpus.names)
     pool = corpus.pool(lexicon, 0)
-    pool = pool._replace(trials=pool.trials._replace(change_bits=0 * pool.trials.change_bits))
+    pool = replace(pool, trials=pool.trials._replace(change_bits=0 * pool.trials.change_bits))
     final = (Condition(Place(RIGHT), EDGE),)
     devoicing = Draft(Change(values=(("voice", "-"),)), inventory.having((("son", "-"),)), final)
     starts = pool.choices.first_candidate.tolist()

@@ -91,12 +91,20 @@ class ErrorPrices(NamedTuple):
 
 
 class Derived(NamedTuple):
-    """Some rules, every trial's form before each of them and after the last, and what it costs."""
+    """Some rules, and every trial's form before each of them and after the last.
+
+    `changes` has how much they have changed each trial by then. `bits` is what each costs in the
+    end, or is empty if that is not known. Choices are scored in `order`, and those after each are
+    taken to cost at least its entry of `rest`.
+    """
 
     rules: Indices
     labels: LabelArray
     offsets: Indices
+    changes: Indices
     bits: Floats
+    order: Indices
+    rest: Floats
 
 
 # The row that is read, the index there left of the site and right of it, and the index in the
@@ -295,8 +303,6 @@ def _run(
     """Apply rules to the word in a row. Return its row, its length and how much it changed."""
     rows, changes, labels = rules.rows, 0, _signature(scratch, row, length)
     for rule in grammar:
-        if rule < 0:
-            break
         if not (labels & rows[rule, NEEDED] and labels & rows[rule, NEEDED + 1]):
             continue
         if rows[rule, READS] == BY_MACHINE:
@@ -354,28 +360,47 @@ def _price(
 
 
 @compiled
+def error_bits(rules: RuleArrays, trials: Trials, prices: ErrorPrices) -> Floats:
+    """Return what each trial costs if its input stays as it is."""
+    labels, starts = trials.inputs, trials.input_offsets
+    scratch, table = _scratch(starts), np.zeros(_longest(trials.output_offsets) + 1, np.int32)
+    bits, no_rules = np.zeros(len(starts) - 1), np.zeros(0, np.int64)
+    for trial in range(len(bits)):
+        length = _load(scratch, 0, labels, starts[trial], starts[trial + 1])
+        bits[trial] = _price(scratch, table, 0, length, no_rules, rules, trials, trial, prices)
+    return bits
+
+
+@compiled
 def score(
     grammars: Indices,
     limits: Floats,
     rules: RuleArrays,
     trials: Trials,
     choices: Choices,
+    base: Derived,
     prices: ErrorPrices,
-) -> tuple[Floats, Indices, Floats, int]:
+) -> tuple[Floats, Indices, int]:
     """Return each grammar's cost with the best candidate of every choice, and those candidates.
 
     A grammar is a row of rule numbers, padded with -1. It is abandoned, at infinite cost, once it
-    has used its limit. Then come what each trial last cost, and the number of labels read.
+    has used its limit. Only the rules that differ from those of `base` are applied, and the later
+    ones only if the word then differs too. Last comes the work done.
     """
-    labels, starts = trials.inputs, trials.input_offsets
-    scratch, table = _scratch(starts), np.zeros(_longest(trials.output_offsets) + 1, np.int32)
-    count, work, last = len(choices.first_candidate) - 1, 0, np.zeros(len(trials.change_bits))
-    totals, chosen = np.zeros(len(grammars)), np.zeros((len(grammars), count), np.int64)
-    for index in range(len(grammars)):
-        grammar = grammars[index]
-        for choice in range(count):
-            best = limits[index] - totals[index]
-            least = np.inf
+    labels, starts, count = base.labels, base.offsets, len(trials.change_bits)
+    scratch = _scratch(trials.input_offsets)
+    table = np.zeros(_longest(trials.output_offsets) + 1, np.int32)
+    totals, chosen = np.zeros(len(grammars)), np.zeros((len(grammars), len(base.order)), np.int64)
+    work = 0
+    for index, grammar in enumerate(grammars):
+        first, last, base_last = 0, _size(grammar), len(base.rules)
+        while first < min(last, base_last) and grammar[first] == base.rules[first]:
+            first += 1
+        while first < min(last, base_last) and grammar[last - 1] == base.rules[base_last - 1]:
+            last, base_last = last - 1, base_last - 1
+        own, later = grammar[first:last], base.rules[base_last:]
+        for step, choice in enumerate(base.order):
+            best, least = limits[index] - totals[index] - base.rest[step], np.inf
             for candidate in range(
                 choices.first_candidate[choice], choices.first_candidate[choice + 1]
             ):
@@ -385,64 +410,34 @@ def score(
                 ):
                     if bits >= best:
                         break
-                    length = _load(scratch, 0, labels, starts[trial], starts[trial + 1])
-                    own = _price(scratch, table, 0, length, grammar, rules, trials, trial, prices)
-                    last[trial], bits, work = own, bits + own, work + length
+                    before, after = first * count + trial, base_last * count + trial
+                    length = _load(scratch, 0, labels, starts[before], starts[before + 1])
+                    row, length, changes = _run(scratch, 0, length, own, rules)
+                    work += length * (len(own) + _LOADING)
+                    changes += base.changes[before]
+                    start, end = starts[after], starts[after + 1]
+                    if len(base.bits) and _is_word(scratch, row, length, labels, start, end):
+                        bits, changes = bits + base.bits[trial], changes - base.changes[after]
+                    else:
+                        bits += _price(
+                            scratch, table, row, length, later, rules, trials, trial, prices
+                        )
+                        work += length * (len(later) + length)
+                    bits += changes * trials.change_bits[trial]
                 if bits < best:
                     least, best, chosen[index, choice] = bits, bits - 1e-9, candidate
             totals[index] += least
             if least == np.inf:
                 break
-    return totals, chosen, last, work
+    return totals, chosen, work
 
 
-def error_bits(rules: RuleArrays, trials: Trials, prices: ErrorPrices) -> Floats:
-    """Return what each trial costs if its input stays as it is."""
-    whole = Choices(np.array([0, 1]), np.array([0, len(trials.change_bits)]), np.zeros(1))
-    return score(np.zeros((1, 0), np.int64), np.full(1, np.inf), rules, trials, whole, prices)[2]
-
-
-@compiled
-def score_variants(
-    grammars: Indices,
-    limits: Floats,
-    rules: RuleArrays,
-    trials: Trials,
-    base: Derived,
-    prices: ErrorPrices,
-) -> tuple[Floats, int]:
-    """Do as `score` does where there is nothing to choose, for grammars that are much like one.
-
-    Only the rules that differ are applied, and the later ones only if the word then differs too.
-    Last comes the number of labels that went through a rule.
-    """
-    labels, starts, count = base.labels, base.offsets, len(base.bits)
-    scratch = _scratch(trials.input_offsets)
-    table = np.zeros(_longest(trials.output_offsets) + 1, np.int32)
-    # The dearest words come first, so that a worse grammar soon passes its limit.
-    order, totals, work = np.argsort(-base.bits, kind="mergesort"), np.zeros(len(grammars)), 0
-    for index, grammar in enumerate(grammars):
-        first, last, base_last = 0, (grammar >= 0).sum(), len(base.rules)
-        while first < min(last, base_last) and grammar[first] == base.rules[first]:
-            first += 1
-        while first < min(last, base_last) and grammar[last - 1] == base.rules[base_last - 1]:
-            last, base_last = last - 1, base_last - 1
-        own, later, total = grammar[first:last], base.rules[base_last:], 0.0
-        for trial in order:
-            before, after = first * count + trial, base_last * count + trial
-            length = _load(scratch, 0, labels, starts[before], starts[before + 1])
-            row, length, _ = _run(scratch, 0, length, own, rules)
-            work += length * (len(own) + _LOADING)
-            if _is_word(scratch, row, length, labels, starts[after], starts[after + 1]):
-                total += base.bits[trial]
-            else:
-                total += _price(scratch, table, row, length, later, rules, trials, trial, prices)
-                work += length * (len(later) + length)
-            if total >= limits[index]:
-                total = np.inf
-                break
-        totals[index] = total
-    return totals, work
+@inner
+def _size(grammar: Indices) -> int:
+    size = 0
+    while size < len(grammar) and grammar[size] >= 0:
+        size += 1
+    return size
 
 
 @inner_inlined
@@ -458,17 +453,21 @@ def _is_word(
 @compiled
 def derive(
     grammar: Indices, rules: RuleArrays, labels: LabelArray, offsets: Indices
-) -> tuple[LabelArray, Indices]:
-    """Return what some rules make of each word, as labels and offsets. Boundaries stay."""
+) -> tuple[LabelArray, Indices, Indices]:
+    """Return what some rules make of each word, as labels and offsets, and how much it changed.
+
+    Boundaries stay.
+    """
     scratch, count = _scratch(offsets), len(offsets) - 1
     derived, starts = np.empty(count * scratch.shape[1], np.int32), np.zeros(count + 1, np.int64)
+    changes = np.zeros(count, np.int64)
     for word in range(count):
         length = _load(scratch, 0, labels, offsets[word], offsets[word + 1])
-        row, length, _ = _run(scratch, 0, length, grammar, rules)
+        row, length, changes[word] = _run(scratch, 0, length, grammar, rules)
         starts[word + 1] = starts[word] + length
         for at in range(length):
             derived[starts[word] + at] = scratch[row, at + 1]
-    return derived[: starts[count]], starts
+    return derived[: starts[count]], starts, changes
 
 
 @compiled

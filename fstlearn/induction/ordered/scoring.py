@@ -8,6 +8,7 @@ lexicon is empty and there is nothing to choose.
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -19,7 +20,7 @@ from fstlearn.induction import code_lengths
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.drafts import Change, Draft
 from fstlearn.induction.ordered import kernels
-from fstlearn.induction.ordered.kernels import Choices, ErrorPrices, Trials
+from fstlearn.induction.ordered.kernels import Choices, Derived, ErrorPrices, Trials
 from fstlearn.induction.ordered.literals import Literals
 from fstlearn.induction.ordered.restrictions import Restrictions
 from fstlearn.induction.ordered.tables import RuleTables
@@ -35,6 +36,9 @@ Lexicon = tuple[LabelString, ...]
 # Smaller differences are rounding.
 TOLERANCE = 1e-6
 _MAX_SETTLING_ROUNDS = 4
+# A variant of a grammar is given up once it would have to save more than this on shorter forms
+# for morphemes whose words were all right.
+_HOPED_FROM_FORMS = 40.0
 
 
 def pack(forms: Sequence[LabelString]) -> PackedWords:
@@ -57,7 +61,8 @@ class Hypothesis(NamedTuple):
     lexicon: Lexicon
 
 
-class TrialPool(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class TrialPool:
     """The words on which rules are scored, in runs among which the best is chosen.
 
     The first choices are of a form for each of `morphemes`, which share no word. Their candidates
@@ -99,6 +104,9 @@ class TrialPool(NamedTuple):
 class Scorer(ABC):
     """Scores rules on a learner's data, which a subclass supplies as pools.
 
+    It keeps every word's derivation under the last baseline, so a grammar that differs from that
+    in one rule costs little more to score than the rule.
+
     Args:
         tables: The rules tried so far, which scorers over one inventory may share.
         budget: Where work is counted.
@@ -118,6 +126,8 @@ class Scorer(ABC):
         self.edit_costs = self.inventory.edit_costs
         self._literals = cache(Literals)
         self._pools = lru_cache(maxsize=64)(self.make_pool)
+        self._derivations = lru_cache(maxsize=4)(self._derive_all)
+        self._base: Drafts = ()
 
     @property
     def arrays(self) -> kernels.RuleArrays:
@@ -181,8 +191,16 @@ class Scorer(ABC):
             row[: len(numbered)] = numbered
         listed = [rules for rules, _ in priced.values()]
         fixed = np.array([length for _, length in priced.values()], dtype=np.float64)
-        totals, chosen = self.data_bits(numbers, limit - fixed, pool)
-        self.budget.spend(0, calls=len(grammars) + 3)
+        # One grammar is scored sooner without a baseline, since most candidates fail at once.
+        if len(grammars) > 1 or not pool.forms:
+            base = self._derivations(self._base, pool, self.prices)
+        else:
+            base = _underived(pool)
+        totals, chosen, work = kernels.score(
+            numbers, limit - fixed, self.arrays, pool.trials, pool.choices, base, self.prices
+        )
+        self.budget.spend(work, calls=len(grammars) + 3)
+        chosen = chosen[:, : len(pool.morphemes)]
         totals = np.round(totals + fixed, 6)
         return [
             Hypothesis(float(totals[index]), listed[index], pool.choosing(chosen[index].tolist()))
@@ -192,17 +210,24 @@ class Scorer(ABC):
 
     def baseline(self, rules: Drafts, pool: TrialPool) -> Hypothesis:
         """Score a grammar whose variants are about to be ranked."""
+        self._base = rules
         return self.rank([rules], pool)[0]
 
-    def data_bits(
-        self, grammars: Indices, limits: Floats, pool: TrialPool
-    ) -> tuple[Floats, Indices]:
-        """Return what a pool costs under numbered grammars, and the choices, as `kernels.score`."""
-        totals, chosen, _, read = kernels.score(
-            grammars, limits, self.arrays, pool.trials, pool.choices, self.prices
-        )
-        self.spend(read, grammars.shape[1], pool, calls=0)
-        return totals, chosen
+    def _derive_all(self, rules: Drafts, pool: TrialPool, prices: ErrorPrices) -> Derived:
+        numbers, arrays = self.tables.numbers(rules), self.arrays
+        stages, changes = [pool.inputs], [np.zeros(len(pool.inputs), np.int64)]
+        for rule in numbers.reshape(-1, 1):
+            self.budget.spend(2 * len(stages[-1].labels))
+            *words, more = kernels.derive(rule, arrays, stages[-1].labels, stages[-1].offsets)
+            stages.append(PackedWords(*words))
+            changes.append(changes[-1] + more)
+        trials = Trials.of(stages[-1], pool.outputs, pool.trials.change_bits)
+        errors = kernels.error_bits(arrays, trials, prices)
+        bits = errors + changes[-1] * trials.change_bits
+        labels = np.concatenate([stage.labels for stage in stages])
+        offsets = offsets_of(np.concatenate([stage.lengths for stage in stages]))
+        order, rest = _scoring_order(pool.choices, bits, errors)
+        return Derived(numbers, labels, offsets, np.concatenate(changes), bits, order, rest)
 
     def settle(self, rules: Drafts, lexicon: Lexicon) -> Hypothesis:
         """Choose the forms of each slot in turn, until none changes."""
@@ -224,3 +249,23 @@ class Scorer(ABC):
         """Count the work of taking labels through rules, and comparing them with a pool's words."""
         length = len(pool.trials.outputs) / max(len(pool.trials.change_bits), 1)
         self.budget.spend(labels * (rules + 1 + length / 3), calls)
+
+
+def _underived(pool: TrialPool) -> Derived:
+    trials, count = pool.trials, len(pool.choices.first_candidate) - 1
+    words, changes = (trials.inputs, trials.input_offsets), np.zeros(len(pool.inputs), np.int64)
+    return Derived(changes[:0], *words, changes, np.zeros(0), np.arange(count), np.zeros(count))
+
+
+def _scoring_order(choices: Choices, bits: Floats, errors: Floats) -> tuple[Indices, Floats]:
+    """Return the choices with the dearest errors first, and the least that those after each cost.
+
+    A worse grammar then soon passes its limit. `bits` and `errors` are those of the trials.
+    """
+    first_candidate, first_trial, own = choices
+    owners = np.repeat(np.arange(len(own)), np.diff(first_trial))
+    totals, wrong = own + np.bincount(owners, bits, len(own)), np.bincount(owners, errors, len(own))
+    least, missed = (np.minimum.reduceat(x, first_candidate[:-1]) for x in (totals, wrong))
+    order = np.argsort(-missed, kind="stable")
+    kept = np.where(missed > 0, 0, least)[order]
+    return order, np.maximum(kept.sum() - np.cumsum(kept) - _HOPED_FROM_FORMS, 0)

@@ -126,8 +126,8 @@ class RuleTables:
 
     def derive(self, rules: Sequence[Draft], words: PackedWords) -> PackedWords:
         """Return what ordered rules make of some words, with their boundaries still in."""
-        numbers = self.numbers(rules)
-        return PackedWords(*kernels.derive(numbers, self.arrays, words.labels, words.offsets))
+        derived = kernels.derive(self.numbers(rules), self.arrays, words.labels, words.offsets)
+        return PackedWords(*derived[:2])
 
     def _bits(self, draft: Draft) -> float:
         if draft.trusted:

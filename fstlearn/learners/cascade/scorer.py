@@ -1,20 +1,17 @@
 """Pairs as the data on which ordered rules are scored."""
 
-from functools import lru_cache
 from math import log2
 
 import numpy as np
 
-from fstlearn.base.arrays import Floats, Indices
+from fstlearn.base.arrays import Indices
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.drafts import Draft
-from fstlearn.induction.ordered import kernels
-from fstlearn.induction.ordered.kernels import Choices, Derived, ErrorPrices, Trials
+from fstlearn.induction.ordered.kernels import Choices, ErrorPrices, Trials
 from fstlearn.induction.ordered.residue import without_boundaries
 from fstlearn.induction.ordered.restrictions import Restrictions, Scope
 from fstlearn.induction.ordered.scoring import (
     Drafts,
-    Hypothesis,
     Lexicon,
     Scorer,
     TrialPool,
@@ -22,7 +19,6 @@ from fstlearn.induction.ordered.scoring import (
 from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.segments import PackedWords
 from fstlearn.segments.alignment import GAP_COST, EditCosts, align_all, differing
-from fstlearn.segments.packed import offsets_of
 
 # Near places are priced low to guide the search, though it has many to choose from.
 _CHOICE_OF_PLACE = 2.0
@@ -35,11 +31,7 @@ _CHANNEL_RULE_SHARE, _CHANNEL_WRONG_WORD = 0.45, 4.0
 
 
 class PairScorer(Scorer):
-    """Scores rules on pairs. The inputs are given, so there is no lexicon, and one pool.
-
-    It keeps every word's derivation under the last baseline, so a grammar that differs from that
-    in one rule costs little more to score than the rule.
-    """
+    """Scores rules on pairs. The inputs are given, so there is no lexicon, and one pool."""
 
     def __init__(
         self,
@@ -56,41 +48,13 @@ class PairScorer(Scorer):
         each, free = np.arange(len(inputs) + 1), np.zeros(len(inputs))
         trials, choices = Trials.of(inputs, self.outputs, free), Choices(each, each, free)
         self._pool = TrialPool(trials, choices, (), [], [], 0.0)
-        self._derivations = lru_cache(maxsize=4)(self._derive_all)
-        self._base: Drafts = ()
 
     def make_pool(self, lexicon: Lexicon, slot: int | None) -> TrialPool:
         return self._pool
 
-    def baseline(self, rules: Drafts, pool: TrialPool) -> Hypothesis:
-        self._base = rules
-        return super().baseline(rules, pool)
-
-    def data_bits(
-        self, grammars: Indices, limits: Floats, pool: TrialPool
-    ) -> tuple[Floats, Indices]:
-        base = self._derivations(self._base, self.prices)
-        totals, work = kernels.score_variants(
-            grammars, limits, self.arrays, pool.trials, base, self.prices
-        )
-        self.budget.spend(work, 0)
-        return totals, np.zeros((len(grammars), 0), np.int64)
-
     def missed(self, rules: Drafts) -> Indices:
         """Return the pairs that some rules do not derive."""
         return differing(without_boundaries(self.derive(rules, self.inputs)), self.outputs)
-
-    def _derive_all(self, rules: Drafts, prices: ErrorPrices) -> Derived:
-        stages = [self.inputs]
-        for rule in rules:
-            stages.append(self.derive([rule], stages[-1]))
-        trials = Trials.of(stages[-1], self.outputs, self._pool.trials.change_bits)
-        return Derived(
-            self.tables.numbers(rules),
-            np.concatenate([stage.labels for stage in stages]),
-            offsets_of(np.concatenate([stage.lengths for stage in stages])),
-            kernels.error_bits(self.arrays, trials, prices),
-        )
 
 
 class ListingScorer(PairScorer):

@@ -7,6 +7,7 @@ guides are stems that would be just as open, but for a word that this one lacks.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import compress, islice, permutations
 from math import log2
@@ -80,7 +81,7 @@ def like_other_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
     pool = corpus.pool_of(lexicon, {m: [lexicon[m], *forms] for m, forms in open_forms.items()})
     favour = np.array([odds(m, x) for m, forms in pool.candidates().items() for x in forms] + [0])
     choices = pool.choices._replace(bits=pool.choices.bits + favour.max() - favour)
-    return best._replace(lexicon=scorer.baseline(rules, pool._replace(choices=choices)).lexicon)
+    return best._replace(lexicon=scorer.baseline(rules, replace(pool, choices=choices)).lexicon)
 
 
 def _swaps(
