@@ -195,3 +195,9 @@ def test_a_segment_spelt_like_a_declaration_reads_back():
 def test_a_textbooks_habit_is_not_taken_for_something_else(text, message):
     with pytest.raises(fl.FstlearnError, match=re.escape(message)):
         parse_rules(text)
+
+
+def test_a_rule_may_be_named_by_a_capital_and_a_digit():
+    grammar = fl.parse_rules("R1: a -> e\nR2: e: -> i")
+    assert grammar.derivation("pa") == [("R1", "pe"), ("R2", "pe")]
+    assert fl.parse_rules(str(grammar))("pe:ta") == "pite"

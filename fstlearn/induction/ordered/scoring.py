@@ -218,8 +218,8 @@ class Scorer(ABC):
         stages, changes = [pool.inputs], [np.zeros(len(pool.inputs), np.int64)]
         for rule in numbers.reshape(-1, 1):
             self.budget.spend(2 * len(stages[-1].labels))
-            *words, more = kernels.derive(rule, arrays, stages[-1].labels, stages[-1].offsets)
-            stages.append(PackedWords(*words))
+            labels, ends, more = kernels.derive(rule, arrays, stages[-1].labels, stages[-1].offsets)
+            stages.append(PackedWords(labels, ends))
             changes.append(changes[-1] + more)
         trials = Trials.of(stages[-1], pool.outputs, pool.trials.change_bits)
         errors = kernels.error_bits(arrays, trials, prices)

@@ -40,7 +40,8 @@ _OTHER_NUCLEI = "ɘ ɵ ɞ ɶ ɚ ɝ ü ö ä ı m̩ ŋ̩ ŋ̍ l̩ r̩ ɹ̩ ɻ̩ s
 _NUMBER = re.compile(r"\s*(?:(\d+)\.|\(?\d+\))(?=\s)")
 # After these, a star has nothing to repeat.
 _OPENERS = (ARROW, "/", "_", "{", "(", ",", "&")
-_NAME = re.compile(r"\s*([^\W\d_][\w'’.-]{2,}(?: [\w'’.-]+)*):(?=\s)")
+# Any other name of one or two characters could be a long segment, as a: is.
+_NAME = re.compile(r"\s*((?:[^\W\d_][\w'’.-]{2,}|[A-Z]\d)(?: [\w'’.-]+)*):(?=\s)")
 
 
 @dataclass(frozen=True)
