@@ -33,8 +33,6 @@ SYLLABIFICATION = 8.0
 BOUNDARY = 5.0
 # For each tier after the first, and for each place that is read in both the input and the output.
 FURTHER_CONTEXT = 4.0
-# More, in paradigms, for a tier of heavy syllables, or a small one that is not the only context.
-UNUSUAL_TIER = 8.0
 # For reading the output at all.
 ITERATION = 1.0
 # For comparing two places, on top of the features compared.
@@ -66,6 +64,21 @@ RULE = 4.0
 USUAL_RULE, LONG_RULE_SHARE = 32.0, 0.6
 # Among parallel rules, for a tier that lies against their direction, which makes the machine guess.
 AGAINST_DIRECTION = 25.0
+
+# Rules in paradigms, on top of all that
+
+# For a place on a tier, or at a +.
+SPECIAL_PLACE = 1.5
+# For a tier of heavy syllables, or a small one that is not the only context.
+UNUSUAL_TIER = 8.0
+# Off the word edge, and off {#, C} on the right, since most neutralization is in codas.
+EDGE_DISCOUNT, CODA_DISCOUNT = 1.0, 2.5
+# For each step, up to two, to a minor class that has nothing to do with the change.
+UNRELATED_CLASS = 1.5
+# For such a class if it only leaves a few out, and for changing vowels and consonants alike.
+LOOSE_CLASS = 2.0
+# For comparing two segments in less than all their features.
+PARTIAL_AGREEMENT = 4.0
 
 # Rules of stress
 
@@ -99,6 +112,8 @@ UNHEARD_CLUSTER = 1.0
 LEXICAL_STRESS = 1.0
 # For each feature, up to two for a segment, that rules change in a stem that stands alone.
 CHANGED_IN_FREE_FORM = 1.0
+# For a rule that looks past its neighbours to change just one stem, where that stands alone.
+LONE_FREE_FORM = 15.0
 # Trifles, which break ties. Each feature that rules change in another word costs one, so that the
 # most faithful forms win. So does a form that never surfaces whole.
 CHANGED_FEATURE, ABSTRACT_FORM = 0.1, 0.1

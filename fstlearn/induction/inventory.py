@@ -7,7 +7,7 @@ be hashed, and has no limit of size.
 """
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
@@ -57,6 +57,7 @@ class SegmentInventory:
         unknown: The last label. It stands for a segment outside the table, or past a word's edge.
         values: For each feature in which attested segments differ, the value of each label.
         level_features: The features of whichever stress and tone are read from marks.
+        difference: For two labels, the values of the second that the first does not have.
     """
 
     def __init__(
@@ -88,6 +89,7 @@ class SegmentInventory:
             self.values.pop("secondary", None)
             self.values.pop("primary", None)
         self._texts = texts
+        self.difference = cache(self._difference)
         self._masks: dict[int, Flags] = {}
         self._results: dict[tuple[int, int, FeatureValues], int] = {}
 
@@ -139,8 +141,7 @@ class SegmentInventory:
             labels &= self._extensions[feature, "+"] | self._extensions[feature, "-"]
         return labels
 
-    def difference(self, first: int, second: int) -> FeatureValues:
-        """Return the values of the second label that the first does not have."""
+    def _difference(self, first: int, second: int) -> FeatureValues:
         differing = np.flatnonzero(self._matrix[first] != self._matrix[second]).tolist()
         features, row = list(self.values), self._matrix[second].tolist()
         values = tuple((features[column], row[column]) for column in differing)

@@ -12,7 +12,7 @@ from fstlearn.induction.catalogue import Catalogue
 from fstlearn.induction.drafts import OWN_POSITION, TARGET, Change, Condition, Draft, Place
 from fstlearn.induction.effects import Effects
 from fstlearn.induction.inventory import BOUNDARIES, SEGMENTS, SegmentInventory
-from fstlearn.induction.positions import NUCLEI, WEIGHT_TIERS
+from fstlearn.induction.positions import NUCLEI
 from fstlearn.segments.classes import FeatureValues
 
 
@@ -48,10 +48,13 @@ class RuleCode:
 
     def draft_bits(self, draft: Draft) -> float:
         """Return the length of a rule."""
+        bits = self._parts_bits(draft)
+        return surcharged(bits, code_lengths.USUAL_RULE, code_lengths.LONG_RULE_SHARE)
+
+    def _parts_bits(self, draft: Draft) -> float:
         inventory, catalogue, change = self.inventory, self.catalogue, draft.change
         bits = self.least_bits(draft) + sum(map(self.condition_bits, draft.conditions))
-        untested = sorted(draft.places - draft.classes.keys())
-        bits += sum(catalogue.class_bits(place, place.whole(inventory)) for place in untested)
+        bits += self._unasked_bits(draft.places - draft.classes.keys())
         if change.reads:
             bits += catalogue.class_bits(TARGET, draft.target)
             lacking = (draft.target & self.lacking_results(change)).bit_count()
@@ -67,7 +70,11 @@ class RuleCode:
                 bits += code_lengths.DISTANCE * float(distance)
         if change.copied not in inventory.identities.values():
             bits += code_lengths.SHAM_ASSIMILATION * len(constant_values(draft, inventory))
-        return surcharged(bits, code_lengths.USUAL_RULE, code_lengths.LONG_RULE_SHARE)
+        return bits
+
+    def _unasked_bits(self, places: Set[Place]) -> float:
+        anything = (Condition(place, place.whole(self.inventory)) for place in sorted(places))
+        return sum(map(self.condition_bits, anything))
 
     def _change_bits(self, change: Change) -> float:
         """Return the cost of a change."""
@@ -91,7 +98,7 @@ class RuleCode:
         on_both_tapes = len(around) - len({(place.offset, place.tier) for place in around})
         return (
             sum(self._place_bits(place, known) for place in sorted(named | passed))
-            + sum(self.catalogue.class_bits(p, p.whole(self.inventory)) for p in sorted(passed))
+            + self._unasked_bits(passed)
             + code_lengths.FURTHER_CONTEXT * (max(len(tiers) - 1, 0) + on_both_tapes)
             + code_lengths.TIER * (NUCLEI in tiers or OWN_POSITION in named)
             + code_lengths.ITERATION * any(place.on_output for place in named)
@@ -134,25 +141,6 @@ class RuleCode:
                 most = np.maximum(most, np.abs(unit @ unit.T).round(4))
         return dict(
             zip(product(inventory.values, inventory.values), most.ravel().tolist(), strict=True)
-        )
-
-
-class WaryCode(RuleCode):
-    """The code for a few words whose inputs are free, where much can be fitted by chance.
-
-    There are many small tiers, and one of them will tell nearly any few words from the rest. So
-    will some pair of contexts, and a second context therefore costs twice as much.
-    """
-
-    def _places_bits(self, places: frozenset[Place], known: frozenset[int] = frozenset()) -> float:
-        tiers = {place.written_tier(self.inventory) for place in places - {TARGET}}
-        small = tiers - {SEGMENTS, BOUNDARIES, NUCLEI, *self.inventory.major_classes}
-        unusual = len(small) * (len(tiers) > 1) + sum(p.tier in WEIGHT_TIERS for p in places)
-        further = len({SEGMENTS if tier == BOUNDARIES else tier for tier in tiers}) - 1
-        return (
-            super()._places_bits(places, known)
-            + code_lengths.UNUSUAL_TIER * unusual
-            + code_lengths.FURTHER_CONTEXT * max(further, 0)
         )
 
 

@@ -58,7 +58,7 @@ def test_what_only_a_held_out_cell_shows_is_missed(relearn):
 
 
 def test_a_rule_that_does_not_pay_without_a_cell_cannot_predict_it():
-    words = paradigms(LEXICON | {"rare2": "tal"}, AFFIXES, "e -> o / _ l #")
+    words = paradigms(LEXICON | {"rare2": "tal", "rare1": "me"}, AFFIXES, "e -> o / _ #")
     analysis = fl.learn_lexicon(words)
     assert [rule.stems for rule in analysis.support] == [1]
     assert ("rare1", "SG") in [miss.input for miss in analysis.held_out.misses]

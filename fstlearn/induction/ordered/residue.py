@@ -8,7 +8,6 @@ import numpy as np
 from fstlearn.base.arrays import Flags, Floats, Indices
 from fstlearn.induction.drafts import LEFT, RIGHT, Change, Place
 from fstlearn.induction.inventory import BOUNDARY_LABEL, SEGMENTS
-from fstlearn.induction.ordered import kernels
 from fstlearn.induction.ordered.scoring import TOLERANCE, Drafts, Scorer, TrialPool
 from fstlearn.induction.proposals import Edits, copying_changes, fixed_changes, longer_changes
 from fstlearn.induction.sites import Tapes, edit_sites
@@ -44,8 +43,7 @@ class Residue:
         self.choice_of = np.repeat(np.arange(len(first_candidate) - 1), np.diff(first_candidate))
 
         derived = without_boundaries(scorer.derive(rules, pool.inputs))
-        trials = kernels.Trials.of(derived, pool.outputs, np.zeros(len(derived)))
-        self.trial_bits = kernels.error_bits(scorer.arrays, trials, scorer.prices)
+        self.trial_bits = scorer.error_bits(derived, pool.outputs)
         self.errors = _sums(self.candidate_of, self.trial_bits, len(bits))
         self.excess = self.errors + bits - self._least(self.errors + bits)[self.choice_of]
         self._is_best = self.excess < TOLERANCE

@@ -245,6 +245,11 @@ class Scorer(ABC):
         self.budget.spend(len(words.labels) * (len(rules) + 1))
         return self.tables.derive(rules, words)
 
+    def error_bits(self, derived: PackedWords, outputs: PackedWords) -> Floats:
+        """Return what it costs that each of some words is not as it should be."""
+        trials = Trials.of(derived, outputs, np.zeros(len(derived)))
+        return kernels.error_bits(self.arrays, trials, self.prices)
+
     def spend(self, labels: int, rules: int, pool: TrialPool, calls: int) -> None:
         """Count the work of taking labels through rules, and comparing them with a pool's words."""
         length = len(pool.trials.outputs) / max(len(pool.trials.change_bits), 1)

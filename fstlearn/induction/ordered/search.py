@@ -123,7 +123,9 @@ class GrammarSearch:
         while not self.must_stop and self._is_new(current, self._rebuilt):
             current = self.grow(self.polish(current, self.scorer), self.scorer)
             patience = 2 if current.bits <= self.best.bits else 1
-            for group in list(_groups(tuple(rule for rule in current.rules if not rule.trusted))):
+            for group in list(
+                replaceable_groups(tuple(rule for rule in current.rules if not rule.trusted))
+            ):
                 is_open = set(group) <= set(current.rules) and self._failures[group] < patience
                 if is_open and not self.must_stop:
                     self._failures[group] += 1
@@ -143,7 +145,7 @@ class GrammarSearch:
             if len(group) > 1:
                 tried.append(self.grow(tried[-1], self.scorer))
         # The rules like a removed one may take over part of its work, and leave a simpler part.
-        if len(group) == 1 and (alike := tuple(r for r in rest.rules if _are_alike(r, group[0]))):
+        if len(group) == 1 and (alike := tuple(r for r in rest.rules if are_alike(r, group[0]))):
             refitted = self.polish(self.refitted(rest, alike), self.scorer, alike)
             if added(refitted.rules, rest.rules):
                 tried.append(self.grow(refitted, self.scorer))
@@ -190,7 +192,7 @@ class GrammarSearch:
             if scorer is self.scorer:
                 self._is_new(parent, self._extended)
                 self.seen += found[:_BREADTH]
-                distinct = {self._behaviour(child): child for child in reversed(found)}
+                distinct = {self.behaviour(child): child for child in reversed(found)}
                 self._beams[len(rules) + 1] += sorted(distinct.values(), key=_length)[:_BREADTH]
         return self._children[key]
 
@@ -210,13 +212,13 @@ class GrammarSearch:
 
     def _is_new(self, hypothesis: Hypothesis, done: dict[_Behaviour, float]) -> bool:
         """Say whether no grammar like this one, and as short, has been done; and mark it done."""
-        behaviour = self._behaviour(hypothesis)
+        behaviour = self.behaviour(hypothesis)
         is_new = hypothesis.bits < done.get(behaviour, float("inf")) - NOTICEABLE_BITS
         if is_new:
             done[behaviour] = hypothesis.bits
         return is_new
 
-    def _behaviour(self, hypothesis: Hypothesis) -> _Behaviour:
+    def behaviour(self, hypothesis: Hypothesis) -> _Behaviour:
         """Grammars of one size whose data cost the same almost surely do the same to it."""
         data_bits = hypothesis.bits - self.scorer.rule_bits(hypothesis.rules)
         return len(hypothesis.rules), hypothesis.lexicon, round(data_bits, 2)
@@ -234,15 +236,16 @@ def _with_distinct_changes(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]
     return list(firsts.values())
 
 
-def _groups(rules: Drafts) -> Iterator[Drafts]:
+def replaceable_groups(rules: Drafts) -> Iterator[Drafts]:
     """Yield each rule, each pair that one rule might replace, and each whole family of such."""
     yield from ((rule,) for rule in rules)
-    yield from (pair for pair in combinations(rules, 2) if _are_alike(*pair))
-    families = (tuple(other for other in rules if _are_alike(rule, other)) for rule in rules)
+    yield from (pair for pair in combinations(rules, 2) if are_alike(*pair))
+    families = (tuple(other for other in rules if are_alike(rule, other)) for rule in rules)
     yield from (family for family in dict.fromkeys(families) if len(family) > 2)
 
 
-def _are_alike(first: Draft, second: Draft) -> bool:
+def are_alike(first: Draft, second: Draft) -> bool:
+    """Say whether two rules make such changes that one might do the other's work."""
     one, other = first.change, second.change
     if not one.reads or not other.reads:
         return not one.features and not other.features

@@ -62,6 +62,7 @@ class RuleTables:
     """Numbers, prices and applies the rules that a search tries.
 
     `bits(draft)` is a rule's length, which is infinite for one that cannot be written or compiled.
+    `place(place)` gives the columns of a place.
     """
 
     def __init__(self, inventory: SegmentInventory, code: type[RuleCode] = RuleCode) -> None:
@@ -81,6 +82,7 @@ class RuleTables:
                 "syllabifier", lambda _: self._machine_row(passes)
             )
         self.bits = cache(self._bits)
+        self._signature, self.place = cache(self._signature_of), cache(self._place)
 
     @property
     def arrays(self) -> kernels.RuleArrays:
@@ -118,8 +120,7 @@ class RuleTables:
         """Return the rows of some rules."""
         return np.array([self.number(draft) for draft in drafts], dtype=np.int64)
 
-    def place(self, place: Place, is_reversed: bool = False) -> list[int]:
-        """Return the columns of a place."""
+    def _place(self, place: Place, is_reversed: bool = False) -> list[int]:
         offset = -place.offset if is_reversed else place.offset
         reads = kernels.POSITION if place.holds_position else place.on_output * kernels.OUTPUT
         return [offset, self._class(place.counted), reads]
@@ -188,7 +189,7 @@ class RuleTables:
             row += self.place(partner, side > 0)
         return row
 
-    def _signature(self, labels: int) -> int:
+    def _signature_of(self, labels: int) -> int:
         folded, labels = 0, labels & (1 << self.inventory.size) - 1
         while labels:
             labels, low = divmod(labels, 1 << kernels.SIGNATURE_BITS)

@@ -8,7 +8,9 @@ gaps           the cells that a stem lacks, and the shapes that it may have in t
 corpus         the words, and the pools in which candidates are tried on them
 segmentation   first lexicons, before any rule is known
 nearest        when a change may lead to the nearest segment
+naturalness    the code in which rules like those of real languages are short
 strategy       regrowing a grammar from other underlying forms
+walk           a random walk among grammars, whose `steps` include `inversions` of rules
 preferences    which of the grammars that derive the same words is the most natural
 consensus      which of those of nearly the same length to trust with the gaps
 listing        affixes with several listed forms, which `allomorphy` finds

@@ -19,7 +19,7 @@ from fstlearn.induction.inventory import BOUNDARIES, EDGE
 from fstlearn.induction.ordered import moves
 from fstlearn.induction.ordered.scoring import Drafts, LabelString, Lexicon
 from fstlearn.lexicon.morphophonology import Words
-from fstlearn.lexicon.search.fitting import FittedGrammar, chosen_again, error_bits
+from fstlearn.lexicon.search.fitting import FittedGrammar, chosen_again
 from fstlearn.lexicon.search.listing import Allomorphy, StemShape, beside, variant
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.strategy import LexiconSearch
@@ -141,7 +141,7 @@ def _splits(fit: FittedGrammar, lexicon: Lexicon, rules: Drafts) -> Iterator[_Al
     scorer, corpus = fit.scorer, fit.scorer.corpus
     for slot in range(1, len(corpus.slots)):
         pool = scorer.pool(lexicon, slot)
-        bits, end = error_bits(scorer, scorer.derive(rules, pool.inputs), pool.outputs), 0
+        bits, end = scorer.error_bits(scorer.derive(rules, pool.inputs), pool.outputs), 0
         for affix, forms in pool.candidates().items():
             start, end = end, end + len(forms) * len(corpus.words_of[affix])
             costs = bits[start:end].reshape(len(forms), -1)

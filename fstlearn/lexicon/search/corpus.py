@@ -203,10 +203,10 @@ class Corpus:
     @cached_property
     def _change_bits(self) -> Floats:
         free, bound = code_lengths.CHANGED_IN_FREE_FORM, code_lengths.CHANGED_FEATURE
-        return np.where(self._is_free, free, bound)
+        return np.where(self.is_free, free, bound)
 
     @cached_property
-    def _is_free(self) -> list[bool]:
+    def is_free(self) -> list[bool]:
         """Whether each word is a stem alone."""
         silent = {*self.slots[0], *filter(self._is_silent, self.affixes)}
         return [silent.issuperset(structure) for structure in self.structures]
@@ -227,7 +227,7 @@ class Corpus:
     def with_bare_stems(self, lexicon: Lexicon) -> Lexicon:
         """Return a lexicon in which each stem that is heard alone is as it is then."""
         stems = set(self.slots[0])
-        words = compress(zip(self.structures, self.surfaces, strict=True), self._is_free)
+        words = compress(zip(self.structures, self.surfaces, strict=True), self.is_free)
         bare = {m: surface * (m in stems) for structure, surface in words for m in structure}
         return tuple(map(bare.get, range(len(lexicon)), lexicon))
 

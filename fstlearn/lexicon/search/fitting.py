@@ -5,13 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstlearn.base.arrays import Floats
 from fstlearn.grammar import Mismatch
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.inventory import BOUNDARY_LABEL
-from fstlearn.induction.ordered import kernels, moves
+from fstlearn.induction.ordered import moves
 from fstlearn.induction.ordered.orderings import surfaces
-from fstlearn.induction.ordered.residue import without_boundaries
 from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, pack
 from fstlearn.lexicon.irregular import IrregularStems
 from fstlearn.lexicon.morphophonology import Words
@@ -21,7 +19,7 @@ from fstlearn.lexicon.search.listing import Allomorphy
 from fstlearn.lexicon.search.neutralized import like_other_stems
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.segmentation import completed, stem_cuts
-from fstlearn.segments import PackedWords, Word
+from fstlearn.segments import Word
 
 
 class FittedGrammar(NamedTuple):
@@ -111,12 +109,6 @@ def refitted_forms(
     return list(map(irregular.get, cells, regular(cells)))
 
 
-def error_bits(scorer: CorpusScorer, derived: PackedWords, outputs: PackedWords) -> Floats:
-    """Return what it costs that each of some derived words is not its output."""
-    trials = kernels.Trials.of(without_boundaries(derived), outputs, np.zeros(len(derived)))
-    return kernels.error_bits(scorer.arrays, trials, scorer.prices)
-
-
 def _with_stems(
     fit: FittedGrammar, affixes: Mapping[str, LabelString], scorer: CorpusScorer
 ) -> Hypothesis:
@@ -137,7 +129,7 @@ def _stem_bits(fit: FittedGrammar) -> dict[str, float]:
     """Return what each stem's form costs, in segments, and the errors in its words."""
     corpus, lexicon = fit.scorer.corpus, fit.best.lexicon
     derived = fit.scorer.derive(fit.best.rules, pack(corpus.underlying_words(lexicon)))
-    bits = error_bits(fit.scorer, derived, pack(corpus.surfaces))
+    bits = fit.scorer.error_bits(derived, pack(corpus.surfaces))
     return {
         corpus.names[stem]: float(bits[corpus.words_of[stem]].sum()) + len(lexicon[stem])
         for stem in corpus.slots[0]

@@ -21,7 +21,7 @@ from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, Lexicon, pack
 from fstlearn.lexicon.copying import without_shared_ends
 from fstlearn.lexicon.search.allomorphy import LATENT_SEGMENT
 from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
-from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over, error_bits
+from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.strategy import LexiconSearch
 from fstlearn.lexicon.trust import FEW_STEMS
@@ -87,7 +87,7 @@ def without_patches(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
             other = stems_only.baseline(rules, scorer.pool(best.lexicon, 0))
             # Another rule may go with them, if it only undid their work.
             if _listed_bits(scorer, other) < least + code_lengths.USUAL_RULE * scorer.rule_weight:
-                other = moves.polish(stems_only, other, ())
+                other = moves.polish(scorer, other, ())
                 if (bits := _listed_bits(scorer, other)) < least:
                     found, least = other, bits
         if found is best:
@@ -138,11 +138,16 @@ def _listed_bits(scorer: CorpusScorer, hypothesis: Hypothesis) -> float:
     for word, (ours, theirs) in enumerate(zip(derived, corpus.surfaces, strict=True)):
         if ours != theirs:
             alike[*without_shared_ends([(*ours,), (*theirs,)])].append(word)
+    stems = changed_stems(scorer, hypothesis)
+    for at, changed in enumerate(scorer.changed(rules, lexicon)):
+        is_lone = len(stems.get(at, ())) == 1 and any(corpus.is_free[word] for word in changed)
+        is_near = all(abs(x.offset) == 1 and not x.is_long_distance for x in rules[at].places)
+        bits += code_lengths.LONE_FREE_FORM * (is_lone and not is_near)
     segment_bits = scorer.tables.code.catalogue.segment_bits
     for (old, new), words in alike.items():
         if len(words) > 1:
             pair = pack([derived[w] for w in words]), pack([corpus.surfaces[w] for w in words])
-            stems, frames = map(set, zip(*(_parts(corpus, word) for word in words), strict=True))
+            listed, frames = map(set, zip(*(_parts(corpus, word) for word in words), strict=True))
             exposed = {
                 stem
                 for word, form in enumerate(derived)
@@ -151,10 +156,10 @@ def _listed_bits(scorer: CorpusScorer, hypothesis: Hypothesis) -> float:
                 if frame in frames
             }
             together = MINOR_RULE * scorer.rule_weight + segment_bits * len(old + new)
-            together += log2(len(exposed) * comb(len(exposed), len(stems)))
+            together += log2(len(exposed) * comb(len(exposed), len(listed)))
             together += LATENT_SEGMENT * (len(new) == 1 and not old)
             together += len(frames) * log2(len(corpus.affixes) + 1)
-            bits -= max(error_bits(scorer, *pair).sum() - together, 0)
+            bits -= max(scorer.error_bits(*pair).sum() - together, 0)
     return bits
 
 

@@ -17,12 +17,12 @@ from fstlearn.induction.notation import ERASE_BOUNDARIES, as_block
 from fstlearn.induction.ordered.scoring import Drafts, LabelString, Lexicon, TrialPool
 from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.induction.ordered.trusted import over_data, passes_of
-from fstlearn.induction.pricing import WaryCode
 from fstlearn.lexicon.analysis import compile_phonology, storable
 from fstlearn.lexicon.given import Given
 from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.paradigms import Paradigms
 from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
+from fstlearn.lexicon.search.naturalness import NaturalCode
 from fstlearn.lexicon.search.regular_stress import regular_stress
 from fstlearn.lexicon.search.unheard import archiphonemes, unstressed_vowels
 from fstlearn.lexicon.trust import HeldOutCells
@@ -79,7 +79,7 @@ class ParadigmProblem:
         inventory = SegmentInventory(
             segments, *texts, nearest=self._rules.nearest, marked=read.marked
         )
-        self.tables = RuleTables(inventory, WaryCode)
+        self.tables = RuleTables(inventory, NaturalCode)
         self.trusted = tuple(
             self.tables.trust(passes_of(self._unmarked(block), block, inventory))
             for block in self._rules.blocks

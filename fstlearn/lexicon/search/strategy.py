@@ -2,7 +2,7 @@
 
 A wrong underlying form can hold wrong rules in place, and they it. So grammars are also regrown
 with another form for an affix, with every stem held as it sounds in one inflection, and with stress
-or harmony taken out of the lexicon.
+or harmony taken out of the lexicon. A walk then goes on from the best, in smaller steps.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,13 +22,17 @@ from fstlearn.induction.ordered.search import NOTICEABLE_BITS, RANDOM_ATTEMPTS, 
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.preferences import most_natural
 from fstlearn.lexicon.search.segmentation import other_affixes, with_stems
+from fstlearn.lexicon.search.steps import GrammarSteps
+from fstlearn.lexicon.search.walk import idle_steps
 
 # A runner-up that keeps this share of its saving has nothing to do with the rule that beat it.
 _UNDIMINISHED = 0.9
 # A first attempt is near the best if it is behind by no more than so many rules.
 _NEAR_RULES = 4
-# Shares of the budget: for first grammars, and for work that finds nothing shorter.
-_FIRST_SHARE, _IDLE_SHARE = 0.25, 0.25
+# Shares of the budget: for first grammars, for all before the walk, and for fruitless work.
+_FIRST_SHARE, _REGROWING_SHARE, _IDLE_SHARE = 0.25, 0.5, 0.2
+# The walk ends after so many fruitless steps, times about the square of the number of rules.
+_IDLE_STEPS = 2
 
 
 class LexiconSearch(GrammarSearch):
@@ -43,16 +47,24 @@ class LexiconSearch(GrammarSearch):
         self._held_sketcher, self._held = (x.varied(open_slots=0) for x in (self.sketcher, scorer))
         self._stem_stages = self.sketcher.varied(open_slots=1), scorer.varied(open_slots=1)
         self._began = self._improved = scorer.budget.used
+        self._share = 1.0
 
     @property
     def must_stop(self) -> bool:
-        """Whether the budget is spent, or a share of it and most of the work have been in vain."""
+        """Whether this stage has had its share of the budget, or much work has been in vain."""
         budget = self.scorer.budget
-        allowed = max(self._improved - self._began, _IDLE_SHARE * (budget.limit - self._began))
-        return super().must_stop or budget.used - self._improved > allowed
+        used, whole = budget.used - self._began, budget.limit - self._began
+        is_idle = budget.used - self._improved > _IDLE_SHARE * whole
+        return super().must_stop or is_idle or used > self._share * whole
 
     def explore(self) -> None:
+        self._share = _REGROWING_SHARE
         super().explore()
+        self._share, self._improved = 1.0, self.scorer.budget.used
+        steps = GrammarSteps(self, self.scorer)
+        for idle in idle_steps(self.best, steps, self.behaviour, self.random):
+            if self.must_stop or idle > _IDLE_STEPS * (len(self.best.rules) + 2) ** 2:
+                break
         self.best = most_natural(self.scorer, self.best, self.seen)
 
     def revise(self) -> None:
