@@ -5,6 +5,7 @@ a textbook, stems are chosen so that each rule has some examples.
 """
 
 from collections import Counter
+from itertools import pairwise
 from random import Random
 
 import fstlearn as fl
@@ -77,7 +78,7 @@ def _attempt(random, count, new_count):
         for before, after in frames.values():
             word = (*before, *stem, *after)
             steps = [("", word), *grammar.derivation(word)]
-            changes.update({b[0] for a, b in zip(steps, steps[1:], strict=False) if a[1] != b[1]})
+            changes.update({b[0] for a, b in pairwise(steps) if a[1] != b[1]})
         return {name for name, words in changes.items() if words < len(frames)}
 
     shows, chosen = {stem: shown(stem) for stem in candidates}, []

@@ -39,7 +39,7 @@ class GrammarSteps:
             self._sketched_again(origin): 1,
             self._inverted(origin, range(1, self._scorer.open_slots)): 2,
             self._inverted(origin, [0]): 1,
-            self._with_other_affixes(origin): 0.5,
+            self._with_other_affixes(origin): 1,
         }
         return {map(partial(self._judged, origin), kind): share for kind, share in kinds.items()}
 

@@ -30,9 +30,10 @@ _UNDIMINISHED = 0.9
 # A first attempt is near the best if it is behind by no more than so many rules.
 _NEAR_RULES = 4
 # Shares of the budget: for first grammars, for all before the walk, and for fruitless work.
-_FIRST_SHARE, _REGROWING_SHARE, _IDLE_SHARE = 0.25, 0.5, 0.2
+_FIRST_SHARE, _REGROWING_SHARE, _IDLE_SHARE = 0.25, 0.4, 0.3
 # The walk ends after so many fruitless steps, times about the square of the number of rules.
 _IDLE_STEPS = 2
+_IDLE_ROUNDS = 3
 
 
 class LexiconSearch(GrammarSearch):
@@ -56,6 +57,11 @@ class LexiconSearch(GrammarSearch):
         used, whole = budget.used - self._began, budget.limit - self._began
         is_idle = budget.used - self._improved > _IDLE_SHARE * whole
         return super().must_stop or is_idle or used > self._share * whole
+
+    @property
+    def patience(self) -> int:
+        """The walk comes next, so a few fruitless rounds will do for any grammar."""
+        return min(super().patience, _IDLE_ROUNDS)
 
     def explore(self) -> None:
         self._share = _REGROWING_SHARE
@@ -102,7 +108,12 @@ class LexiconSearch(GrammarSearch):
         """Leave most of the budget for mending them, though some starts then go untried."""
         budget, blank = self.scorer.budget, self.scorer.corpus.with_archiphonemes(self.best.lexicon)
         enough = budget.used + _FIRST_SHARE * (budget.limit - budget.used)
-        ways = partial(self._from_a_new, blank), super().first_grammars, self._from_a_base
+        ways = (
+            partial(self._from_a_new, blank),
+            partial(self._from_a_cut, self._starts[0]),
+            super().first_grammars,
+            self._from_a_base,
+        )
         for grown in chain.from_iterable(way() for way in ways):
             yield grown
             if budget.used > enough:
@@ -119,6 +130,10 @@ class LexiconSearch(GrammarSearch):
                 start = with_stems(self.scorer, lexicon)._replace(rules=rules)
                 yield self.regrow(start, *self._stem_stages)
         yield from super().upheavals(origin)
+
+    def _from_a_cut(self, start: Hypothesis) -> Iterator[Hypothesis]:
+        """Yield a grammar for the affixes as first cut. With no rules, they would shrink."""
+        yield self.regrow(start, *self._stem_stages)
 
     def _from_a_base(self) -> Iterator[Hypothesis]:
         return self._from_a_new(*self.scorer.corpus.bases(self.best.lexicon))
