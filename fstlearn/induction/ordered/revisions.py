@@ -102,6 +102,10 @@ def _other_changes(rule: Draft, inventory: SegmentInventory) -> Iterator[Draft]:
                 yield rule._replace(change=Change(values=values))
     if (values := constant_values(rule, inventory)) and change.reads:
         yield rule._replace(change=Change(values=values))
+    # A source is first seen in the output, where a later insertion may have moved it off.
+    adjacent = change.source._replace(tier=SEGMENTS)
+    if change.source != adjacent and adjacent in rule.classes:
+        yield rule._replace(change=change._replace(source=adjacent)).with_class(change.source, 0)
     if len(change.features) > 1:
         for feature in sorted(change.features):
             values = tuple(value for value in change.values if value[0] != feature)

@@ -46,11 +46,12 @@ class GrammarSteps:
     def _relearned(self, origin: Hypothesis, groups: Sequence[Drafts]) -> Iterator[Hypothesis]:
         """Yield grammars with the best other rule in place of each group, then the next best."""
         search, scorer = self._search, self._stems_only
-        for rank, group in product((1, 2), groups):
+        for rank, group in product((0, 1), groups):
             position = min(map(origin.rules.index, group))
-            distinct = {search.behaviour(origin): origin}
+            distinct: dict[object, Hypothesis] = {}
             for child in search.extensions(_without(origin, group), scorer, position):
-                distinct.setdefault(search.behaviour(child), child)
+                if child.bits < origin.bits or search.behaviour(child) != search.behaviour(origin):
+                    distinct.setdefault(search.behaviour(child), child)
             # Revising the new rule now would often turn it back into the old one.
             for child in list(distinct.values())[rank : rank + 1]:
                 yield search.grow(child, scorer)
