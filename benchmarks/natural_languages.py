@@ -1,14 +1,22 @@
 """Paradigms of invented languages, each with a few processes of kinds that many languages have.
 
 They are model-written, for developing the paradigm search apart from the textbook problems. As in
-a textbook, stems are chosen so that each rule has some examples.
+a textbook, stems are chosen so that each rule has some examples. An analysis of twenty stems is
+then given all but one of the words of each further stem, and predicts the last. The costs of rules
+were chosen on seeds 0 to 199.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import partial
 from itertools import pairwise
 from random import Random
+from statistics import mean, median
+
+from common import argument_parser, print_table, seconds, timed
+from paradigms import stem_of
 
 import fstlearn as fl
+from fstlearn.lexicon.inference import likely_forms
 
 SEGMENTS = "p t k b d ɡ m n ŋ s z ʃ t͡ʃ f v x l r w j h ʔ a e i o u aː eː iː oː uː"
 # Each line has the variants of one process. A language has one variant of each of a few.
@@ -56,7 +64,7 @@ def language(seed, stems=20, new_stems=60):
 def _attempt(random, count, new_count):
     kinds = random.sample(PROCESSES.strip().splitlines(), random.randint(3, 6))
     processes = [random.choice(kind.split(" | ")).replace("ECHO", ECHO) for kind in kinds]
-    named = (f"R{n}: {rule}" for n, each in enumerate(processes) for rule in each.split(" ; "))
+    named = (f"Rule{n}: {rule}" for n, each in enumerate(processes) for rule in each.split(" ; "))
     grammar = fl.parse_rules("\n".join([f"segments: {SEGMENTS}", *named, "+ -> ∅"]))
     has_length = any("long" in rule for rule in processes)
     vowels = [*"aeiouaiu", *["aː", "eː", "iː", "oː", "uː"] * has_length]
@@ -82,7 +90,7 @@ def _attempt(random, count, new_count):
         return {name for name, words in changes.items() if words < len(frames)}
 
     shows, chosen = {stem: shown(stem) for stem in candidates}, []
-    for name in (f"R{number}" for number in range(len(processes))):
+    for name in (f"Rule{number}" for number in range(len(processes))):
         examples = [stem for stem in candidates if name in shows[stem]]
         if len(examples) < 2 * LEAST_EXAMPLES:
             return None
@@ -106,3 +114,36 @@ def _morphemes(stem, cell):
     if not cell:
         return (stem,)
     return (cell[0], stem) if cell[1] else (stem, cell[0])
+
+
+def share_predicted(analysis, words):
+    """Hide a word of each new stem that has no new segment. A stem that no form fits is a miss."""
+    paradigms, random, are_right = defaultdict(list), Random(0), []
+    for morphemes, form in words:
+        paradigms[stem_of(morphemes)].append((morphemes, tuple(form.split())))
+    for stem, known in paradigms.items():
+        if all(s in analysis.paradigms.alphabet for _, form in known for s in form):
+            morphemes, hidden = known.pop(random.randrange(len(known)))
+            try:
+                stored = likely_forms(analysis, stem, known)[:1]
+                are_right.append(analysis.supposing(stem, stored, morphemes) == [hidden])
+            except fl.FstlearnError:
+                are_right.append(False)
+    return mean(are_right)
+
+
+def main():
+    parser = argument_parser(__doc__)
+    parser.add_argument("--seeds", type=int, nargs=2, default=[1000, 1050], help="first and end")
+    shares, times = [], []
+    for seed in range(*parser.parse_args().seeds):
+        _, words, further = language(seed)
+        analysis, duration = timed(partial(fl.learn_lexicon, words))
+        shares.append(share_predicted(analysis, further))
+        times.append(duration)
+    rows = [("Hidden cells", f"{mean(shares):.1%}"), ("Median time", seconds(median(times)))]
+    print_table(f"{len(shares)} invented languages", ["Measure", "fstlearn"], rows)
+
+
+if __name__ == "__main__":
+    main()

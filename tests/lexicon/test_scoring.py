@@ -1,7 +1,7 @@
 """The score of rules with a choice of underlying forms, held to brute force."""
 
 from dataclasses import replace
-from itertools import product
+from itertools import permutations, product
 
 import pytest
 
@@ -13,6 +13,8 @@ from fstlearn.induction.ordered.scoring import pack
 from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.lexicon import Paradigms
 from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
+from fstlearn.lexicon.search.inversions import inversions
+from fstlearn.lexicon.search.segmentation import completed
 from fstlearn.segments.alignment import GAP_COST, align_all
 
 FORMS = {"A": "pat padi padun", "B": "sik siki sikun", "C": "bun buni bunun", "D": "zas zazi zazun"}
@@ -63,3 +65,33 @@ def test_a_score_is_the_least_over_all_choices_of_stems(scorer):
         tuple("pad"),
         tuple("zaz"),
     ]
+
+
+def test_variants_of_a_baseline_score_as_they_do_alone(scorer):
+    inventory, final = scorer.inventory, (Condition(Place(RIGHT), EDGE),)
+    obstruents = inventory.having((("son", "-"),))
+    rules = [
+        Draft(Change(values=(("voice", "-"),)), obstruents, final),
+        Draft(Change(values=(("voice", "+"),)), obstruents),
+        Draft(Change(writes=()), inventory.having((("syl", "+"),)), final),
+    ]
+    grammars = [each for size in range(4) for each in permutations(rules, size)]
+    pool = scorer.pool(completed(scorer, {}), 0)
+    alone = {each: scorer.rank([each], pool)[0] for each in grammars}
+    for base in grammars:
+        scorer.baseline(base, pool)
+        for bits, each, lexicon in scorer.rank(grammars, pool):
+            assert bits == pytest.approx(alone[each].bits) and lexicon == alone[each].lexicon
+        shorter = {x.rules for x in scorer.rank(grammars, pool, alone[base].bits - 1)}
+        assert shorter == {each for each in grammars if alone[each].bits < alone[base].bits - 1}
+
+
+def test_inverting_a_rule_stores_what_it_made(scorer):
+    inventory, final = scorer.inventory, (Condition(Place(RIGHT), EDGE),)
+    devoicing = Draft(Change(values=(("voice", "-"),)), inventory.having((("son", "-"),)), final)
+    origin = scorer.settle((devoicing,), completed(scorer, {}))
+    [inverted] = inversions(scorer, origin, 0)
+    for grammar, stems in [(origin, "pad sik bun zaz"), (inverted, "pat sik bun zas")]:
+        forms = map(scorer.corpus.named(grammar.lexicon).get, "ABCD")
+        assert ["".join(inventory.decode(map(ord, form))) for form in forms] == stems.split()
+    assert not inverted.rules and not list(inversions(scorer, origin, 1))

@@ -161,3 +161,21 @@ def test_a_vowel_that_never_alternates_is_stored_however_common_it_is():
     lexicon = stems(["CVCV", "CVCVCV"], 40, V="aaaiu")
     analysis = fl.learn_lexicon(paradigms(lexicon, {"PST": "{}+ki", "FUT": "{}+mu", "IMP": "{}+n"}))
     assert not rule_lines(analysis) and lexicon.items() <= forms(analysis).items()
+
+
+def test_an_echo_vowel_is_inserted_and_not_deleted_by_accidents_of_shape():
+    lexicon = named("nirɡ baɡl hokl ɡudb tesm dikr sabn kusr tal lum sir bahal kefet dolon")
+    echo = "αback βhigh γlow δround εtense"
+    rule = f"∅ -> i[{echo}] / V[{echo}] C _ C {{#, C}}"
+    analysis = fl.learn_lexicon(
+        paradigms(lexicon, {"SG": "{}", "PL": "{}+o", "DEF": "{}+ta"}, rule)
+    )
+    assert lexicon.items() <= forms(analysis).items() and len(rule_lines(analysis)) == 1
+
+
+def test_one_umlaut_is_listed_and_its_stem_stored_as_it_is_alone():
+    lexicon = named("taɡ volk veɡ ros raub leid lob land rat brav hof")
+    words = paradigms(lexicon, {"SG": "{}", "PL": "{}+ə"}, "[-son] -> [-voice] / _ #")
+    analysis = fl.learn_lexicon(words | {("hof", "PL"): "høfə"})
+    assert lexicon.items() <= forms(analysis).items()
+    assert [word.input for word in analysis.exceptions] == [("hof", "PL")]
