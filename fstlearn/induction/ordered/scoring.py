@@ -174,7 +174,10 @@ class Scorer(ABC):
     def rank(
         self, grammars: Sequence[Drafts], pool: TrialPool, limit: float = np.inf
     ) -> list[Hypothesis]:
-        """Return the grammars that come to less than `limit`, best first, with their lexicons."""
+        """Return the grammars that come to less than `limit`, best first, with their lexicons.
+
+        One may be passed over if it gets there only by shortening many forms that were right.
+        """
         # Grammars share most of their rules, which are slow to hash.
         shared = {id(rule): rule for rules in grammars for rule in rules}
         bits = {key: self.draft_bits(rule) for key, rule in shared.items()}

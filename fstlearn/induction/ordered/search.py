@@ -123,9 +123,8 @@ class GrammarSearch:
         while not self.must_stop and self._is_new(current, self._rebuilt):
             current = self.grow(self.polish(current, self.scorer), self.scorer)
             patience = 2 if current.bits <= self.best.bits else 1
-            for group in list(
-                replaceable_groups(tuple(rule for rule in current.rules if not rule.trusted))
-            ):
+            learned = tuple(rule for rule in current.rules if not rule.trusted)
+            for group in replaceable_groups(learned):
                 is_open = set(group) <= set(current.rules) and self._failures[group] < patience
                 if is_open and not self.must_stop:
                     self._failures[group] += 1

@@ -59,6 +59,7 @@ class NaturalCode(RuleCode):
         return bits - code_lengths.EDGE_DISCOUNT * (labels == EDGE) + self._doubt(place, labels)
 
     def _places_bits(self, places: frozenset[Place], known: frozenset[int] = frozenset()) -> float:
+        """A second context costs twice as much as elsewhere, since there are so many pairs."""
         around = places - {TARGET}
         tiers = {place.written_tier(self.inventory) for place in around}
         small = tiers - {SEGMENTS, BOUNDARIES, NUCLEI, *self.inventory.major_classes}

@@ -31,9 +31,9 @@ _UNDIMINISHED = 0.9
 _NEAR_RULES = 4
 # Shares of the budget: for first grammars, for all before the walk, and for fruitless work.
 _FIRST_SHARE, _REGROWING_SHARE, _IDLE_SHARE = 0.25, 0.4, 0.3
-# The walk ends after so many fruitless steps, times about the square of the number of rules.
-_IDLE_STEPS = 2
-_IDLE_ROUNDS = 3
+# Regrowing ends after so many fruitless rounds at most, and the walk after so many fruitless steps
+# times about the square of the number of rules.
+_IDLE_ROUNDS, _IDLE_STEPS = 3, 2
 
 
 class LexiconSearch(GrammarSearch):
