@@ -134,12 +134,13 @@ def _search(problem: ParadigmProblem, budget: Budget) -> tuple[FittedGrammar, li
     budget.limit *= _SAMPLE_SHARE if is_large else 1
     stems_only, cuts = small.varied(open_slots=1), first_lexicons(small, _FIRST_LEXICONS)
     search = LexiconSearch(small, [stems_only.settle(problem.trusted, cut) for cut in cuts])
-    search.explore()
+    # On a sample of a real lexicon, a walk would only go among rules for its irregular words.
+    search.explore(walks=not is_large)
     fit = FittedGrammar(small, search.best, Allomorphy())
     with _more_work(budget):
         if listed := with_listed_forms(problem, words, fit, cuts[0]):
             search = LexiconSearch(listed.scorer, [listed.best])
-            search.explore()
+            search.explore(walks=not is_large)
             fit = chosen_again(problem, listed._replace(best=search.best), words)
             fit = min(fit, listed, key=lambda each: each.best.bits)
     if is_large:

@@ -60,18 +60,23 @@ class LexiconSearch(GrammarSearch):
 
     @property
     def patience(self) -> int:
-        """The walk comes next, so a few fruitless rounds will do for any grammar."""
+        """A few fruitless rounds will do for any grammar, as a walk finds more for the work."""
         return min(super().patience, _IDLE_ROUNDS)
 
-    def explore(self) -> None:
-        self._share = _REGROWING_SHARE
+    def explore(self, walks: bool = True) -> None:
+        """Search from the starts, and then walk on from the best grammar if that is wanted."""
+        self._share = _REGROWING_SHARE if walks else 1.0
         super().explore()
+        if walks:
+            self._walk()
+        self.best = most_natural(self.scorer, self.best, self.seen)
+
+    def _walk(self) -> None:
         self._share, self._improved = 1.0, self.scorer.budget.used
         steps = GrammarSteps(self, self.scorer)
         for idle in idle_steps(self.best, steps, self.behaviour, self.random):
             if self.must_stop or idle > _IDLE_STEPS * (len(self.best.rules) + 2) ** 2:
                 break
-        self.best = most_natural(self.scorer, self.best, self.seen)
 
     def revise(self) -> None:
         super().revise()
