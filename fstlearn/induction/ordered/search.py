@@ -97,7 +97,11 @@ class GrammarSearch:
 
     def regrow(self, hypothesis: Hypothesis, *stages: Scorer) -> Hypothesis:
         """Grow a grammar under some other scorers in turn, and last under the true one."""
-        for scorer in (*stages, self.scorer):
+        return self.grow_in_stages(hypothesis, *stages, self.scorer)
+
+    def grow_in_stages(self, hypothesis: Hypothesis, *stages: Scorer) -> Hypothesis:
+        """Under each scorer in turn, drop the rules that do not pay and add those that do."""
+        for scorer in stages:
             hypothesis = self.grow(self.polish(hypothesis, scorer, ()), scorer)
         return hypothesis
 

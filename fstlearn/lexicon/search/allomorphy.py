@@ -140,11 +140,7 @@ def _splits(fit: FittedGrammar, lexicon: Lexicon, rules: Drafts) -> Iterator[_Al
     """Yield the affixes that several forms would serve better than one, given the other forms."""
     scorer, corpus = fit.scorer, fit.scorer.corpus
     for slot in range(1, len(corpus.slots)):
-        pool = scorer.pool(lexicon, slot)
-        bits, end = scorer.error_bits(scorer.derive(rules, pool.inputs), pool.outputs), 0
-        for affix, forms in pool.candidates().items():
-            start, end = end, end + len(forms) * len(corpus.words_of[affix])
-            costs = bits[start:end].reshape(len(forms), -1)
+        for affix, forms, costs in scorer.candidate_errors(rules, lexicon, slot):
             chosen = [int(costs.sum(axis=1).argmin())]
             while len(chosen) < _MOST_FORMS:
                 gains = np.maximum(costs[chosen].min(axis=0) - costs, 0)

@@ -1,7 +1,7 @@
 """The words of a problem, and pools in which candidate underlying forms are tried on them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import compress
 from math import log2
@@ -371,6 +371,16 @@ class CorpusScorer(Scorer):
     def changed(self, rules: Drafts, lexicon: Lexicon) -> list[Indices]:
         """Return the words that each rule of a grammar changes."""
         return list(changed_words(self.tables, rules, pack(self.corpus.underlying_words(lexicon))))
+
+    def candidate_errors(
+        self, rules: Drafts, lexicon: Lexicon, slot: int
+    ) -> Iterator[tuple[int, Sequence[LabelString], Floats]]:
+        """Yield each morpheme of a slot, its candidates, and a row of each one's errors by word."""
+        pool = self.pool(lexicon, slot)
+        bits, end = self.error_bits(self.derive(rules, pool.inputs), pool.outputs), 0
+        for morpheme, forms in pool.candidates().items():
+            start, end = end, end + len(forms) * len(self.corpus.words_of[morpheme])
+            yield morpheme, forms, bits[start:end].reshape(len(forms), -1)
 
     def counted(self, pool: TrialPool) -> TrialPool:
         """Return a pool, once the work of making it is counted."""

@@ -5,7 +5,6 @@ the second turns out to serve other suffixes too. No small step leads from one t
 """
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -34,11 +33,9 @@ def _as_heard_in(
     words: set[int], scorer: CorpusScorer, rules: Drafts, lexicon: Lexicon, slot: int
 ) -> Lexicon:
     """Give a slot's morphemes the forms that best fit some words. Their others only break ties."""
-    pool, forms = scorer.pool(lexicon, slot), list(lexicon)
-    errors = iter(scorer.error_bits(scorer.derive(rules, pool.inputs), pool.outputs).tolist())
-    for morpheme, candidates in pool.candidates().items():
+    forms = list(lexicon)
+    for morpheme, candidates, bits in scorer.candidate_errors(rules, lexicon, slot):
         counts = np.array([word in words for word in scorer.corpus.words_of[morpheme]])
-        bits = np.reshape(list(islice(errors, len(candidates) * len(counts))), (-1, len(counts)))
         if counts.any():
             forms[morpheme] = candidates[np.lexsort((bits.sum(axis=1), bits @ counts))[0]]
     return tuple(forms)

@@ -9,13 +9,18 @@ from fstlearn.induction import code_lengths
 from fstlearn.induction.drafts import Draft
 from fstlearn.induction.ordered.moves import refit
 from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, Scorer
-from fstlearn.induction.ordered.search import GrammarSearch, are_alike, replaceable_groups
+from fstlearn.induction.ordered.search import (
+    RANDOM_ATTEMPTS,
+    GrammarSearch,
+    are_alike,
+    replaceable_groups,
+)
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.inversions import inversions
 from fstlearn.lexicon.search.segmentation import other_affixes, with_stems
 from fstlearn.lexicon.search.walk import Steps
 
-_MOST_LOST, _SKETCHES, _OTHER_AFFIXES = 4, 3, 8
+_MOST_LOST, _OTHER_AFFIXES = 4, 8
 
 Item = TypeVar("Item")
 
@@ -68,7 +73,7 @@ class GrammarSteps:
             yield self._grown(_without(origin, lost))
 
     def _sketched_again(self, origin: Hypothesis) -> Iterator[Hypothesis]:
-        for _ in range(_SKETCHES):
+        for _ in range(RANDOM_ATTEMPTS):
             start = origin._replace(rules=self._search.some_of(origin))
             yield self._grown(start, self._search.sketcher)
 
@@ -85,9 +90,7 @@ class GrammarSteps:
 
     def _grown(self, start: Hypothesis, *stages: Scorer) -> Hypothesis:
         """Grow a grammar under some scorers in turn, and last with only its stems open."""
-        for scorer in (*stages, self._stems_only):
-            start = self._search.grow(self._search.polish(start, scorer, ()), scorer)
-        return start
+        return self._search.grow_in_stages(start, *stages, self._stems_only)
 
     def _judged(self, origin: Hypothesis, reached: Hypothesis) -> Hypothesis:
         """Return a grammar with its true length. Its rules are all revised if it has a chance."""
