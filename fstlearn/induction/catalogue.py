@@ -68,7 +68,7 @@ class Catalogue:
 
     def tier_bits(self, tier: int) -> float:
         """Return the cost of describing a tier. Skipping one segment claims less than any class."""
-        if (self.inventory.attested & ~tier).bit_count() == 1:
+        if (self.inventory.attested & ~tier).bit_count() == 1 or tier == self.inventory.liquids:
             return self.value_bits
         return self.class_bits(TARGET, tier)
 

@@ -77,6 +77,8 @@ EDGE_DISCOUNT, CODA_DISCOUNT = 1.0, 2.5
 UNRELATED_CLASS = 1.5
 # For such a class if it only leaves a few out, and for changing vowels and consonants alike.
 LOOSE_CLASS = 2.0
+# For a rule that is two in disguise, such as one that deletes vowels and consonants alike.
+TWO_PROCESSES = 16.0
 # For comparing two segments in less than all their features.
 PARTIAL_AGREEMENT = 4.0
 
@@ -108,12 +110,16 @@ WRONG_STRESS = 10.0
 LEXICAL_SHARE = 0.7
 # The segments' worth that it costs to have a run of consonants or vowels such as no word has.
 UNHEARD_CLUSTER = 1.0
+# For each halving of the share of an affix's words that have its consonants as they are stored.
+UNHEARD_AFFIX = 4.0
+# For each different segment that a lexicon has. It only tells apart grammars of nearly one length.
+STORED_SEGMENT = 4.0
 # For each stress that a morpheme has. At more, rules that only fit take over from lexical accent.
 LEXICAL_STRESS = 1.0
 # For each feature, up to two for a segment, that rules change in a stem that stands alone.
 CHANGED_IN_FREE_FORM = 1.0
-# For a rule that looks past its neighbours to change just one stem, where that stands alone.
-LONE_FREE_FORM = 15.0
+# For a rule that looks past its neighbours to change one stem, which is bare or is picked by name.
+LONE_STEM = 15.0
 # Trifles, which break ties. Each feature that rules change in another word costs one, so that the
 # most faithful forms win. So does a form that never surfaces whole.
 CHANGED_FEATURE, ABSTRACT_FORM = 0.1, 0.1

@@ -208,6 +208,14 @@ class SegmentInventory:
         return self.members(self.marked.syllabifier.nuclei) if self.marked else 0
 
     @cached_property
+    def liquids(self) -> int:
+        """The likes of r and l, for which few tables have one value."""
+        values = ("sonorant", "+"), ("consonantal", "+"), ("nasal", "-")
+        return self.having(
+            tuple((f, x) for name, x in values if (f := self.table.find_feature(name)))
+        )
+
+    @cached_property
     def archiphonemes(self) -> int:
         """The segments, such as {a,e}, that stand for what others share."""
         return sum(1 << label for symbol, label in self.labels.items() if members_of(symbol))

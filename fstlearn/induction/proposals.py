@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fstlearn.base.arrays import Flags, Floats, Indices
-from fstlearn.induction.drafts import LONGEST, SAME, Change, Place
+from fstlearn.induction.drafts import LEFT, LONGEST, RIGHT, SAME, Change, Place
 from fstlearn.induction.inventory import SegmentInventory
 from fstlearn.induction.sites import Sites, Tapes
 from fstlearn.segments import VARIABLES, PackedWords
@@ -18,6 +18,7 @@ from fstlearn.segments.packed import Labels
 USUAL_EDITS = 24
 # Only so many of the commonest are combined into wider changes.
 _MAX_COMBINED = 7
+DOUBLINGS = Change(2, (SAME, SAME)), Change(2, (SAME - 1, SAME - 1)), Change(1, (SAME, SAME))
 
 
 class Edits:
@@ -50,13 +51,20 @@ def fixed_changes(edits: Edits) -> list[Change]:
     """Return each common edit as a change of features and as a string, the more general first."""
     inventory, strings = edits.inventory, edits.sites.strings
     commonest = edits.commonest(edits.have != inventory.unknown)
-    differences = dict.fromkeys(_difference(inventory, *edit) for edit in commonest)
+    differences = {_difference(inventory, have, want): want for have, want in commonest}
     simple = list(filter(None, differences))
     changes = [Change(values=values) for values in simple]
-    # Each segment shows only the values that it lacked: t -> tʃ and k -> tʃ may be one change.
+
+    def are_one(group: tuple[FeatureValues, ...]) -> bool:
+        made = inventory.having(sum(group, ()))
+        return all(made >> differences[values] & 1 for values in group)
+
+    # Each segment shows only the values that it lacked: t -> tʃ and k -> tʃ may be one change, and
+    # so may p -> pʲ and k -> kʲ, though these lacked none in common.
     for group in (g for size in (2, 3) for g in combinations(simple[:_MAX_COMBINED], size)):
         united = dict(value for values in group for value in values)
-        if len(united) == len(set().union(*group)) < sum(map(len, group)):
+        overlap = len(united) < sum(map(len, group))
+        if len(united) == len(set().union(*group)) and (overlap or are_one(group)):
             changes.append(
                 Change(values=tuple((f, united[f]) for f in inventory.values if f in united))
             )
@@ -91,6 +99,20 @@ def longer_changes(edits: Edits, tapes: Tapes) -> Iterator[tuple[Change, Flags]]
                 made = runs.setdefault(change, np.zeros(len(columns), np.bool_))
                 made[starts] = made[starts + 1] = made[last[starts]] = True
     yield from runs.items()
+
+
+def doubling_changes(edits: Edits) -> Iterator[tuple[Change, Flags]]:
+    """Yield total assimilation each way, and gemination, each with the edits that it would make.
+
+    Variables cannot state them where a table has many features. They are of use only if they double
+    different segments.
+    """
+    left, right = (edits.sites[Place(side)][edits.chosen] == edits.want for side in (LEFT, RIGHT))
+    is_gap, is_written = edits.have == 0, edits.want > 0
+    ways = left & ~is_gap, right & ~is_gap, (left | right) & is_gap
+    for change, made in zip(DOUBLINGS, ways, strict=True):
+        if len(np.unique(edits.want[made & is_written])) > 1:
+            yield change, made & is_written
 
 
 def moving(have: Labels, want: Labels) -> Change:

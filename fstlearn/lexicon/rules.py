@@ -22,7 +22,11 @@ from fstlearn.base.files import PathLike
 from fstlearn.grammar import Grammar
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.drafts import Draft
-from fstlearn.induction.ordered.narrowing import narrowed, narrowed_metatheses
+from fstlearn.induction.ordered.narrowing import (
+    narrowed,
+    narrowed_metatheses,
+    without_idle_variables,
+)
 from fstlearn.induction.ordered.scoring import Hypothesis, pack
 from fstlearn.lexicon.analysis import Analysis
 from fstlearn.lexicon.given import Given
@@ -163,6 +167,7 @@ def _search(problem: ParadigmProblem, budget: Budget) -> tuple[FittedGrammar, li
     rules = narrowed_metatheses(problem.tables, best.rules, words_now)
     only = None if problem.unheard else _of_single_segments(fit.scorer, best._replace(rules=rules))
     rules = narrowed(problem.tables, rules, words_now, only)
+    rules = tuple(without_idle_variables(rule, problem.tables.code) for rule in rules)
     return fit._replace(best=best._replace(rules=rules)), seen
 
 

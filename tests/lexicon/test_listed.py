@@ -211,3 +211,16 @@ def test_a_rule_that_only_a_reduplicant_feeds_is_learned(others):
     assert forms(analysis).items() >= lexicon.items() and len(analysis.stems) == len(lexicon)
     assert not analysis.exceptions and not analysis.fixed
     assert ("FUT", "t1") in analysis.held_out.cells
+
+
+def test_a_stem_outside_the_sample_does_not_take_in_what_its_allomorphs_have_more(monkeypatch):
+    monkeypatch.setattr(learner, "_SEARCHED_WORDS", 80)
+    monkeypatch.setattr(learner, "_CHECKED_WORDS", 120)
+    lexicon = stems(["CVCV", "CVCVC", "CVCV"], 60)
+
+    def after_consonants(more, suffix):
+        return lambda stem: stem + more * (stem[-1] not in VOWELS) + suffix
+
+    pairs = {"NOM": ("", ""), "ACC": ("osi", "n"), "GEN": ("osi", "r"), "DAT": ("osi", "k")}
+    analysis = learned(paradigms(lexicon, {x: after_consonants(*y) for x, y in pairs.items()}))
+    assert lexicon.items() <= forms(analysis).items() and not analysis.exceptions

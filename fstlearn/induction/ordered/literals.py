@@ -109,11 +109,11 @@ def _places(inventory: SegmentInventory, scope: Scope) -> Iterator[Place]:
         yield from (Place(offset, tier) for offset in (-1, 1, -2, 2))
     if scope == Scope.CLASSES:
         return
-    # Long-distance processes run on small tiers: sibilants, nasals, stressed vowels.
+    # Long-distance processes run on small tiers: sibilants, nasals, liquids, stressed vowels.
     for major in inventory.major_classes:
         tiers = dict.fromkeys(
             labels & major
-            for labels in inventory.single_values
+            for labels in (*inventory.single_values, inventory.liquids)
             if labels.bit_count() * 2 <= inventory.segments.bit_count()
         )
         for tier in tiers:

@@ -1,4 +1,4 @@
-"""Naming the one segment that a rule is ever seen to change, or the classes that it swaps.
+"""Naming the one segment that a rule is ever seen to change or make, or the classes that it swaps.
 
 A class is often shorter to write than a segment. But if all the evidence is of m, then m -> b
 claims less than [+lab] -> [-nasal], and reads better.
@@ -11,6 +11,7 @@ from fstlearn.base.arrays import bits_of
 from fstlearn.induction.drafts import SAME, TARGET, Change, Draft, Place
 from fstlearn.induction.ordered.scoring import Drafts
 from fstlearn.induction.ordered.tables import RuleTables
+from fstlearn.induction.pricing import RuleCode
 from fstlearn.segments import PackedWords
 from fstlearn.segments.alignment import differing
 
@@ -58,6 +59,25 @@ def narrowed_metatheses(tables: RuleTables, rules: Drafts, words: PackedWords) -
         found.append(rule)
         words = derived
     return tuple(found)
+
+
+def without_idle_variables(rule: Draft, code: RuleCode) -> Draft:
+    """Return a rule that copies several features as a plain one, if they can do only one thing.
+
+    So u -> o / o _ is written, and not the copying of a round vowel's height and backness.
+    """
+    change, inventory = rule.change, code.inventory
+    if len(change.copied) < 2 or change != Change(copied=change.copied, source=change.source):
+        return rule
+    (case, written), targets = code.effects.of(change), bits_of(rule.target & inventory.segments)
+    sources = rule.classes.get(change.source, change.source.whole(inventory)) & inventory.segments
+    active = [x for x in bits_of(sources) if (written[case[x], targets, 0] != targets).any()]
+    if len(targets) > 1 or len(results := set(written[case[active], targets, 0].tolist())) != 1:
+        return rule
+    if inventory.unknown in results:
+        return rule
+    plain = rule._replace(change=Change(writes=tuple(results)))
+    return plain.with_class(change.source, sum(1 << label for label in active))
 
 
 def _with_smaller_classes(

@@ -1,6 +1,7 @@
 """What some rules leave undone, and the changes that promise most towards it."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,15 @@ import numpy as np
 from fstlearn.base.arrays import Flags, Floats, Indices
 from fstlearn.induction.drafts import LEFT, RIGHT, Change, Place
 from fstlearn.induction.inventory import BOUNDARY_LABEL, SEGMENTS
+from fstlearn.induction.ordered.restrictions import Scope
 from fstlearn.induction.ordered.scoring import TOLERANCE, Drafts, Scorer, TrialPool
-from fstlearn.induction.proposals import Edits, copying_changes, fixed_changes, longer_changes
+from fstlearn.induction.proposals import (
+    Edits,
+    copying_changes,
+    doubling_changes,
+    fixed_changes,
+    longer_changes,
+)
 from fstlearn.induction.sites import Tapes, edit_sites
 from fstlearn.segments import PackedWords
 from fstlearn.segments.alignment import GAP_COST, align_all
@@ -105,9 +113,9 @@ class Residue:
                 case, written = code.effects.of(change)
                 cases = case[neighbours[change.source]] if change.copied else 0
                 yield change, self._gains(written[cases, edits.have, 0])
-        for change, made in (
-            longer_changes(edits, self._tapes) if restrictions.has_long_changes else ()
-        ):
+        longer = longer_changes(edits, self._tapes) if restrictions.has_long_changes else ()
+        has_doublings = restrictions.has_long_changes and restrictions.scope == Scope.VARIABLES
+        for change, made in chain(longer, doubling_changes(edits) if has_doublings else ()):
             if self.scorer.admits(change):
                 yield change, made * (self._edit_bits + self._shares)
 

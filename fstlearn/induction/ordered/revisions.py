@@ -87,7 +87,11 @@ def _on_other_tiers(
     rule: Draft, place: Place, labels: int, inventory: SegmentInventory
 ) -> Iterator[Draft]:
     if abs(place.offset) == 1:
-        for tier in (SEGMENTS, *inventory.major_classes):
+        # On a tier of its own, a segment may be at any distance.
+        own = [labels] * (
+            place.is_long_distance and labels.bit_count() == 1 and labels == rule.target
+        )
+        for tier in (SEGMENTS, *inventory.major_classes, *own):
             moved = place._replace(tier=tier)
             if moved not in rule.places and labels & (tier | EDGE):
                 yield rule.with_class(place, 0).with_class(moved, labels & (tier | EDGE))

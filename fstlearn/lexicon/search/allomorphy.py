@@ -27,6 +27,8 @@ from fstlearn.lexicon.search.strategy import LexiconSearch
 LISTED_FORM, AIMED_RULE, SYLLABLE_COUNT = 18.0, 8.0, 5.0
 # More for a list where a segment of the stem, which a rule deletes elsewhere, would do as well.
 LATENT_SEGMENT = 30.0
+# For having classes at all, which say nothing of a new stem where a rule would.
+CLASSES = 12.0
 # Fewer stems than this are exceptions, and no class or condition.
 _LEAST_STEMS = 3
 _MOST_FORMS, _MOST_CLASSES, _MOST_SYLLABLES = 5, 8, 3
@@ -234,7 +236,7 @@ def _by_class(fit: FittedGrammar, splits: Sequence[_Alternants]) -> _Proposal | 
     )
     forms = {m: x for at, name in names.items() for m, x in _named(name, splits[at].forms).items()}
     bits = sum(count * log2(len(members) / count) for count in Counter(members.values()).values())
-    return _Proposal(listing, forms, bits + LISTED_FORM * (len(classes) - 1))
+    return _Proposal(listing, forms, bits + CLASSES + LISTED_FORM * (len(classes) - 1))
 
 
 def _as_latent(fit: FittedGrammar, proposal: _Proposal) -> Lexicon | None:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress
 from math import log2
 from operator import eq
@@ -29,6 +29,7 @@ from fstlearn.induction.ordered.scoring import (
     unpack,
 )
 from fstlearn.induction.ordered.tables import RuleTables
+from fstlearn.induction.proposals import DOUBLINGS
 from fstlearn.lexicon.morphophonology import frame_of
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.search.allomorphs import Allomorph, Mixer, allomorphs
@@ -81,7 +82,8 @@ class Corpus:
         self._unstressed = unstressed_labels(inventory)
         self._archiphonemes = archiphoneme_labels(inventory)
         self._skeleton = {x: "CV"[inventory.nuclei >> x & 1] for x in range(inventory.size)}
-        self._mixer = Mixer(inventory)
+        self._one_vowel = dict.fromkeys(bits_of(inventory.nuclei), _JOINER)
+        self._mixer, self._surprisal = Mixer(inventory), cache(self._surprisal_of)
         self._aligned: dict[tuple[LabelString, LabelString], list[list[Allomorph]]] = {}
         self._candidates: dict[tuple[object, ...], list[LabelString]] = {}
         self._guessed: dict[Lexicon, dict[int, list[LabelString]]] = {}
@@ -165,11 +167,25 @@ class Corpus:
             (len(form) + code_lengths.UNHEARD_CLUSTER * clusters) * self._segment_bits
             + code_lengths.LEXICAL_STRESS * stresses
             + code_lengths.ABSTRACT_FORM * is_abstract
+            + code_lengths.UNHEARD_AFFIX * self._surprisal(morpheme, form)
         )
 
+    def _surprisal_of(self, morpheme: int, form: LabelString) -> float:
+        """Return the bits by which it is unusual to hear an affix so, whatever its vowels.
+
+        Otherwise a consonant that a rule nearly always deletes could mark any affix for any rule.
+        """
+        if morpheme < len(self.slots[0]):
+            return 0.0
+        words = self._heard[morpheme].translate(self._one_vowel).split("\0")
+        form = form.translate(self._one_vowel)
+        return log2((len(words) + 1) / (sum(form in word for word in words) + 1))
+
     def rarity(self, lexicon: Lexicon) -> float:
-        """Return the bits by which a lexicon's segments are heard more rarely than is usual."""
-        return sum(map(self._rarity.__getitem__, "".join(lexicon)))
+        """Return what a lexicon's segments cost for being many, and for being rarely heard."""
+        segments = "".join(lexicon)
+        kinds = len({*segments.translate(self._unstressed)})
+        return code_lengths.STORED_SEGMENT * kinds + sum(map(self._rarity.__getitem__, segments))
 
     @cached_property
     def _rarity(self) -> defaultdict[LabelString, float]:
@@ -360,9 +376,10 @@ class CorpusScorer(Scorer):
         return self.counted(self.corpus.pool(lexicon, slot))
 
     def admits(self, change: Change) -> bool:
-        """Other long changes than metathesis and coalescence would only patch single words."""
+        """Long changes only patch single words, but for metathesis, doubling and coalescence."""
         is_short = max(change.reads, len(change.writes)) == 1
-        return is_short or change == METATHESIS or (change.reads, len(change.writes)) == (2, 1)
+        is_merger = (change.reads, len(change.writes)) == (2, 1)
+        return is_short or is_merger or change in (METATHESIS, *DOUBLINGS)
 
     def derived(self, rules: Drafts, lexicon: Lexicon) -> list[LabelString]:
         """Return what a grammar makes of each word."""

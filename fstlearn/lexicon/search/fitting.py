@@ -1,6 +1,6 @@
 """Rules and affixes carried over to other words: to more of them, or to all but some cells."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from fstlearn.induction.budget import Budget
 from fstlearn.induction.inventory import BOUNDARY_LABEL
 from fstlearn.induction.ordered import moves
 from fstlearn.induction.ordered.orderings import surfaces
-from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, pack
+from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, LabelString, pack
 from fstlearn.lexicon.irregular import IrregularStems
 from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.paradigms import Morphemes
@@ -20,6 +20,8 @@ from fstlearn.lexicon.search.neutralized import like_other_stems
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.segmentation import completed, stem_cuts
 from fstlearn.segments import Word
+
+_FormsByName = Mapping[str, LabelString]
 
 
 class FittedGrammar(NamedTuple):
@@ -52,21 +54,26 @@ def carried_over(
     stems = set(problem.paradigms.slots[0])
     affixes = {name: form for name, form in fit.forms.items() if name not in stems}
 
-    def fitted(members: Mapping[str, int]) -> FittedGrammar:
-        listing, forms = fit.listing._replace(members=members), affixes
-        # Allomorphs that go by shape can be chosen only once there is a guess at the stems.
-        for _ in range(2 if listing.shapes else 1):
-            scorer = problem.scorer(listing.relabelled(words, forms), budget, rule_weight)
-            found = FittedGrammar(scorer, _with_stems(fit, affixes, scorer), listing)
-            forms = affixes | found.forms
-        return found
+    def scorer_for(listing: Allomorphy, forms: _FormsByName) -> CorpusScorer:
+        return problem.scorer(listing.relabelled(words, forms), budget, rule_weight)
 
-    classes = range(len(fit.listing.classes))
-    costs = [_stem_bits(fitted(dict.fromkeys(stems, number))) for number in classes]
-    members = {
-        stem: int(np.argmin([cost[stem] for cost in costs])) for cost in costs[:1] for stem in cost
-    }
-    return fitted(members)
+    def found(listing: Allomorphy, forms: _FormsByName) -> FittedGrammar:
+        scorer = scorer_for(listing, forms)
+        return FittedGrammar(scorer, _with_stems(fit, affixes, scorer), listing)
+
+    def fitted(members: Mapping[str, int]) -> FittedGrammar:
+        listing = fit.listing._replace(members=members)
+        if not listing.shapes:
+            return found(listing, affixes)
+        # Allomorphs that go by shape can be chosen only once there is a guess at the stems. With
+        # the wrong one a stem may take in the difference, and then have the shape that suits it.
+        guesses = [affixes | found(each, affixes).forms for each in listing.unconditional()]
+        guesses.append(guesses[0] | fit.forms)
+        cheapest = _cheapest([(scorer_for(listing, x), x) for x in guesses], fit.best.rules)
+        return found(listing, affixes | {stem: guesses[n][stem] for stem, n in cheapest.items()})
+
+    classes = (fitted(dict.fromkeys(stems, n)) for n in range(len(fit.listing.classes)))
+    return fitted(_cheapest([(each.scorer, each.forms) for each in classes], fit.best.rules))
 
 
 def chosen_again(problem: ParadigmProblem, fit: FittedGrammar, words: Words) -> FittedGrammar:
@@ -109,9 +116,7 @@ def refitted_forms(
     return list(map(irregular.get, cells, regular(cells)))
 
 
-def _with_stems(
-    fit: FittedGrammar, affixes: Mapping[str, LabelString], scorer: CorpusScorer
-) -> Hypothesis:
+def _with_stems(fit: FittedGrammar, affixes: _FormsByName, scorer: CorpusScorer) -> Hypothesis:
     """An earlier stem is kept only if these words make it shorter than any that they suggest."""
     corpus, rules, earlier = scorer.corpus, fit.best.rules, fit.forms
     has_new_affixes = any(corpus.names[m] not in affixes for m in corpus.affixes)
@@ -125,11 +130,18 @@ def _with_stems(
     return scorer.baseline(rules, scorer.counted(corpus.pool_of(found, both)))
 
 
-def _stem_bits(fit: FittedGrammar) -> dict[str, float]:
+def _cheapest(ways: Sequence[tuple[CorpusScorer, _FormsByName]], rules: Drafts) -> dict[str, int]:
+    """Return for each stem the first way in which it costs least."""
+    costs = [_stem_bits(scorer, rules, forms) for scorer, forms in ways]
+    return {stem: int(np.argmin([x[stem] for x in costs])) for cost in costs[:1] for stem in cost}
+
+
+def _stem_bits(scorer: CorpusScorer, rules: Drafts, forms: _FormsByName) -> dict[str, float]:
     """Return what each stem's form costs, in segments, and the errors in its words."""
-    corpus, lexicon = fit.scorer.corpus, fit.best.lexicon
-    derived = fit.scorer.derive(fit.best.rules, pack(corpus.underlying_words(lexicon)))
-    bits = fit.scorer.error_bits(derived, pack(corpus.surfaces))
+    corpus = scorer.corpus
+    lexicon = tuple(forms.get(name, "") for name in corpus.names)
+    derived = scorer.derive(rules, pack(corpus.underlying_words(lexicon)))
+    bits = scorer.error_bits(derived, pack(corpus.surfaces))
     return {
         corpus.names[stem]: float(bits[corpus.words_of[stem]].sum()) + len(lexicon[stem])
         for stem in corpus.slots[0]

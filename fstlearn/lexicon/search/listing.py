@@ -38,6 +38,9 @@ class StemShape(NamedTuple):
         return (number % 2 if self.is_parity else number) == self.number
 
 
+_NO_STEM, _ANY_STEM = StemShape(0), StemShape(~0)
+
+
 class Allomorphy(NamedTuple):
     """How the forms of some affixes are chosen. They are numbered, and 0 is the usual one.
 
@@ -66,6 +69,16 @@ class Allomorphy(NamedTuple):
                     fitting = (self.classes[number][affix] for number in classes)
                 chosen[at] = variant(affix, next(fitting, 0))
         return tuple(chosen)
+
+    def unconditional(self) -> Iterator["Allomorphy"]:
+        """Yield it with the usual forms for stems of every shape, then the next, and so on."""
+        for number in range(1 + max(map(len, self.shapes.values()), default=0)):
+            shapes = {
+                affix: (_NO_STEM,) * (at - 1) + (_ANY_STEM,) * (at > 0)
+                for affix, own in self.shapes.items()
+                for at in [min(number, len(own))]
+            }
+            yield self._replace(shapes=shapes)
 
     def relabelled(self, words: Words, forms: _FormsByName) -> Words:
         """Return words with their morphemes as they are `chosen`."""

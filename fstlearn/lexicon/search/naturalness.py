@@ -13,6 +13,7 @@ from fstlearn.induction.drafts import RIGHT, TARGET, Change, Condition, Draft, P
 from fstlearn.induction.inventory import BOUNDARIES, EDGE, SEGMENTS, SegmentInventory
 from fstlearn.induction.positions import NUCLEI, WEIGHT_TIERS
 from fstlearn.induction.pricing import RuleCode
+from fstlearn.induction.proposals import DOUBLINGS
 
 # A class with more than this share of the vowels or the consonants only leaves a few out.
 _LOOSE_SHARE = 0.6
@@ -39,14 +40,28 @@ class NaturalCode(RuleCode):
             ):
                 bits -= self._doubt(place, labels)
         is_mixed = change.reads and self._is_mixed(target & self.altered(change))
+        is_two = (is_mixed and not change.writes) or self._ignores_its_second(draft)
+        # What tells the vowels apart is no short way to name some features of a consonant.
+        kinds = [kind for kind, own in self.inventory.identities.items() if own == change.copied]
+        is_foreign = bool(change.reads and kinds) and not any(target & kind for kind in kinds)
+        bits += code_lengths.TWO_PROCESSES * is_two + code_lengths.IDENTITY * is_foreign
         return bits + code_lengths.LOOSE_CLASS * is_mixed
+
+    def _ignores_its_second(self, draft: Draft) -> bool:
+        """Say whether two segments merge in one whose new values are not length or the second's."""
+        if draft.change.reads != 2:
+            return False
+        inventory, length = self.inventory, self.inventory.table.find_feature("long")
+        values = tuple(value for value in draft.change.values if value[0] != length)
+        second = draft.classes.get(Place(RIGHT), SEGMENTS) & inventory.attested
+        return bool(second & ~inventory.having(values))
 
     def _change_bits(self, change: Change) -> float:
         """An echo vowel names no segment and no features. Its tier is cost enough."""
         is_from_a_vowel = change.source.tier in self.inventory.major_classes[:1]
         if not change.reads and is_from_a_vowel and len(change.copied) >= _ECHOED_FEATURES:
             return code_lengths.INSERTION_OR_DELETION
-        return super()._change_bits(change)
+        return super()._change_bits(change) + code_lengths.IDENTITY * (change in DOUBLINGS)
 
     def _condition_bits(self, condition: Condition) -> float:
         place, labels, features, _ = condition

@@ -10,8 +10,9 @@ from fstlearn.lexicon.search.corpus import CorpusScorer
 
 
 def needs_nearest(scorer: CorpusScorer, lexicon: Lexicon) -> bool:
-    """Say whether nasals or vowels alternate in such a way, given a first lexicon."""
-    return _has_unlike_nasals(scorer, lexicon) or _has_unlike_vowels(scorer, lexicon)
+    """Say whether nasals, vowels or palatals alternate in such a way, given a first lexicon."""
+    quirks = _has_unlike_nasals, _has_unlike_vowels, _has_unlike_palatals
+    return any(quirk(scorer, lexicon) for quirk in quirks)
 
 
 def _has_unlike_nasals(scorer: CorpusScorer, lexicon: Lexicon) -> bool:
@@ -31,3 +32,15 @@ def _has_unlike_vowels(scorer: CorpusScorer, lexicon: Lexicon) -> bool:
     pairs = scorer.corpus.alternating(lexicon, inventory.nuclei)
     changes = {frozenset(dict(inventory.difference(*pair))) for pair in pairs}
     return any(labial in features and features - {labial} in changes for features in changes)
+
+
+def _has_unlike_palatals(scorer: CorpusScorer, lexicon: Lexicon) -> bool:
+    """IPA's tʃ has a delayed release and its ʃ has none, so no exact change makes both."""
+    inventory = scorer.inventory
+    names = "anterior", "strident", "delayedrelease"
+    anterior, strident, release = (inventory.table.find_feature(name) or "" for name in names)
+    palatals = inventory.having(((anterior, "-"), (strident, "+")))
+    # A first cut may leave an affix's vowel in the stems, so allomorphs may differ in that too.
+    pairs = scorer.corpus.alternating(lexicon, inventory.attested)
+    changes = (dict(inventory.difference(*x)) for x in pairs if palatals & sum(1 << y for y in x))
+    return len({release in features for features in changes if anterior in features}) > 1

@@ -140,9 +140,11 @@ def _listed_bits(scorer: CorpusScorer, hypothesis: Hypothesis) -> float:
             alike[*without_shared_ends([(*ours,), (*theirs,)])].append(word)
     stems = changed_stems(scorer, hypothesis)
     for at, changed in enumerate(scorer.changed(rules, lexicon)):
-        is_lone = len(stems.get(at, ())) == 1 and any(corpus.is_free[word] for word in changed)
         is_near = all(abs(x.offset) == 1 and not x.is_long_distance for x in rules[at].places)
-        bits += code_lengths.LONE_FREE_FORM * (is_lone and not is_near)
+        if len(stems.get(at, ())) == 1 and not is_near:
+            named = (labels & scorer.inventory.attested for labels in rules[at].classes.values())
+            is_aimed = 1 in map(int.bit_count, named) or any(corpus.is_free[x] for x in changed)
+            bits += code_lengths.LONE_STEM * is_aimed
     segment_bits = scorer.tables.code.catalogue.segment_bits
     for (old, new), words in alike.items():
         if len(words) > 1:

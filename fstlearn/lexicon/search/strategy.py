@@ -10,6 +10,7 @@ from functools import partial
 from itertools import chain
 
 from fstlearn.induction import code_lengths
+from fstlearn.induction.drafts import Draft
 from fstlearn.induction.ordered.moves import refit
 from fstlearn.induction.ordered.revisions import added, placements
 from fstlearn.induction.ordered.scoring import (
@@ -86,9 +87,23 @@ class LexiconSearch(GrammarSearch):
         self, hypothesis: Hypothesis, scorer: Scorer, only: Drafts | None = None
     ) -> Hypothesis:
         before, polished = self.best.bits, super().polish(hypothesis, scorer, only)
+        for at, rule in enumerate(polished.rules if only != () else ()):
+            if halves := self._halves(rule):
+                rules = (*polished.rules[:at], *halves, *polished.rules[at + 1 :])
+                split = super().polish(polished._replace(rules=rules), scorer, halves)
+                polished = min(polished, split, key=lambda each: each.bits)
+                break
         if self.best.bits < before - NOTICEABLE_BITS:
             self._improved = self.scorer.budget.used
         return polished
+
+    def _halves(self, rule: Draft) -> Drafts:
+        """Return a deletion of vowels and consonants as two, which it hides by saving more."""
+        inventory = self.scorer.inventory
+        targets = [rule.target & major for major in inventory.major_classes]
+        is_mixed = len(targets) > 1 and all(labels & inventory.attested for labels in targets)
+        is_split = is_mixed and not (rule.change.writes or rule.trusted)
+        return tuple(rule._replace(target=labels) for labels in targets) * is_split
 
     def grown(self, parent: Hypothesis, scorer: Scorer) -> Hypothesis:
         """Add the best rule and any runners-up that still pay as much, which saves finding them."""
