@@ -79,6 +79,8 @@ UNRELATED_CLASS = 1.5
 LOOSE_CLASS = 2.0
 # For a rule that is two in disguise, such as one that deletes vowels and consonants alike.
 TWO_PROCESSES = 16.0
+# For naming a diacritic. At more, rules would ask for whatever it happens to stand between.
+DIACRITIC = 0.0
 # For comparing two segments in less than all their features.
 PARTIAL_AGREEMENT = 4.0
 
@@ -112,8 +114,10 @@ LEXICAL_SHARE = 0.7
 UNHEARD_CLUSTER = 1.0
 # For each halving of the share of an affix's words that have its consonants as they are stored.
 UNHEARD_AFFIX = 4.0
+# For an affix that sets off rules of its own.
+TRIGGER = 8.0
 # For each different segment that a lexicon has. It only tells apart grammars of nearly one length.
-STORED_SEGMENT = 4.0
+STORED_SEGMENT = 1.0
 # For each stress that a morpheme has. At more, rules that only fit take over from lexical accent.
 LEXICAL_STRESS = 1.0
 # For each feature, up to two for a segment, that rules change in a stem that stands alone.

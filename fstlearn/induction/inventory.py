@@ -208,6 +208,11 @@ class SegmentInventory:
         return self.members(self.marked.syllabifier.nuclei) if self.marked else 0
 
     @cached_property
+    def diacritics(self) -> int:
+        """The attested symbols that have no features."""
+        return self.attested & ~self.as_set(np.asarray(self.signs.any(axis=1)))
+
+    @cached_property
     def liquids(self) -> int:
         """The likes of r and l, for which few tables have one value."""
         values = ("sonorant", "+"), ("consonantal", "+"), ("nasal", "-")

@@ -21,10 +21,14 @@ _HEADINGS = ("lexicon", "morpheme", "morphemes", "name", "stem", "gloss")
 
 @dataclass(frozen=True)
 class Given:
-    """Underlying forms and ordered rules that an analysis must have."""
+    """Underlying forms and ordered rules that an analysis must have.
+
+    Any `diacritics` in the forms are the learner's own, and the one rule then only erases them.
+    """
 
     lexicon: Mapping[str, Word] = field(default_factory=dict)
     trusted: RuleSystem | None = None
+    diacritics: tuple[str, ...] = ()
 
     @classmethod
     def of(

@@ -15,11 +15,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from random import Random
+from typing import NamedTuple
 
 from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError
 from fstlearn.base.files import PathLike
 from fstlearn.grammar import Grammar
+from fstlearn.induction import code_lengths
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.drafts import Draft
 from fstlearn.induction.ordered.narrowing import (
@@ -49,6 +51,7 @@ from fstlearn.lexicon.search.patches import changed_stems, irregulars_aside, wit
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.segmentation import completed, first_lexicons
 from fstlearn.lexicon.search.strategy import LexiconSearch
+from fstlearn.lexicon.search.triggers import asked_for, suspected_triggers, with_triggers
 from fstlearn.lexicon.trust import FEW_STEMS, HeldOutCells, held_out
 from fstlearn.segments import Word, WordLike
 
@@ -60,7 +63,16 @@ _SAMPLE_SHARE = 0.4
 _FIRST_LEXICONS = 4
 _LEAST_WORDS_PER_AFFIX = 4
 _REFITTING_SECONDS = 10.0
-_LISTING_SHARE = 0.25
+_LISTING_SHARE, _TRIGGERS_SHARE = 0.25, 0.5
+
+
+class _SearchResult(NamedTuple):
+    """The best grammar, others met on the way, and affixes that may call for another search."""
+
+    problem: ParadigmProblem
+    fit: FittedGrammar
+    seen: list[Hypothesis]
+    triggers: dict[str, Word]
 
 
 def learn_rules(
@@ -96,7 +108,7 @@ def learn_rules(
             if needs_nearest(sample, completed(sample, {})):
                 problem = ParadigmProblem(words, given, nearest=True)
             with budget.shown(progress):
-                fit, seen = _search(problem, budget)
+                problem, fit, seen, _ = _searches(problem, given, budget)
             return _analysis(problem, fit, seen, _held_out(problem, fit) if is_tested else None)
 
     def relearned(kept: Words, cells: list[Morphemes]) -> list[Word | None]:
@@ -130,8 +142,7 @@ def _check_size(paradigms: Paradigms) -> None:
             raise BudgetError(f"There are {count:,} {things}, and the limit is {limit:,}. {remedy}")
 
 
-def _search(problem: ParadigmProblem, budget: Budget) -> tuple[FittedGrammar, list[Hypothesis]]:
-    """Return the best grammar, and others that were met on the way."""
+def _search(problem: ParadigmProblem, budget: Budget) -> _SearchResult:
     words = _sample(problem, _SEARCHED_WORDS)
     small = problem.scorer(words, budget)
     is_large, whole_limit = len(words) < len(problem.words), budget.limit
@@ -168,7 +179,28 @@ def _search(problem: ParadigmProblem, budget: Budget) -> tuple[FittedGrammar, li
     only = None if problem.unheard else _of_single_segments(fit.scorer, best._replace(rules=rules))
     rules = narrowed(problem.tables, rules, words_now, only)
     rules = tuple(without_idle_variables(rule, problem.tables.code) for rule in rules)
-    return fit._replace(best=best._replace(rules=rules)), seen
+    fit = fit._replace(best=best._replace(rules=rules))
+    return _SearchResult(
+        problem, fit, seen, suspected_triggers(problem, fit, small.corpus, cuts[0])
+    )
+
+
+def _searches(problem: ParadigmProblem, given: Given, budget: Budget) -> _SearchResult:
+    """Search, and again with rules that only some affixes set off, if any may. Take the shorter."""
+    whole_limit, plain = budget.limit, _search(problem, budget)
+    triggers, work = plain.triggers, (budget.used, budget.limit)
+    while triggers and not budget.was_cut_short:
+        marked = with_triggers(problem, given, triggers)
+        other = ParadigmProblem(problem.paradigms, marked, problem.tables.inventory.nearest)
+        budget.used, budget.limit = 0.0, _TRIGGERS_SHARE * whole_limit
+        found = _search(other, budget)
+        used = asked_for(other, found.fit, triggers)
+        bits = found.fit.best.bits + code_lengths.TRIGGER * len(used) * found.fit.scorer.rule_weight
+        if len(used) == len(triggers) and bits < plain.fit.best.bits:
+            return found
+        triggers = {name: triggers[name] for name in used if len(used) < len(triggers)}
+    budget.used, budget.limit = work
+    return plain
 
 
 def _of_single_segments(scorer: CorpusScorer, best: Hypothesis) -> list[Draft]:
@@ -236,15 +268,21 @@ def _analysis(
     if len(scorer.corpus) < len(problem.words):
         fit = carried_over(problem, fit, problem.words, budget).with_likeliest_stems()
     lexicon, symbols, first, listings = stated(fit.listing, problem, fit.forms)
-    given = () if problem.has_regular_stress else problem.trusted
+    given = () if problem.has_regular_stress or problem.triggers else problem.trusted
     trusted = [f"Trusted: {block.in_one_line()}" for block in problem.blocks(given)]
+    own = [
+        f"{name} sets off rules of its own, which ask for its diacritic."
+        for name in problem.triggers
+    ]
+    # That diacritics are erased after the rules that ask for them goes without saying.
+    erasing = best.rules.index(problem.trusted[0]) + 1 if problem.triggers else None
     return Analysis(
         lexicon,
         problem.phonology([*first, *problem.blocks(best.rules)], symbols),
         problem.paradigms,
-        fixed=problem.fixed,
-        orderings=[ordering.after(len(first)) for ordering in orderings(scorer, best)],
+        fixed=[name for name in problem.fixed if name not in problem.triggers],
+        orderings=[x.after(len(first)) for x in orderings(scorer, best) if erasing not in x[:2]],
         rivals=[] if fit.listing.sides else rivals(problem, scorer, best, seen),
         held_out=tested and problem.as_written(tested),
-        notes=[*trusted, *listings, *notes],
+        notes=[*trusted, *own, *listings, *notes],
     )

@@ -109,6 +109,9 @@ def _places(inventory: SegmentInventory, scope: Scope) -> Iterator[Place]:
         yield from (Place(offset, tier) for offset in (-1, 1, -2, 2))
     if scope == Scope.CLASSES:
         return
+    # Umlaut looks for a diacritic across consonants.
+    for consonants in inventory.major_classes[1:] if inventory.diacritics else ():
+        yield from (Place(side, inventory.segments & ~consonants) for side in (LEFT, RIGHT))
     # Long-distance processes run on small tiers: sibilants, nasals, liquids, stressed vowels.
     for major in inventory.major_classes:
         tiers = dict.fromkeys(

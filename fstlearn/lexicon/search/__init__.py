@@ -14,6 +14,7 @@ walk           a random walk among grammars, whose `steps` include `inversions` 
 preferences    which of the grammars that derive the same words is the most natural
 consensus      which of those of nearly the same length to trust with the gaps
 listing        affixes with several listed forms, which `allomorphy` finds
+triggers       affixes that set off rules of their own, through a diacritic
 patches        rules that are longer than a list of the few stems that they change
 neutralized    stems that their own words leave open, which follow the other stems
 fitting        a grammar carried over to more words, or to all but some that are held out

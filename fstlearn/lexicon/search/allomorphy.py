@@ -159,9 +159,7 @@ def _splits(fit: FittedGrammar, lexicon: Lexicon, rules: Drafts) -> Iterator[_Al
 
 
 def _side(fit: FittedGrammar, affix: int) -> int:
-    corpus = fit.scorer.corpus
-    structure = corpus.structures[corpus.words_of[affix][0]]
-    return RIGHT if {*corpus.slots[0]} & {*structure[structure.index(affix) :]} else LEFT
+    return RIGHT if fit.scorer.corpus.is_prefix(affix) else LEFT
 
 
 def _named(name: str, forms: Sequence[LabelString]) -> dict[str, LabelString]:

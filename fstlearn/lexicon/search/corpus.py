@@ -33,7 +33,7 @@ from fstlearn.induction.proposals import DOUBLINGS
 from fstlearn.lexicon.morphophonology import frame_of
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.search.allomorphs import Allomorph, Mixer, allomorphs
-from fstlearn.lexicon.search.gaps import StemCells
+from fstlearn.lexicon.search.gaps import CellFrame, StemCells
 from fstlearn.lexicon.search.unheard import archiphoneme_labels, unstressed_labels
 from fstlearn.segments import Word
 from fstlearn.segments.alignment import align_all
@@ -83,7 +83,7 @@ class Corpus:
         self._archiphonemes = archiphoneme_labels(inventory)
         self._skeleton = {x: "CV"[inventory.nuclei >> x & 1] for x in range(inventory.size)}
         self._one_vowel = dict.fromkeys(bits_of(inventory.nuclei), _JOINER)
-        self._mixer, self._surprisal = Mixer(inventory), cache(self._surprisal_of)
+        self._mixer, self.surprisal = Mixer(inventory), cache(self._surprisal)
         self._aligned: dict[tuple[LabelString, LabelString], list[list[Allomorph]]] = {}
         self._candidates: dict[tuple[object, ...], list[LabelString]] = {}
         self._guessed: dict[Lexicon, dict[int, list[LabelString]]] = {}
@@ -105,6 +105,11 @@ class Corpus:
         stems = set(self.slots[0])
         words = [[m for m in structure if lexicon[m]] for structure in self.structures]
         return [end for end in (0, -1) if any(word and word[end] not in stems for word in words)]
+
+    def is_prefix(self, affix: int) -> bool:
+        """Say whether an affix comes before the stem in its first word."""
+        structure = self.structures[self.words_of[affix][0]]
+        return not set(self.slots[0]).isdisjoint(structure[structure.index(affix) :])
 
     def named(self, lexicon: Lexicon) -> dict[str, LabelString]:
         """Return each morpheme's form under its name."""
@@ -167,15 +172,15 @@ class Corpus:
             (len(form) + code_lengths.UNHEARD_CLUSTER * clusters) * self._segment_bits
             + code_lengths.LEXICAL_STRESS * stresses
             + code_lengths.ABSTRACT_FORM * is_abstract
-            + code_lengths.UNHEARD_AFFIX * self._surprisal(morpheme, form)
+            + code_lengths.UNHEARD_AFFIX * self.surprisal(morpheme, form)
         )
 
-    def _surprisal_of(self, morpheme: int, form: LabelString) -> float:
+    def _surprisal(self, morpheme: int, form: LabelString) -> float:
         """Return the bits by which it is unusual to hear an affix so, whatever its vowels.
 
         Otherwise a consonant that a rule nearly always deletes could mark any affix for any rule.
         """
-        if morpheme < len(self.slots[0]):
+        if morpheme < len(self.slots[0]) or morpheme in self.fixed:
             return 0.0
         words = self._heard[morpheme].translate(self._one_vowel).split("\0")
         form = form.translate(self._one_vowel)
@@ -316,7 +321,7 @@ class Corpus:
         if slot is None:
             return self.pool_of(lexicon, {stem: [lexicon[stem]] for stem in self.slots[0]})
         shapes, candidates = self._shapes(lexicon), {}
-        guesses = self._guesses(lexicon, shapes) if self.cells.gaps and not slot else {}
+        guesses = self._guesses(lexicon) if self.cells.gaps and not slot else {}
         for morpheme in self.slots[slot]:
             own = self.words_of[morpheme]
             key = (morpheme, *(lexicon[m] for word in own for m in self.structures[word]))
@@ -332,20 +337,23 @@ class Corpus:
             candidates[morpheme] = forms + [x for x in guesses.get(morpheme, ()) if x not in forms]
         return self.pool_of(lexicon, candidates)
 
-    def _guesses(
-        self, lexicon: Lexicon, shapes: list[list[list[Allomorph]]]
-    ) -> dict[int, list[LabelString]]:
+    def _guesses(self, lexicon: Lexicon) -> dict[int, list[LabelString]]:
         """Return what stems may sound like in their gaps, which only the affixes bear much on."""
         if (affixes := tuple(lexicon[m] for m in self.affixes)) not in self._guessed:
-            heard = {
-                stem: {
-                    frame: shapes[word][frame.index(None)][0]
-                    for frame, word in zip(frames, self.words_of[stem], strict=True)
-                }
-                for stem, frames in self.cells.frames.items()
-            }
+            heard = self.stem_allomorphs(lexicon)
             self._guessed[affixes] = self.cells.guesses(heard, self.affixed_ends(lexicon))
         return self._guessed[affixes]
+
+    def stem_allomorphs(self, lexicon: Lexicon) -> dict[int, dict[CellFrame, Allomorph]]:
+        """Return how each stem sounds in each of its cells."""
+        shapes = self._shapes(lexicon)
+        return {
+            stem: {
+                frame: shapes[word][frame.index(None)][0]
+                for frame, word in zip(frames, self.words_of[stem], strict=True)
+            }
+            for stem, frames in self.cells.frames.items()
+        }
 
     def _shapes(self, lexicon: Lexicon) -> list[list[list[Allomorph]]]:
         """Return for each morpheme of each word the shapes that it may have there."""

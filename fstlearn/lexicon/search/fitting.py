@@ -15,13 +15,11 @@ from fstlearn.lexicon.irregular import IrregularStems
 from fstlearn.lexicon.morphophonology import Words
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.search.corpus import CorpusScorer
-from fstlearn.lexicon.search.listing import Allomorphy
+from fstlearn.lexicon.search.listing import Allomorphy, FormsByName
 from fstlearn.lexicon.search.neutralized import like_other_stems
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.segmentation import completed, stem_cuts
 from fstlearn.segments import Word
-
-_FormsByName = Mapping[str, LabelString]
 
 
 class FittedGrammar(NamedTuple):
@@ -54,10 +52,10 @@ def carried_over(
     stems = set(problem.paradigms.slots[0])
     affixes = {name: form for name, form in fit.forms.items() if name not in stems}
 
-    def scorer_for(listing: Allomorphy, forms: _FormsByName) -> CorpusScorer:
+    def scorer_for(listing: Allomorphy, forms: FormsByName) -> CorpusScorer:
         return problem.scorer(listing.relabelled(words, forms), budget, rule_weight)
 
-    def found(listing: Allomorphy, forms: _FormsByName) -> FittedGrammar:
+    def found(listing: Allomorphy, forms: FormsByName) -> FittedGrammar:
         scorer = scorer_for(listing, forms)
         return FittedGrammar(scorer, _with_stems(fit, affixes, scorer), listing)
 
@@ -116,7 +114,7 @@ def refitted_forms(
     return list(map(irregular.get, cells, regular(cells)))
 
 
-def _with_stems(fit: FittedGrammar, affixes: _FormsByName, scorer: CorpusScorer) -> Hypothesis:
+def _with_stems(fit: FittedGrammar, affixes: FormsByName, scorer: CorpusScorer) -> Hypothesis:
     """An earlier stem is kept only if these words make it shorter than any that they suggest."""
     corpus, rules, earlier = scorer.corpus, fit.best.rules, fit.forms
     has_new_affixes = any(corpus.names[m] not in affixes for m in corpus.affixes)
@@ -130,13 +128,13 @@ def _with_stems(fit: FittedGrammar, affixes: _FormsByName, scorer: CorpusScorer)
     return scorer.baseline(rules, scorer.counted(corpus.pool_of(found, both)))
 
 
-def _cheapest(ways: Sequence[tuple[CorpusScorer, _FormsByName]], rules: Drafts) -> dict[str, int]:
+def _cheapest(ways: Sequence[tuple[CorpusScorer, FormsByName]], rules: Drafts) -> dict[str, int]:
     """Return for each stem the first way in which it costs least."""
     costs = [_stem_bits(scorer, rules, forms) for scorer, forms in ways]
     return {stem: int(np.argmin([x[stem] for x in costs])) for cost in costs[:1] for stem in cost}
 
 
-def _stem_bits(scorer: CorpusScorer, rules: Drafts, forms: _FormsByName) -> dict[str, float]:
+def _stem_bits(scorer: CorpusScorer, rules: Drafts, forms: FormsByName) -> dict[str, float]:
     """Return what each stem's form costs, in segments, and the errors in its words."""
     corpus = scorer.corpus
     lexicon = tuple(forms.get(name, "") for name in corpus.names)

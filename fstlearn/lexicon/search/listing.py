@@ -17,7 +17,7 @@ from fstlearn.rules import Block, Context, Element, Pattern, Rule
 from fstlearn.rules.rule import NOTHING
 from fstlearn.segments import BOUNDARY, SegmentClass, Word
 
-_FormsByName = Mapping[str, str]
+FormsByName = Mapping[str, str]
 
 
 class StemShape(NamedTuple):
@@ -56,7 +56,7 @@ class Allomorphy(NamedTuple):
     classes: tuple[Mapping[str, int], ...] = ()
     members: Mapping[str, int] = {}
 
-    def chosen(self, names: Morphemes, forms: _FormsByName) -> Morphemes:
+    def chosen(self, names: Morphemes, forms: FormsByName) -> Morphemes:
         """Return a word's morphemes with each listed affix named as the form that it takes."""
         chosen = list(names)
         for affix, side in self.sides.items():
@@ -80,7 +80,7 @@ class Allomorphy(NamedTuple):
             }
             yield self._replace(shapes=shapes)
 
-    def relabelled(self, words: Words, forms: _FormsByName) -> Words:
+    def relabelled(self, words: Words, forms: FormsByName) -> Words:
         """Return words with their morphemes as they are `chosen`."""
         return [(self.chosen(names, forms), form) for names, form in words] if self.sides else words
 
@@ -104,7 +104,7 @@ def beside(forms: list[str], at: int, side: int) -> str:
     return "".join(forms[:at])[::-1] if side == LEFT else "".join(forms[at + 1 :])
 
 
-def stated(listing: Allomorphy, problem: ParadigmProblem, forms: _FormsByName) -> Statement:
+def stated(listing: Allomorphy, problem: ParadigmProblem, forms: FormsByName) -> Statement:
     """Return the lexicon and the first rules of an analysis with some forms."""
     lexicon = {name: problem.spelt(form) for name, form in forms.items() if VARIANT not in name}
     marks = [class_mark(number + 1) for number in range(1, len(listing.classes))]

@@ -69,6 +69,8 @@ class NaturalCode(RuleCode):
         if features:
             is_partial = features not in self.inventory.identities.values()
             return bits + code_lengths.PARTIAL_AGREEMENT * is_partial
+        if self._is_diacritic(labels):
+            return code_lengths.DIACRITIC
         is_coda = labels & EDGE and labels & self.inventory.attested in self._majors[1:]
         bits -= code_lengths.CODA_DISCOUNT * (is_coda and place.side == RIGHT)
         return bits - code_lengths.EDGE_DISCOUNT * (labels == EDGE) + self._doubt(place, labels)
@@ -91,7 +93,7 @@ class NaturalCode(RuleCode):
     def _doubt_about(self, place: Place, labels: int) -> float:
         """Return what a class costs besides, if it has nothing to do with the change."""
         attested = self.inventory.attested
-        if (segments := labels & attested) in (0, *self._majors):
+        if (segments := labels & attested) in (0, *self._majors) or self._is_diacritic(labels):
             return 0.0
         if segments == place.whole(self.inventory) & attested:
             return code_lengths.LOOSE_CLASS * (not place.is_long_distance)
@@ -99,6 +101,9 @@ class NaturalCode(RuleCode):
         is_loose = self._is_mixed(segments) or any(_LOOSE_SHARE * n < x < n for x, n in sizes)
         steps = min(abs(place.offset), 2)
         return code_lengths.UNRELATED_CLASS * steps + code_lengths.LOOSE_CLASS * is_loose
+
+    def _is_diacritic(self, labels: int) -> bool:
+        return labels.bit_count() == 1 and bool(labels & self.inventory.diacritics)
 
     def _is_mixed(self, segments: int) -> bool:
         return sum(bool(segments & major) for major in self._majors) > 1

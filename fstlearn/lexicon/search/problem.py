@@ -50,6 +50,7 @@ class ParadigmProblem:
         words: The paradigms' words, with their segments as rules see them.
         trusted: A draft for each of the user's rules, in order, or else for those of stress.
         has_regular_stress: Whether they are those of stress, which no morpheme then has.
+        triggers: The affixes that have a diacritic, for rules of their own.
     """
 
     def __init__(self, paradigms: Paradigms, given: Given, nearest: bool = False) -> None:
@@ -85,7 +86,8 @@ class ParadigmProblem:
             for block in self._rules.blocks
         )
         self.fixed = {name: self.labelled(form) for name, form in lexicon.items()}
-        self.unheard = self.labelled(tuple(unheard))
+        self.unheard = self.labelled(tuple(s for s in unheard if s not in given.diacritics))
+        self.triggers = [m for m, form in lexicon.items() if set(form) & set(given.diacritics)]
 
     def labelled(self, form: Word) -> LabelString:
         """Return a form as the search holds it."""
