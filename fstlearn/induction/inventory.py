@@ -209,8 +209,9 @@ class SegmentInventory:
 
     @cached_property
     def diacritics(self) -> int:
-        """The attested symbols that have no features."""
-        return self.attested & ~self.as_set(np.asarray(self.signs.any(axis=1)))
+        """The symbols such as ⟨PL⟩, which are stored only for rules to ask for."""
+        marks = (label for symbol, label in self.labels.items() if symbol[0] + symbol[-1] == "⟨⟩")
+        return self.attested & sum(1 << label for label in marks)
 
     @cached_property
     def liquids(self) -> int:

@@ -21,14 +21,10 @@ _HEADINGS = ("lexicon", "morpheme", "morphemes", "name", "stem", "gloss")
 
 @dataclass(frozen=True)
 class Given:
-    """Underlying forms and ordered rules that an analysis must have.
-
-    Any `diacritics` in the forms are the learner's own, and the one rule then only erases them.
-    """
+    """Underlying forms and ordered rules that an analysis must have."""
 
     lexicon: Mapping[str, Word] = field(default_factory=dict)
     trusted: RuleSystem | None = None
-    diacritics: tuple[str, ...] = ()
 
     @classmethod
     def of(

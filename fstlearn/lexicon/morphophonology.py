@@ -1,5 +1,6 @@
 """A lexicon and a phonology together, with the words that they were learned from."""
 
+import re
 from collections import ChainMap, Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -26,6 +27,11 @@ ALLOMORPHS = "~"
 def class_mark(number: int) -> str:
     """Return the symbol that follows the stems of an inflection class. Class 1 has none."""
     return f"⟨{number}⟩"
+
+
+def diacritic(affix: str) -> str:
+    """Return the symbol by which rules ask for an affix. It is no mark of a class, nor a copy."""
+    return "⟨" + re.sub(r"\W|^(?=\d+$|stem$)", ".", affix) + "⟩"
 
 
 def frame_of(names: tuple[_Name, ...], stems: Collection[_Name]) -> tuple[_Name | None, ...]:

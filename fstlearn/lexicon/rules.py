@@ -21,7 +21,6 @@ from fstlearn.base import limits
 from fstlearn.base.errors import BudgetError
 from fstlearn.base.files import PathLike
 from fstlearn.grammar import Grammar
-from fstlearn.induction import code_lengths
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.drafts import Draft
 from fstlearn.induction.ordered.narrowing import (
@@ -51,7 +50,7 @@ from fstlearn.lexicon.search.patches import changed_stems, irregulars_aside, wit
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.segmentation import completed, first_lexicons
 from fstlearn.lexicon.search.strategy import LexiconSearch
-from fstlearn.lexicon.search.triggers import asked_for, suspected_triggers, with_triggers
+from fstlearn.lexicon.search.triggers import asked_for, bits_beyond_stems, suspected_triggers
 from fstlearn.lexicon.trust import FEW_STEMS, HeldOutCells, held_out
 from fstlearn.segments import Word, WordLike
 
@@ -190,15 +189,16 @@ def _searches(problem: ParadigmProblem, given: Given, budget: Budget) -> _Search
     whole_limit, plain = budget.limit, _search(problem, budget)
     triggers, work = plain.triggers, (budget.used, budget.limit)
     while triggers and not budget.was_cut_short:
-        marked = with_triggers(problem, given, triggers)
-        other = ParadigmProblem(problem.paradigms, marked, problem.tables.inventory.nearest)
+        other = ParadigmProblem(
+            problem.paradigms, given, problem.tables.inventory.nearest, triggers
+        )
         budget.used, budget.limit = 0.0, _TRIGGERS_SHARE * whole_limit
         found = _search(other, budget)
-        used = asked_for(other, found.fit, triggers)
-        bits = found.fit.best.bits + code_lengths.TRIGGER * len(used) * found.fit.scorer.rule_weight
-        if len(used) == len(triggers) and bits < plain.fit.best.bits:
+        used = asked_for(other, found.fit)
+        is_shorter = bits_beyond_stems(other, found.fit) < bits_beyond_stems(problem, plain.fit)
+        if used == triggers and is_shorter:
             return found
-        triggers = {name: triggers[name] for name in used if len(used) < len(triggers)}
+        triggers = {} if used == triggers else used
     budget.used, budget.limit = work
     return plain
 
@@ -268,7 +268,7 @@ def _analysis(
     if len(scorer.corpus) < len(problem.words):
         fit = carried_over(problem, fit, problem.words, budget).with_likeliest_stems()
     lexicon, symbols, first, listings = stated(fit.listing, problem, fit.forms)
-    given = () if problem.has_regular_stress or problem.triggers else problem.trusted
+    given = () if problem.has_regular_stress else problem.trusted[bool(problem.triggers) :]
     trusted = [f"Trusted: {block.in_one_line()}" for block in problem.blocks(given)]
     own = [
         f"{name} sets off rules of its own, which ask for its diacritic."

@@ -45,6 +45,15 @@ def test_of_two_suffixes_that_sound_alike_one_changes_the_stem(tmp_path):
     assert loaded.extended({"new-NOUN": "kosu"})("new-1SG") == "koʃu"
 
 
+def test_the_rule_of_an_affix_comes_before_those_of_stress_and_trusted_ones():
+    stressed = fl.learn_lexicon({names: "ˈ" + form for names, form in verbs().items()})
+    assert rule_lines(stressed)[1:] == ["⟨1SG⟩ -> ∅", "σ -> [+stress] (leftmost)"]
+    words = {names: re.sub("^v", "f", form) for names, form in verbs().items()}
+    analysis = fl.learn_lexicon(words, trusted=fl.parse_rules("v -> f / # _"))
+    assert rule_lines(analysis)[1:] == ["⟨1SG⟩ -> ∅", "v -> f / # _"]
+    assert [note for note in analysis.notes if "Trusted" in note] == ["Trusted: v -> f / # _"]
+
+
 @pytest.mark.parametrize("name", ["2", "stem", "first person", "V;1;SG"])
 def test_any_name_makes_a_diacritic(name):
     analysis = fl.learn_lexicon(verbs(name))

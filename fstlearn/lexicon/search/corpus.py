@@ -186,6 +186,10 @@ class Corpus:
         form = form.translate(self._one_vowel)
         return log2((len(words) + 1) / (sum(form in word for word in words) + 1))
 
+    def stem_bits(self, lexicon: Lexicon) -> float:
+        """Return what the segments of a lexicon's stems cost."""
+        return self._segment_bits * sum(len(lexicon[stem]) for stem in self.slots[0])
+
     def rarity(self, lexicon: Lexicon) -> float:
         """Return what a lexicon's segments cost for being many, and for being rarely heard."""
         segments = "".join(lexicon)

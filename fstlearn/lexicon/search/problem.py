@@ -4,7 +4,7 @@ Stress is on its vowel, however it is written, and dots are left out. A morpheme
 syllable begins, so the lexicon has /kˈat/ and /ˈa/ where the words have ˈkat and ka.ˈta.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,16 +19,16 @@ from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.induction.ordered.trusted import over_data, passes_of
 from fstlearn.lexicon.analysis import compile_phonology, storable
 from fstlearn.lexicon.given import Given
-from fstlearn.lexicon.morphophonology import Words
+from fstlearn.lexicon.morphophonology import Words, diacritic
 from fstlearn.lexicon.paradigms import Paradigms
 from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
 from fstlearn.lexicon.search.naturalness import NaturalCode
 from fstlearn.lexicon.search.regular_stress import regular_stress
 from fstlearn.lexicon.search.unheard import archiphonemes, unstressed_vowels
 from fstlearn.lexicon.trust import HeldOutCells
-from fstlearn.rules import Block, RuleSystem
+from fstlearn.rules import Block, Pattern, Rule, RuleSystem
 from fstlearn.rules.pattern import symbols_in
-from fstlearn.segments import BOUNDARY, Alphabet, FeatureTable, Word, features_for
+from fstlearn.segments import BOUNDARY, Alphabet, FeatureTable, SegmentClass, Word, features_for
 from fstlearn.segments.markings import VOWEL_TO_SYLLABLE, Marking
 from fstlearn.segments.suprasegmentals import DOTS, MarkedSegments
 from fstlearn.segments.syllables import DOT, is_sign
@@ -45,18 +45,26 @@ class ParadigmProblem:
     """The words, the fixed forms and the trusted rules, over one inventory.
 
     With `nearest`, a change that leads to no segment gives the nearest, as in `RuleSystem`.
+    `triggers` are affixes that may set off rules of their own, each in a form with its diacritic.
 
     Attributes:
         words: The paradigms' words, with their segments as rules see them.
-        trusted: A draft for each of the user's rules, in order, or else for those of stress.
+        trusted: A draft for each of the user's rules, in order, or else for those of stress. One
+            that erases any diacritics comes first.
         has_regular_stress: Whether they are those of stress, which no morpheme then has.
-        triggers: The affixes that have a diacritic, for rules of their own.
     """
 
-    def __init__(self, paradigms: Paradigms, given: Given, nearest: bool = False) -> None:
-        self.paradigms = paradigms
+    def __init__(
+        self,
+        paradigms: Paradigms,
+        given: Given,
+        nearest: bool = False,
+        triggers: Mapping[str, Word] | None = None,
+    ) -> None:
+        self.paradigms, self.triggers = paradigms, triggers or {}
+        marks = list(dict.fromkeys(map(diacritic, self.triggers)))
         lexicon = {m: form for m, form in given.lexicon.items() if m in paradigms.morphemes}
-        symbols = {*paradigms.alphabet, *(s for form in lexicon.values() for s in form)}
+        symbols = {*paradigms.alphabet, *marks, *(s for form in lexicon.values() for s in form)}
         abstract = [] if given.trusted else archiphonemes(paradigms)
         rules = _over({*symbols, *abstract}, paradigms, given.trusted)
         read = _as_read(rules.features, paradigms, given.trusted)
@@ -65,17 +73,20 @@ class ParadigmProblem:
         if (plain := unstressed_vowels(paradigms, read)) or stress:
             rules = _over({*symbols, *abstract, *plain}, paradigms, trusted)
             read = _as_read(rules.features, paradigms, trusted)
+        if marks:
+            erasing = Block((Rule(Pattern.of(SegmentClass.of(*marks)), ()),))
+            rules = replace(rules, blocks=(erasing, *rules.blocks))
         self._rules, self._read = replace(rules, nearest=rules.nearest or nearest), read
         names, alphabet = [names for names, _ in paradigms.words], Alphabet(read.table.segments)
         self.words = list(zip(names, alphabet.decode_all(read.outputs), strict=True))
         lexicon = dict(zip(lexicon, self._as_read(lexicon.values()), strict=True))
         sought = (c for rule in self._rules for c in rule.matched_classes)
         named = {*symbols_in(sought), *(s for form in lexicon.values() for s in form)}
-        unheard = sorted(named - {BOUNDARY} - {s for _, form in self.words for s in form})
+        unheard = sorted(named - {BOUNDARY, *marks} - {s for _, form in self.words for s in form})
         segments = read.table.restrict(read.written)
         if read.marked and read.marked.suprasegmentals.signs:
             segments = read.table.restrict(storable(read.marked, read.written))
-        stored = alphabet.encode_all([(s,) for s in (*unheard, *abstract, *plain)])
+        stored = alphabet.encode_all([(s,) for s in (*unheard, *abstract, *plain, *marks)])
         texts = [(alphabet, read.outputs), (alphabet, stored)]
         inventory = SegmentInventory(
             segments, *texts, nearest=self._rules.nearest, marked=read.marked
@@ -85,9 +96,8 @@ class ParadigmProblem:
             self.tables.trust(passes_of(self._unmarked(block), block, inventory))
             for block in self._rules.blocks
         )
-        self.fixed = {name: self.labelled(form) for name, form in lexicon.items()}
-        self.unheard = self.labelled(tuple(s for s in unheard if s not in given.diacritics))
-        self.triggers = [m for m, form in lexicon.items() if set(form) & set(given.diacritics)]
+        self.fixed = {m: self.labelled(form) for m, form in {**lexicon, **self.triggers}.items()}
+        self.unheard = self.labelled(tuple(unheard))
 
     def labelled(self, form: Word) -> LabelString:
         """Return a form as the search holds it."""

@@ -5,20 +5,18 @@ and which is then erased (Chomsky & Halle 1968). Given none, a search lists ever
 or makes a diacritic of some segment that it stores and always deletes.
 """
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from itertools import compress
 
+from fstlearn.induction import code_lengths
 from fstlearn.induction.ordered.scoring import LabelString, Lexicon
-from fstlearn.lexicon.given import Given
+from fstlearn.lexicon.morphophonology import diacritic
 from fstlearn.lexicon.search.corpus import Corpus
 from fstlearn.lexicon.search.fitting import FittedGrammar
 from fstlearn.lexicon.search.gaps import CellFrame
 from fstlearn.lexicon.search.problem import ParadigmProblem
-from fstlearn.rules import Block, Pattern, Rule, RuleSystem
-from fstlearn.segments import SegmentClass, Word
+from fstlearn.segments import Word
 
 # An affix is suspected if so many of its words, and this share of them, are unlike the others.
 _LEAST_WORDS, _LEAST_SHARE = 3, 0.25
@@ -32,7 +30,7 @@ def suspected_triggers(
     They are those with which stems sound as with no other, in the first cut of a corpus. But none
     is suspected, unless one has a lookalike or the grammar in `fit` is strained.
     """
-    if problem.trusted:
+    if problem.triggers:
         return {}
     heard = [
         {frame: "".join(allomorph) for frame, allomorph in own.items()}
@@ -50,28 +48,25 @@ def suspected_triggers(
     found = {}
     for affix in suspects:
         name, form = corpus.names[affix], problem.spelt(first_cut[affix])
-        mark = (_diacritic(name),)
+        mark = (diacritic(name),)
         found[name] = form + mark if corpus.is_prefix(affix) else mark + form
     return found
 
 
-def with_triggers(problem: ParadigmProblem, given: Given, triggers: dict[str, Word]) -> Given:
-    """Return what the user has fixed, with those forms and a rule that erases their diacritics."""
-    marks, paradigms = tuple(dict.fromkeys(map(_diacritic, triggers))), problem.paradigms
-    erasing = Block((Rule(Pattern.of(SegmentClass.of(*marks)), ()),))
-    system = RuleSystem((erasing,), paradigms.features.restrict(paradigms.alphabet).covering(marks))
-    return replace(given, lexicon={**given.lexicon, **triggers}, trusted=system, diacritics=marks)
-
-
-def asked_for(problem: ParadigmProblem, fit: FittedGrammar, names: Iterable[str]) -> list[str]:
-    """Return those of some affixes whose diacritic a rule names."""
+def asked_for(problem: ParadigmProblem, fit: FittedGrammar) -> dict[str, Word]:
+    """Return those of a problem's triggers whose diacritic a rule names."""
     classes = {labels for rule in fit.best.rules for labels in rule.classes.values()}
-    return [name for name in names if 1 << ord(problem.labelled((_diacritic(name),))) in classes]
+    label = problem.tables.inventory.labels
+    return {m: form for m, form in problem.triggers.items() if 1 << label[diacritic(m)] in classes}
 
 
-def _diacritic(affix: str) -> str:
-    """It must not be taken for the mark of a class or for a copy of the stem."""
-    return "⟨" + re.sub(r"\W|^(?=\d+$|stem$)", ".", affix) + "⟩"
+def bits_beyond_stems(problem: ParadigmProblem, fit: FittedGrammar) -> float:
+    """Return the length by which grammars with and without triggers are compared.
+
+    Stems are left out: diacritics widen the alphabet, and so make every stored segment dearer.
+    """
+    triggers = code_lengths.TRIGGER * len(problem.triggers) * fit.scorer.rule_weight
+    return fit.best.bits + triggers - fit.scorer.corpus.stem_bits(fit.best.lexicon)
 
 
 def _with_own_alternants(heard: Mapping[CellFrame, LabelString]) -> Iterator[int]:
