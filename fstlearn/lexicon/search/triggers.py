@@ -5,7 +5,7 @@ and which is then erased (Chomsky & Halle 1968). Given none, a search lists ever
 or makes a diacritic of some segment that it stores and always deletes.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import compress
 
@@ -18,8 +18,9 @@ from fstlearn.lexicon.search.gaps import CellFrame
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.segments import Word
 
-# An affix is suspected if so many of its words, and this share of them, are unlike the others.
-_LEAST_WORDS, _LEAST_SHARE = 3, 0.25
+# So many words of an affix are no accident, if they are also this share of all that it has: words
+# with alternants of their own, or exceptions, of which real lexicons have more.
+_LEAST_WORDS, _ALTERNANTS_SHARE, _EXCEPTIONS_SHARE = 3, 0.1, 0.25
 
 
 def suspected_triggers(
@@ -40,9 +41,11 @@ def suspected_triggers(
     suspects = [
         affix
         for affix in corpus.affixes
-        if affix not in corpus.fixed and _is_many(counts[affix], len(corpus.words_of[affix]))
+        if affix not in corpus.fixed
+        and counts[affix] >= max(_LEAST_WORDS, _ALTERNANTS_SHARE * len(corpus.words_of[affix]))
     ]
-    has_lookalike = any(_has_lookalike(affix, corpus, first_cut) for affix in suspects)
+    contrasts = Counter(m for own in heard for m in _unlike_lookalikes(own, corpus, first_cut))
+    has_lookalike = any(contrasts[affix] >= _LEAST_WORDS for affix in suspects)
     if not (suspects and (has_lookalike or _is_strained(fit))):
         return {}
     found = {}
@@ -79,19 +82,17 @@ def _with_own_alternants(heard: Mapping[CellFrame, LabelString]) -> Iterator[int
             yield affix
 
 
-def _has_lookalike(affix: int, corpus: Corpus, lexicon: Lexicon) -> bool:
-    """Say whether an affix is alone with its stems, and meets them as another of theirs does."""
-
-    def edge(morpheme: int) -> tuple[bool, LabelString]:
-        is_prefix, form = corpus.is_prefix(morpheme), lexicon[morpheme]
-        return is_prefix, form[-1:] if is_prefix else form[:1]
-
-    cells = (
-        {m for frame in own if len(frame) == 2 for m in frame}
-        for own in corpus.cells.frames.values()
-    )
-    others = {m for own in cells if affix in own for m in own if m is not None} - {affix}
-    return edge(affix) in map(edge, others)
+def _unlike_lookalikes(
+    heard: Mapping[CellFrame, LabelString], corpus: Corpus, lexicon: Lexicon
+) -> Iterator[int]:
+    """Yield the lone affixes that meet a stem as another does, with which it sounds otherwise."""
+    alike = defaultdict[tuple[bool, LabelString], dict[int, LabelString]](dict)
+    for frame, form in heard.items():
+        for affix in (m for m in frame if m is not None and len(frame) == 2):
+            is_prefix = corpus.is_prefix(affix)
+            alike[is_prefix, lexicon[affix][-1:] if is_prefix else lexicon[affix][:1]][affix] = form
+    for forms in alike.values():
+        yield from forms if len(set(forms.values())) > 1 else ()
 
 
 def _is_strained(fit: FittedGrammar) -> bool:
@@ -100,16 +101,11 @@ def _is_strained(fit: FittedGrammar) -> bool:
     derived, changed = fit.scorer.derived(rules, lexicon), fit.scorer.changed(rules, lexicon)
     shortens = (len(rule.change.writes) < rule.change.reads for rule in rules)
     losing = [set(words.tolist()) for words in compress(changed, shortens)]
-    return any(
-        _is_many(sum(derived[word] != corpus.surfaces[word] for word in words), len(words))
-        or (
-            corpus.surprisal(affix, lexicon[affix]) > 1
-            and any(some.issuperset(words) for some in losing)
-        )
-        for affix in corpus.affixes
-        for words in [corpus.words_of[affix]]
-    )
-
-
-def _is_many(count: int, words: int) -> bool:
-    return count >= max(_LEAST_WORDS, _LEAST_SHARE * words)
+    for affix in corpus.affixes:
+        words, is_seldom_heard = corpus.words_of[affix], corpus.surprisal(affix, lexicon[affix]) > 1
+        wrong = sum(derived[word] != corpus.surfaces[word] for word in words)
+        if wrong >= max(_LEAST_WORDS, _EXCEPTIONS_SHARE * len(words)):
+            return True
+        if is_seldom_heard and any(some.issuperset(words) for some in losing):
+            return True
+    return False
