@@ -142,6 +142,7 @@ def _check_size(paradigms: Paradigms) -> None:
 
 
 def _search(problem: ParadigmProblem, budget: Budget) -> _SearchResult:
+    """Find rules on a sample, try listing some forms, and put the rules as a phonologist would."""
     words = _sample(problem, _SEARCHED_WORDS)
     small = problem.scorer(words, budget)
     is_large, whole_limit = len(words) < len(problem.words), budget.limit
@@ -179,25 +180,24 @@ def _search(problem: ParadigmProblem, budget: Budget) -> _SearchResult:
     rules = narrowed(problem.tables, rules, words_now, only)
     rules = tuple(without_idle_variables(rule, problem.tables.code) for rule in rules)
     fit = fit._replace(best=best._replace(rules=rules))
-    return _SearchResult(
-        problem, fit, seen, suspected_triggers(problem, fit, small.corpus, cuts[0])
-    )
+    triggers = suspected_triggers(problem, fit, small.corpus, cuts[0])
+    return _SearchResult(problem, fit, seen, triggers)
 
 
 def _searches(problem: ParadigmProblem, given: Given, budget: Budget) -> _SearchResult:
     """Search, and again with rules that only some affixes set off, if any may. Take the shorter."""
     whole_limit, plain = budget.limit, _search(problem, budget)
     triggers, work = plain.triggers, (budget.used, budget.limit)
+    nearest = problem.tables.inventory.nearest
     while triggers and not budget.was_cut_short:
-        other = ParadigmProblem(
-            problem.paradigms, given, problem.tables.inventory.nearest, triggers
-        )
+        other = ParadigmProblem(problem.paradigms, given, nearest, triggers)
         budget.used, budget.limit = 0.0, _TRIGGERS_SHARE * whole_limit
         found = _search(other, budget)
         used = asked_for(other, found.fit)
         is_shorter = bits_beyond_stems(other, found.fit) < bits_beyond_stems(problem, plain.fit)
         if used == triggers and is_shorter:
             return found
+        # A diacritic that no rule names may still stand in a rule's way, so it cannot just go.
         triggers = {} if used == triggers else used
     budget.used, budget.limit = work
     return plain
