@@ -134,6 +134,10 @@ class SegmentInventory:
             labels &= self._extensions.get(value, 0)
         return labels
 
+    def is_mixed(self, labels: int) -> bool:
+        """Say whether a set has both vowels and consonants that are attested."""
+        return sum(bool(labels & self.attested & major) for major in self.major_classes) > 1
+
     def specified(self, features: Iterable[str]) -> int:
         """Return the segments that are + or - for each of some features, as a variable needs."""
         labels = self.segments

@@ -17,10 +17,16 @@ from fstlearn.segments.classes import SYLLABLE, FeatureValues
 
 _NUCLEUS = ("nucleus", "+")
 
-ERASE_BOUNDARIES = Block((Rule(Pattern.of(SegmentClass.of(BOUNDARY)), ()),))
-
 # The elements on one side of one tier, in the input or the output, listed away from the target.
 _ElementsAt = dict[Place, list[Element]]
+
+
+def erasure(*symbols: str) -> Block:
+    """Return the rule that deletes some symbols wherever they stand."""
+    return Block((Rule(Pattern.of(SegmentClass.of(*symbols)), ()),))
+
+
+ERASE_BOUNDARIES = erasure(BOUNDARY)
 
 
 def as_block(draft: Draft, catalogue: Catalogue) -> Block:

@@ -67,14 +67,15 @@ def without_idle_variables(rule: Draft, code: RuleCode) -> Draft:
     So u -> o / o _ is written, and not the copying of a round vowel's height and backness.
     """
     change, inventory = rule.change, code.inventory
-    if len(change.copied) < 2 or change != Change(copied=change.copied, source=change.source):
+    targets = bits_of(rule.target & inventory.segments)
+    only_copies = change == Change(copied=change.copied, source=change.source)
+    if len(change.copied) < 2 or len(targets) > 1 or not only_copies:
         return rule
-    (case, written), targets = code.effects.of(change), bits_of(rule.target & inventory.segments)
+    case, written = code.effects.of(change)
     sources = rule.classes.get(change.source, change.source.whole(inventory)) & inventory.segments
     active = [x for x in bits_of(sources) if (written[case[x], targets, 0] != targets).any()]
-    if len(targets) > 1 or len(results := set(written[case[active], targets, 0].tolist())) != 1:
-        return rule
-    if inventory.unknown in results:
+    results = set(written[case[active], targets, 0].tolist())
+    if len(results) != 1 or inventory.unknown in results:
         return rule
     plain = rule._replace(change=Change(writes=tuple(results)))
     return plain.with_class(change.source, sum(1 << label for label in active))

@@ -113,9 +113,10 @@ class Residue:
                 case, written = code.effects.of(change)
                 cases = case[neighbours[change.source]] if change.copied else 0
                 yield change, self._gains(written[cases, edits.have, 0])
-        longer = longer_changes(edits, self._tapes) if restrictions.has_long_changes else ()
-        has_doublings = restrictions.has_long_changes and restrictions.scope == Scope.VARIABLES
-        for change, made in chain(longer, doubling_changes(edits) if has_doublings else ()):
+        if not restrictions.has_long_changes:
+            return
+        doublings = doubling_changes(edits) if restrictions.scope == Scope.VARIABLES else ()
+        for change, made in chain(longer_changes(edits, self._tapes), doublings):
             if self.scorer.admits(change):
                 yield change, made * (self._edit_bits + self._shares)
 

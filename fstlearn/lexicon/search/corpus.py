@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import compress
 from math import log2
-from operator import eq
+from operator import eq, ne
 
 import numpy as np
 
-from fstlearn.base.arrays import Floats, Indices, bits_of
+from fstlearn.base.arrays import Flags, Floats, Indices, bits_of
 from fstlearn.induction import code_lengths
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.catalogue import Catalogue
@@ -114,6 +114,10 @@ class Corpus:
     def named(self, lexicon: Lexicon) -> dict[str, LabelString]:
         """Return each morpheme's form under its name."""
         return dict(zip(self.names, lexicon, strict=True))
+
+    def numbered(self, forms: Mapping[str, LabelString]) -> Lexicon:
+        """Return the lexicon of some named forms. Other morphemes are empty."""
+        return tuple(forms.get(name, "") for name in self.names)
 
     def pinned(self, lexicon: Lexicon) -> Lexicon:
         """Return a lexicon with the forms that are fixed."""
@@ -396,6 +400,10 @@ class CorpusScorer(Scorer):
     def derived(self, rules: Drafts, lexicon: Lexicon) -> list[LabelString]:
         """Return what a grammar makes of each word."""
         return surfaces(self.tables, rules, pack(self.corpus.underlying_words(lexicon)))
+
+    def are_wrong(self, rules: Drafts, lexicon: Lexicon) -> Flags:
+        """Say which words a grammar misses."""
+        return np.array(list(map(ne, self.derived(rules, lexicon), self.corpus.surfaces)))
 
     def changed(self, rules: Drafts, lexicon: Lexicon) -> list[Indices]:
         """Return the words that each rule of a grammar changes."""

@@ -80,7 +80,7 @@ def chosen_again(problem: ParadigmProblem, fit: FittedGrammar, words: Words) -> 
         return fit
     forms, relabelled = fit.forms, fit.listing.relabelled(words, fit.forms)
     scorer = problem.scorer(relabelled, fit.scorer.budget)
-    lexicon = tuple(forms.get(name, "") for name in scorer.corpus.names)
+    lexicon = scorer.corpus.numbered(forms)
     best = scorer.varied(open_slots=0).settle(fit.best.rules, lexicon)
     return FittedGrammar(scorer, best, fit.listing)
 
@@ -137,7 +137,7 @@ def _cheapest(ways: Sequence[tuple[CorpusScorer, FormsByName]], rules: Drafts) -
 def _stem_bits(scorer: CorpusScorer, rules: Drafts, forms: FormsByName) -> dict[str, float]:
     """Return what each stem's form costs, in segments, and the errors in its words."""
     corpus = scorer.corpus
-    lexicon = tuple(forms.get(name, "") for name in corpus.names)
+    lexicon = corpus.numbered(forms)
     derived = scorer.derive(rules, pack(corpus.underlying_words(lexicon)))
     bits = scorer.error_bits(derived, pack(corpus.surfaces))
     return {

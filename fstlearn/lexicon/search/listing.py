@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from fstlearn.base.tables.columns import count_of
 from fstlearn.induction.drafts import LEFT
+from fstlearn.induction.notation import erasure
 from fstlearn.lexicon.morphophonology import ALLOMORPHS, Words, class_mark
 from fstlearn.lexicon.paradigms import Morphemes
 from fstlearn.lexicon.search.problem import VARIANT, ParadigmProblem
@@ -132,7 +133,7 @@ def stated(listing: Allomorphy, problem: ParadigmProblem, forms: FormsByName) ->
         )
         told = [f"/{_text(problem, form)}/ {words}" for form, _, words in special]
         notes.append(f"{affix} is listed: {', '.join(told)}, and else /{_text(problem, usual)}/.")
-    erasing = [Block((Rule(Pattern.of(SegmentClass.of(*marks)), ()),))] if marks else []
+    erasing = [erasure(*marks)] if marks else []
     return Statement(lexicon, symbols, [*by_class, *erasing, *by_shape], notes)
 
 

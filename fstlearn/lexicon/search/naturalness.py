@@ -39,7 +39,7 @@ class NaturalCode(RuleCode):
                 not segments & ~trigger for trigger in self._triggers(change, target)
             ):
                 bits -= self._doubt(place, labels)
-        is_mixed = change.reads and self._is_mixed(target & self.altered(change))
+        is_mixed = change.reads and self.inventory.is_mixed(target & self.altered(change))
         is_two = (is_mixed and not change.writes) or self._ignores_its_second(draft)
         # What tells the vowels apart is no short way to name some features of a consonant.
         kinds = [kind for kind, own in self.inventory.identities.items() if own == change.copied]
@@ -98,15 +98,13 @@ class NaturalCode(RuleCode):
         if segments == place.whole(self.inventory) & attested:
             return code_lengths.LOOSE_CLASS * (not place.is_long_distance)
         sizes = (((segments & major).bit_count(), major.bit_count()) for major in self._majors)
-        is_loose = self._is_mixed(segments) or any(_LOOSE_SHARE * n < x < n for x, n in sizes)
+        leaves_few_out = any(_LOOSE_SHARE * n < x < n for x, n in sizes)
+        is_loose = leaves_few_out or self.inventory.is_mixed(segments)
         steps = min(abs(place.offset), 2)
         return code_lengths.UNRELATED_CLASS * steps + code_lengths.LOOSE_CLASS * is_loose
 
     def _is_diacritic(self, labels: int) -> bool:
         return labels.bit_count() == 1 and bool(labels & self.inventory.diacritics)
-
-    def _is_mixed(self, segments: int) -> bool:
-        return sum(bool(segments & major) for major in self._majors) > 1
 
     def _triggers_of(self, change: Change, target: int) -> list[int]:
         """Return classes beside which a change assimilates, or parts a cluster or two alike."""

@@ -8,16 +8,12 @@ once for the change, and then only to say which stems and inflections have it.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from math import comb, log2
-from operator import ne
 
-import numpy as np
-
-from fstlearn.base.arrays import Flags
 from fstlearn.induction import code_lengths
 from fstlearn.induction.ordered import moves
 from fstlearn.induction.ordered.kernels import ErrorPrices
 from fstlearn.induction.ordered.revisions import without
-from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, Lexicon, pack
+from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, pack
 from fstlearn.lexicon.copying import without_shared_ends
 from fstlearn.lexicon.search.allomorphy import LATENT_SEGMENT
 from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
@@ -70,12 +66,8 @@ def _regrown(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
 
 
 def _wrong_stems(scorer: CorpusScorer, best: Hypothesis) -> set[str]:
-    corpus, wrong = scorer.corpus, _are_wrong(scorer, best.rules, best.lexicon)
+    corpus, wrong = scorer.corpus, scorer.are_wrong(best.rules, best.lexicon)
     return {corpus.names[m] for m in corpus.slots[0] if wrong[corpus.words_of[m]].any()}
-
-
-def _are_wrong(scorer: CorpusScorer, rules: Drafts, lexicon: Lexicon) -> Flags:
-    return np.array(list(map(ne, scorer.derived(rules, lexicon), scorer.corpus.surfaces)))
 
 
 def without_patches(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
@@ -101,7 +93,7 @@ def _from_bare_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
     bare = corpus.with_bare_stems(best.lexicon)
     stems = set(corpus.slots[0]).difference(corpus.fixed)
     other = tuple(bare[m] if m in stems else form for m, form in enumerate(best.lexicon))
-    before, after = (_are_wrong(scorer, best.rules, x) for x in (best.lexicon, other))
+    before, after = (scorer.are_wrong(best.rules, x) for x in (best.lexicon, other))
     mended = before & ~after
     lexicon = list(best.lexicon)
     for m, words in enumerate(corpus.words_of):

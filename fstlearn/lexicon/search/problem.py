@@ -13,7 +13,7 @@ from fstlearn.grammar import Grammar, Mismatch
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.inventory import SegmentInventory
 from fstlearn.induction.marked_pairs import MarkedPairs, Text, as_written, ways_to_read
-from fstlearn.induction.notation import ERASE_BOUNDARIES, as_block
+from fstlearn.induction.notation import ERASE_BOUNDARIES, as_block, erasure
 from fstlearn.induction.ordered.scoring import Drafts, LabelString, Lexicon, TrialPool
 from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.induction.ordered.trusted import over_data, passes_of
@@ -26,9 +26,9 @@ from fstlearn.lexicon.search.naturalness import NaturalCode
 from fstlearn.lexicon.search.regular_stress import regular_stress
 from fstlearn.lexicon.search.unheard import archiphonemes, unstressed_vowels
 from fstlearn.lexicon.trust import HeldOutCells
-from fstlearn.rules import Block, Pattern, Rule, RuleSystem
+from fstlearn.rules import Block, RuleSystem
 from fstlearn.rules.pattern import symbols_in
-from fstlearn.segments import BOUNDARY, Alphabet, FeatureTable, SegmentClass, Word, features_for
+from fstlearn.segments import BOUNDARY, Alphabet, FeatureTable, Word, features_for
 from fstlearn.segments.markings import VOWEL_TO_SYLLABLE, Marking
 from fstlearn.segments.suprasegmentals import DOTS, MarkedSegments
 from fstlearn.segments.syllables import DOT, is_sign
@@ -74,8 +74,7 @@ class ParadigmProblem:
             rules = _over({*symbols, *abstract, *plain}, paradigms, trusted)
             read = _as_read(rules.features, paradigms, trusted)
         if marks:
-            erasing = Block((Rule(Pattern.of(SegmentClass.of(*marks)), ()),))
-            rules = replace(rules, blocks=(erasing, *rules.blocks))
+            rules = replace(rules, blocks=(erasure(*marks), *rules.blocks))
         self._rules, self._read = replace(rules, nearest=rules.nearest or nearest), read
         names, alphabet = [names for names, _ in paradigms.words], Alphabet(read.table.segments)
         self.words = list(zip(names, alphabet.decode_all(read.outputs), strict=True))

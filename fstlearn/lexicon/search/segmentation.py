@@ -68,7 +68,7 @@ def other_affixes(scorer: CorpusScorer, lexicon: Lexicon) -> list[Lexicon]:
 def completed(scorer: CorpusScorer, known: Mapping[str, LabelString]) -> Lexicon:
     """Return a first lexicon in which some affixes are given."""
     corpus = scorer.corpus
-    lexicon = tuple(known.get(name, "") for name in corpus.names)
+    lexicon = corpus.numbered(known)
     if any(corpus.names[affix] not in known for affix in corpus.affixes):
         lexicon = _affixes(corpus, _estimated_lengths(corpus))
         lexicon = tuple(map(known.get, corpus.names, lexicon))

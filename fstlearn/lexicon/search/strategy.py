@@ -100,10 +100,9 @@ class LexiconSearch(GrammarSearch):
     def _halves(self, rule: Draft) -> Drafts:
         """Return a deletion of vowels and consonants as two, which it hides by saving more."""
         inventory = self.scorer.inventory
-        targets = [rule.target & major for major in inventory.major_classes]
-        is_mixed = len(targets) > 1 and all(labels & inventory.attested for labels in targets)
-        is_split = is_mixed and not (rule.change.writes or rule.trusted)
-        return tuple(rule._replace(target=labels) for labels in targets) * is_split
+        if rule.change.writes or rule.trusted or not inventory.is_mixed(rule.target):
+            return ()
+        return tuple(rule._replace(target=rule.target & x) for x in inventory.major_classes)
 
     def grown(self, parent: Hypothesis, scorer: Scorer) -> Hypothesis:
         """Add the best rule and any runners-up that still pay as much, which saves finding them."""

@@ -44,9 +44,11 @@ def suspected_triggers(
         if affix not in corpus.fixed
         and counts[affix] >= max(_LEAST_WORDS, _ALTERNANTS_SHARE * len(corpus.words_of[affix]))
     ]
+    if not suspects:
+        return {}
     contrasts = Counter(m for own in heard for m in _unlike_lookalikes(own, corpus, first_cut))
     has_lookalike = any(contrasts[affix] >= _LEAST_WORDS for affix in suspects)
-    if not (suspects and (has_lookalike or _is_strained(fit))):
+    if not (has_lookalike or _is_strained(fit)):
         return {}
     found = {}
     for affix in suspects:
@@ -98,13 +100,12 @@ def _unlike_lookalikes(
 def _is_strained(fit: FittedGrammar) -> bool:
     """Say whether an affix has many exceptions, or a segment that is always deleted."""
     corpus, (_, rules, lexicon) = fit.scorer.corpus, fit.best
-    derived, changed = fit.scorer.derived(rules, lexicon), fit.scorer.changed(rules, lexicon)
+    wrong, changed = fit.scorer.are_wrong(rules, lexicon), fit.scorer.changed(rules, lexicon)
     shortens = (len(rule.change.writes) < rule.change.reads for rule in rules)
     losing = [set(words.tolist()) for words in compress(changed, shortens)]
     for affix in corpus.affixes:
         words, is_seldom_heard = corpus.words_of[affix], corpus.surprisal(affix, lexicon[affix]) > 1
-        wrong = sum(derived[word] != corpus.surfaces[word] for word in words)
-        if wrong >= max(_LEAST_WORDS, _EXCEPTIONS_SHARE * len(words)):
+        if wrong[words].sum() >= max(_LEAST_WORDS, _EXCEPTIONS_SHARE * len(words)):
             return True
         if is_seldom_heard and any(some.issuperset(words) for some in losing):
             return True
