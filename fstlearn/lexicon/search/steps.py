@@ -18,6 +18,7 @@ from fstlearn.induction.ordered.search import (
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.inversions import inversions
 from fstlearn.lexicon.search.segmentation import other_affixes, with_stems
+from fstlearn.lexicon.search.unheard import archiphoneme_labels
 from fstlearn.lexicon.search.walk import Steps
 
 _MOST_LOST, _OTHER_AFFIXES = 4, 8
@@ -46,6 +47,8 @@ class GrammarSteps:
             self._inverted(origin, [0]): 1,
             self._with_other_affixes(origin): 1,
         }
+        if self._scorer.inventory.archiphonemes:
+            kinds[self._with_archiphonemes(origin)] = 3
         return {map(partial(self._judged, origin), kind): share for kind, share in kinds.items()}
 
     def _relearned(self, origin: Hypothesis, groups: Sequence[Drafts]) -> Iterator[Hypothesis]:
@@ -87,6 +90,15 @@ class GrammarSteps:
         others = self._shuffled(other_affixes(self._scorer, origin.lexicon))
         for lexicon in others[:_OTHER_AFFIXES]:
             yield self._grown(with_stems(self._scorer, lexicon)._replace(rules=origin.rules))
+
+    def _with_archiphonemes(self, origin: Hypothesis) -> Iterator[Hypothesis]:
+        """Only harmony is learned again. A long grammar would seldom be regrown whole."""
+        scorer = self._scorer
+        if (blank := scorer.corpus.with_archiphonemes(origin.lexicon)) != origin.lexicon:
+            members = sum(1 << label for label in archiphoneme_labels(scorer.inventory))
+            lost = [x for x in origin.rules if x.change.reads == 1 and x.change.writes]
+            rest = _without(origin, [x for x in lost if x.target & members and not x.trusted])
+            yield self._grown(rest._replace(lexicon=blank), self._held)
 
     def _grown(self, start: Hypothesis, *stages: Scorer) -> Hypothesis:
         """Grow a grammar under some scorers in turn, and last with only its stems open."""
