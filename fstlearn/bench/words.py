@@ -134,7 +134,7 @@ def phonotactics(target: Target, generator: np.random.Generator) -> NDArray[np.f
     """Return bigram weights: Zipfian segments, with vowels and consonants tending to alternate."""
     symbols = target.grammar.input_alphabet.symbols
     table = features_for(symbols, target.grammar.features)
-    syllabic = table.find_feature("syl")
+    syllabic = table.vowel_feature
     is_vowel = np.array([bool(syllabic) and table[s][syllabic or ""] == "+" for s in symbols])
     is_cluster = np.append(True, is_vowel)[:, None] == is_vowel
     return np.where(is_cluster, _CLUSTER_WEIGHT, 1) / (1 + shuffled_range(generator, len(symbols)))

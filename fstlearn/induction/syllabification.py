@@ -24,6 +24,7 @@ from fstlearn.segments.syllables import (
     Sort,
     Syllabifier,
     class_of,
+    vowel_class,
 )
 
 _MOST_PAIRS = 2000
@@ -191,7 +192,7 @@ def _other_codas(syllabifier: Syllabifier, evidence: _Aligned) -> Iterator[Sylla
     """A consonant that adds no weight may be an onset, a coda with no mora, or extrametrical."""
     yield from _other_onsets(syllabifier, evidence)
     yield from _other_moras(syllabifier, evidence)
-    if consonants := class_of(evidence.marked.bare, syllabic="-"):
+    if consonants := vowel_class(evidence.marked.bare, "-"):
         yield replace(syllabifier, extrametrical=consonants)
 
 
@@ -243,7 +244,7 @@ def _other_vowel_moras(syllabifier: Syllabifier, evidence: _Aligned) -> Iterator
 def _codas(evidence: _Aligned) -> list[SegmentClass | None]:
     table = evidence.marked.bare
     sonorous = class_of(table, son="+", cons="-"), class_of(table, son="+")
-    return [SegmentClass(), None, *filter(None, (class_of(table, syllabic="+"), *sonorous))]
+    return [SegmentClass(), None, *filter(None, (vowel_class(table), *sonorous))]
 
 
 def _weighing(

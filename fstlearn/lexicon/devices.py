@@ -13,8 +13,11 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from fstlearn.lexicon.inflection.operations import (
+    C1,
+    C2,
     PLACES,
     SLOTS,
+    V2,
     VOWELS,
     Exponence,
     Operation,
@@ -36,6 +39,9 @@ _NEAR_THE_EDGE = "", "C*", "."
 _INFIX_PLACES = [place for place in PLACES if place and set(place) <= set("CV*. ")]
 _FIRST_CONSONANT, _PROBE_CONSONANTS, _PROBE_VOWELS = 0x4E00, "bcdfghjklmnp", "AEIOUY"
 UNHEARD = "?"
+# A copy of the last syllable but one, as in Samoan. Which consonant is its onset depends on whether
+# the last has one, so no one word's parse would serve the others.
+_PENULT = {False: Operation(True, ". .", "", C2 + V2), True: Operation(True, ".", "", C1 + V2)}
 _LONGEST_PROBE = len(_PROBE_VOWELS)
 
 # The morphemes before a stem, and those after it.
@@ -48,7 +54,7 @@ class Letters:
 
     def __init__(self, paradigms: Paradigms) -> None:
         table = paradigms.features
-        syllabic = table.find_feature("syllabic")
+        self.feature = syllabic = table.vowel_feature
         vowels, consonants = iter(VOWELS), map(chr, count(_FIRST_CONSONANT))
         self.letters = {
             segment: next(
@@ -70,8 +76,9 @@ class Letters:
 class Device(NamedTuple):
     """An inflection's infix, reduplicant or metathesis, and any plain affix on the other side.
 
-    `shapes` has the operation for stems with a consonant at that edge, and for those with a vowel.
-    It makes `share` of the inflection's words from their bases, less any `base_affixes`.
+    `shapes` has the operation for stems with a consonant at that edge, or `depth` letters in from
+    it, and for those with a vowel there. It makes `share` of the inflection's words from their
+    bases, less any `base_affixes`.
     """
 
     frame: Surroundings
@@ -79,6 +86,11 @@ class Device(NamedTuple):
     other_affix: str
     share: float = 0.0
     base_affixes: Mapping[str, Word] = MappingProxyType({})
+    depth: int = 0
+
+    def operation_on(self, inwards: str) -> Operation:
+        """Return the operation for a stem, which is read from the device's edge."""
+        return self.shapes[any(map(is_vowel, inwards[self.depth : self.depth + 1]))]
 
     @property
     def names(self) -> Morphemes:
@@ -169,12 +181,13 @@ def _device(
     """Return the device that makes nearly all of an inflection's forms, if any."""
     stems = islice((stem for stem in forms if bases.get(stem)), STEMS_COMPARED)
     words = [Triple(letters.of(bases[stem]), "", letters.of(forms[stem])) for stem in stems]
-    if len(words) < _LEAST_WORDS:
+    if len(words) < _LEAST_WORDS or not any(frame):
         return None
     usual = (x for x, uses in Counter(parse(words)).most_common(_PARSES) if uses >= _LEAST_WORDS)
     devices = [device for x in usual for device in _readings(frame, x)]
     copies = [x.shapes[False] for x in devices if is_reduplicant(x.shapes[False].new)]
-    found = (_fitted(device, copies, words) for device in devices)
+    fitted = [_fitted(device, copies, words) for device in devices]
+    found = (_if_usual(x, words) for x in (*fitted, Device(frame, _PENULT, "", depth=1)))
     return max(filter(None, found), key=lambda device: device.share, default=None)
 
 
@@ -182,7 +195,7 @@ def _readings(frame: Surroundings, exponence: Exponence) -> Iterator[Device]:
     """Yield the devices that a word's operations may be."""
     found = [o for o in exponence.operations if o.old or o.new]
     special = list(filter(_is_nonconcatenative, found))
-    if len(special) != 1 or not any(frame):
+    if len(special) != 1:
         return
     first, others = special[0], [o for o in found if o not in special]
     if others and not all(frame):
@@ -205,8 +218,8 @@ def _is_nonconcatenative(operation: Operation) -> bool:
     return is_reduplicant(new) or (len(new) > 1 or any(copies) if place else any(copies[:-1]))
 
 
-def _fitted(device: Device, copies: list[Operation], words: list[Triple]) -> Device | None:
-    """Return a device with its shape for stems with a vowel at the edge, if it is usual."""
+def _fitted(device: Device, copies: list[Operation], words: list[Triple]) -> Device:
+    """Return a device with its shape for stems with a vowel at the edge."""
     operation, edge = device.shapes[False], -1 if device.from_end else 0
     rivals = [operation]
     if not operation.old and operation.place in _NEAR_THE_EDGE:
@@ -222,17 +235,22 @@ def _fitted(device: Device, copies: list[Operation], words: list[Triple]) -> Dev
             applied(device._replace(shapes={False: o, True: o}), w.lemma) == w.form for w in opening
         ),
     )
-    right = [word.lemma for word in words if applied(device, word.lemma) == word.form]
-    edges = {stem[-2:] if operation.from_end else stem[:2] for stem in right}
-    share = len(right) / len(words)
+    return device
+
+
+def _if_usual(device: Device, words: list[Triple]) -> Device | None:
+    """Return a device with the share of some words that it makes, if that is nearly all."""
+    step = -1 if device.from_end else 1
+    right = [word.lemma[::step] for word in words if applied(device, word.lemma) == word.form]
+    edges, share = {stem[:2] for stem in right}, len(right) / len(words)
     # What every base has at that edge is an affix, and no part of the stem to go inside or copy.
-    is_varied = len(edges) >= _LEAST_EDGES and len({stem[edge] for stem in right}) > 1
+    is_varied = len(edges) >= _LEAST_EDGES and len({stem[0] for stem in right}) > 1
     is_usual = share >= _LEAST_SHARE and is_varied
     return device._replace(share=share) if is_usual else None
 
 
 def applied(device: Device, stem: str) -> str | None:
-    form = device.shapes[is_vowel(stem[-1 if device.from_end else 0])].apply(stem)
+    form = device.operation_on(stem[:: -1 if device.from_end else 1]).apply(stem)
     return form and (device.other_affix + form if device.from_end else form + device.other_affix)
 
 
@@ -251,7 +269,10 @@ def symbol_for(device: Device, letters: Letters, taken: list[str]) -> str:
     return next(s for s in numbered if s not in taken and s not in letters.letters)
 
 
-def described(operation: Operation, letters: Letters) -> str:
+def described(device: Device, letters: Letters) -> str:
+    if device.shapes == _PENULT:
+        return "reduplication of the last syllable but one"
+    operation = device.shapes[False]
     spelt = operation._replace(new="".join(letters.word(operation.new)))
     if operation.place:
         return exponent_name(Exponence(inner=(spelt,)))
@@ -275,13 +296,13 @@ def device_rules(
     }
     results = {}
     for shape in sorted(shapes):
-        _, place, old, new = device.shapes[shape[0] == "V"]
-        operation = Operation(False, place, old[::step], new[::step])
         # A stem of letters that all differ shows where each one goes.
         probe = "".join(
             (_PROBE_VOWELS[n] if kind == "V" else _PROBE_CONSONANTS[n])
             for n, kind in enumerate(shape)
         )
+        _, place, old, new = device.operation_on(probe)
+        operation = Operation(False, place, old[::step], new[::step])
         whole = operation.apply(probe)
         for size in range(1, len(probe) + 1):
             if (part := operation.apply(probe[:size])) and part + probe[size:] == whole:
@@ -294,7 +315,7 @@ def device_rules(
         target = [
             quote(symbol),
             BOUNDARY,
-            *("[+syl]" if kind == "V" else "[-syl]" for kind in shape),
+            *(f"[{'+' if kind == 'V' else '-'}{letters.feature}]" for kind in shape),
         ]
         change = [
             quote(letters.segments[x])

@@ -149,7 +149,7 @@ def _joined(
             lexicon.setdefault(stem, letters.word(undone(device, letters.of(form))))
         stems = (letters.of(lexicon[stem]) for stem in paradigms.slots[0] if stem in lexicon)
         lines += device_rules(device, symbols[-1], stems, letters)
-        notes.append(f"{name}: {described(device.shapes[False], letters)}.")
+        notes.append(f"{name}: {described(device, letters)}.")
     for affixes in copying:
         lexicon |= copied_forms(affixes, paradigms.words, lexicon, set(paradigms.slots[0]))
         notes.append(

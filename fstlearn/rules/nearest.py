@@ -39,7 +39,7 @@ def _nearest(table: FeatureTable, segment: str, values: Mapping[str, str]) -> st
 
 def _is_vowel_with_offglide(table: FeatureTable, segment: str, marked: str) -> bool:
     """Fronted u is y and not uʲ, however the features fall."""
-    syllabic = table.find_feature("syllabic")
+    syllabic = table.vowel_feature
     return marked[-1] in "ʲʷ" and syllabic is not None and table.value(segment, syllabic) == "+"
 
 
@@ -57,7 +57,7 @@ def _has(table: FeatureTable, symbol: str, values: Mapping[str, str]) -> bool:
 
 def _closest(table: FeatureTable, segment: str, values: Mapping[str, str]) -> tuple[str, float]:
     """Find the nearest unmarked segment with the values, which is as syllabic and as nasal."""
-    names = ["syllabic", "nasal"] + ["consonantal", "cg"] * _is_voicing_a_glottal(
+    names = ["syllabic", "vowel", "nasal"] + ["consonantal", "cg"] * _is_voicing_a_glottal(
         table, segment, values
     )
     kept = filter(None, map(table.find_feature, names))

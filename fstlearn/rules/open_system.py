@@ -105,7 +105,7 @@ class OpenRules:
             letters = [symbol for symbol in listed if len(marked.plain(symbol)) == 1]
             bare = [DOT, BOUNDARY]
         else:
-            syllabic = table.find_feature("syllabic")
+            syllabic = table.vowel_feature
             vowels = table.members(SegmentClass(((syllabic, "+"),))) if syllabic else ()
             letters = [symbol for symbol in listed if len(symbol) == 1]
             heads = map(normalize, repertoire.heads)

@@ -153,6 +153,17 @@ class FeatureTable(Mapping[str, dict[str, str]]):
         """Return the table's name for a feature, given that name or a usual synonym."""
         return name if name in self._columns else self._synonyms.get(canonical_name(name))
 
+    @cached_property
+    def vowel_feature(self) -> str | None:
+        """The feature that is + in vowels. A table with "vowel" may keep syllabic for n̩ and l̩."""
+        syllabic, vowel = map(self.find_feature, ("syllabic", "vowel"))
+        if syllabic and vowel:
+            is_syllabic, is_vowel = (
+                self.mask(SegmentClass(((f, "+"),))) for f in (syllabic, vowel)
+            )
+            return vowel if (is_vowel & ~is_syllabic).any() else syllabic
+        return syllabic or vowel
+
     def feature_named(self, name: str) -> str:
         """Return the table's name for a feature; an unknown feature is an error."""
         feature = self.find_feature(name)

@@ -142,11 +142,16 @@ class Syllabifier:
 
 
 def usual_nuclei(table: FeatureTable) -> SegmentClass | None:
-    """Return what is syllabic. A table with a feature for vowels may keep that for consonants."""
-    syllabic, vowels = class_of(table, syllabic="+"), class_of(table, vowel="+")
-    if syllabic and vowels and (table.mask(vowels) & ~table.mask(syllabic)).any():
-        return SegmentClass(among=(vowels, syllabic)) if table.members(syllabic) else vowels
-    return syllabic or vowels
+    """Return the vowels and any syllabic consonants."""
+    syllabic, vowels = class_of(table, syllabic="+"), vowel_class(table)
+    if syllabic and vowels and syllabic != vowels and table.members(syllabic):
+        return SegmentClass(among=(vowels, syllabic))
+    return vowels
+
+
+def vowel_class(table: FeatureTable, value: str = "+") -> SegmentClass | None:
+    """Return the vowels, or with - the consonants, if a table tells them apart."""
+    return SegmentClass(((table.vowel_feature, value),)) if table.vowel_feature else None
 
 
 def class_of(table: FeatureTable, **values: str) -> SegmentClass | None:
@@ -325,7 +330,7 @@ def is_sign(symbol: str) -> bool:
 def attached_marks(table: FeatureTable) -> dict[str, Word]:
     """Return the parts of each symbol such as ˈp or ˈa, if some such symbol is a consonant's."""
     parts = {s: (s[0], s[1:]) for s in table if s[0] in STRESS_MARKS and s[1:] in table}
-    consonants = parts and table.members(class_of(table, syllabic="-") or SegmentClass.of())
+    consonants = parts and table.members(vowel_class(table, "-") or SegmentClass.of())
     return {**parts} if any(segment in consonants for _, segment in parts.values()) else {}
 
 

@@ -3,6 +3,8 @@
 from random import Random
 
 import fstlearn as fl
+from fstlearn.segments import FeatureTable
+from fstlearn.segments.ipa import ipa_features
 
 
 def stems(shapes, count, **letters):
@@ -26,3 +28,10 @@ def paradigms(lexicon, affixes, rules=""):
 
 def forms(analysis):
     return {name: "".join(form) for name, form in analysis.lexicon.items()}
+
+
+def textbook_table(words):
+    """Return IPA's features, but with a column for vowels, and syllabic left for consonants."""
+    table = ipa_features({segment for form in dict(words).values() for segment in form})
+    rows = {s: (*table.row(s), "-") for s in table}
+    return FeatureTable([f.replace("syl", "vowel") for f in table.features] + ["syllabic"], rows)

@@ -1,5 +1,7 @@
 """Infixes and reduplicants in a table of stems."""
 
+import re
+
 import pytest
 
 import fstlearn as fl
@@ -121,3 +123,20 @@ def test_a_plain_affix_a_copied_vowel_or_assimilation_is_left_to_the_phonology(m
     words = [((s, name), form) for s in stems for name, form in (("SG", s), ("PL", make(s)))]
     paradigms = Paradigms.from_pairs(words)
     assert with_devices(paradigms, Given(), lambda words, _: words) is paradigms
+
+
+def test_the_last_syllable_but_one_is_copied_whether_or_not_the_last_has_an_onset(tmp_path):
+    plurals = "nonofo momoe alolofa savavali maliliu taʔoʔoto galulue tatanu pepese punonou".split()  # noqa: SIM905
+    made = {re.sub(r"(.[aeiou])\1", r"\1", plural): plural for plural in plurals}
+    analysis = analysis_of(tmp_path, {"SG": str, "PL": made.get}, made, {(8, "PL"), (9, "PL")})
+    assert predicted(analysis) == plurals[8:] and analysis.exceptions == ()
+    assert "PL: reduplication of the last syllable but one." in analysis.notes
+
+
+@pytest.mark.parametrize("make", [infixed, reduplicated, lambda s: s + s[-2:]])
+def test_a_table_may_call_its_vowels_so_and_keep_syllabic_for_consonants(make):
+    some = list(languages.stems(["CVCV", "CCVCV", "VCV"], 15).values())
+    words = [((s, name), x) for s in some for name, x in (("SG", s), ("PL", make(s)))]
+    analysis = fl.learn_lexicon(words[:-1], features=languages.textbook_table(words))
+    assert predicted(analysis) == [make(some[-1])] and analysis.exceptions == ()
+    assert analysis.lexicon["PL"] in (("<al>",), ("RED",))

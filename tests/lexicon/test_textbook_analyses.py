@@ -4,7 +4,7 @@ import pytest
 
 import fstlearn as fl
 from fstlearn.lexicon.report import rule_lines
-from tests.lexicon.languages import forms, paradigms, stems
+from tests.lexicon.languages import forms, paradigms, stems, textbook_table
 
 INDONESIAN = """lempar məlempar, rasa mərasa, wakil məwakil, masak məmasak, nikah mənikah,
 ɡambar məŋɡambar, kirim məŋirim, dəŋar məndəŋar, tulis mənulis, bantu məmbantu, pukul məmukul,
@@ -28,11 +28,13 @@ def harmonizing(back, front):
     return lambda stem: stem + (front if stem.rstrip("ptkmnlsbdr")[-1] in "ie" else back)
 
 
-def test_one_rule_fills_in_every_suffix_and_leaves_disharmonic_stems_alone():
+@pytest.mark.parametrize("table", [lambda _: None, textbook_table], ids=["IPA", "a textbook's"])
+def test_one_rule_fills_in_every_suffix_and_leaves_disharmonic_stems_alone(table):
     lexicon = stems(["CVC", "CVCVC"], 24, V="aɯei")
     pairs = {"PL": ("lar", "ler"), "DAT": ("a", "e"), "ACC": ("ɯ", "i"), "ABL": ("dan", "den")}
     suffixes = {"NOM": "{}"} | {name: harmonizing(*pair) for name, pair in pairs.items()}
-    analysis = fl.learn_lexicon(paradigms(lexicon, suffixes))
+    words = paradigms(lexicon, suffixes)
+    analysis = fl.learn_lexicon(words, features=table(words))
     assert len(rule_lines(analysis)) == 1 and not analysis.exceptions
     assert lexicon.items() <= forms(analysis).items()
     assert forms(analysis)["PL"] == "l{a,e}r"

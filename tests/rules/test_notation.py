@@ -201,3 +201,10 @@ def test_a_rule_may_be_named_by_a_capital_and_a_digit():
     grammar = fl.parse_rules("R1: a -> e\nR2: e: -> i")
     assert grammar.derivation("pa") == [("R1", "pe"), ("R2", "pe")]
     assert fl.parse_rules(str(grammar))("pe:ta") == "pite"
+
+
+@pytest.mark.parametrize("columns", [["vowel", "syllabic"], ["vowel", "nasal"]])
+def test_v_is_the_vowels_of_a_table_that_has_a_feature_for_them(columns):
+    table = fl.FeatureTable(columns, {"a": "+-", "t": "--", "s": "--", "n": "-+"})
+    assert fl.parse_rules("t -> s / V _ C", table)("atantn") == "atantn"
+    assert fl.parse_rules("t -> s / V _ C", table)("attata") == "astata"

@@ -147,7 +147,7 @@ class LetterClasses:
         """Return the syllabic segments or, with no features, the fewer of two that alternate."""
         size, text = self._inventory.size, self._written.take(self._observed).labels
         if 2 * self._inventory.signs[text].any(axis=1).sum() >= len(text):
-            return self._having("syllabic")
+            return self._having(self._inventory.table.vowel_feature or "")
         common = np.argsort(-np.bincount(text, minlength=size), kind="stable")[:200]
         sides = [text[1:, None] == common, text[:-1, None] == common]
         neighbours = sides[0].T.astype(np.float32) @ sides[1]

@@ -56,7 +56,7 @@ def unstressed_labels(inventory: SegmentInventory) -> dict[int, int]:
 def archiphonemes(paradigms: Paradigms) -> list[str]:
     """Return those for the one feature whose harmony holds in most words, but not inside stems."""
     table = paradigms.features
-    if not (syllabic := table.find_feature("syllabic") or table.find_feature("vowel")):
+    if not (syllabic := table.vowel_feature):
         return []
     vowels = {s for s in paradigms.alphabet if table.value(s, syllabic) == "+"}
     stems = set(paradigms.slots[0])

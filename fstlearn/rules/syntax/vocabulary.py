@@ -59,7 +59,7 @@ class Vocabulary:
         for segments in (SYLLABLE, SYLLABLE_EDGE) * is_prosodic:
             if str(segments) not in table:
                 self.classes.setdefault(str(segments), segments)
-        if syllabic := table.find_feature("syllabic"):
+        if syllabic := table.vowel_feature:
             for name, value in _PREDEFINED.items():
                 if name not in table:
                     self.classes.setdefault(name, SegmentClass(((syllabic, value),)))
@@ -98,7 +98,7 @@ class Vocabulary:
     def _is_usual(self, feature: str) -> bool:
         """Say whether most consonants, and not coronals alone, have a value for a feature."""
         table = self.table
-        syllabic = table.find_feature("syllabic")
+        syllabic = table.vowel_feature
         consonants = table.members(SegmentClass(((syllabic, "-"),) if syllabic else ()))
         lacking = sum(table.value(consonant, feature) == "0" for consonant in consonants)
         return 4 * lacking < len(consonants) and feature != table.find_feature("distributed")
