@@ -79,6 +79,10 @@ UNRELATED_CLASS = 1.5
 LOOSE_CLASS = 2.0
 # For a rule that is two in disguise, such as one that deletes vowels and consonants alike.
 TWO_PROCESSES = 16.0
+# For inserting a consonant that is no glide and no glottal.
+UNUSUAL_INSERTION = 8.0
+# For asking that no segment of a small tier stand on one side.
+ABSENCE = 8.0
 # For naming a diacritic. At more, rules would ask for whatever it happens to stand between.
 DIACRITIC = 0.0
 # For comparing two segments in less than all their features.

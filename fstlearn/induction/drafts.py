@@ -115,6 +115,7 @@ class Change(NamedTuple):
 
     Each item written is a label, or a segment that was read. It is given `values`, and the values
     of the `copied` features that the segment at `source` has, or with `opposite` the other ones.
+    Or else `pairs` lists some labels, each with what it becomes.
     """
 
     reads: int = 1
@@ -123,6 +124,7 @@ class Change(NamedTuple):
     copied: tuple[str, ...] = ()
     source: Place = TARGET
     opposite: bool = False
+    pairs: tuple[tuple[int, int], ...] = ()
 
     @property
     def symbols(self) -> Labels:

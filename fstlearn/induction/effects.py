@@ -55,7 +55,7 @@ class Effects:
     def lacking_results(self, change: Change) -> int:
         """Return the segments for which a change of features has no exact result."""
         inventory = self._inventory
-        if change.writes != (SAME,):
+        if change.writes != (SAME,) or change.pairs:
             return 0
         vacuous = 0 if change.copied else inventory.having(change.values)
         written, altered = self.of(change).written[:, :, 0], self.altered(change)
@@ -83,4 +83,6 @@ class Effects:
             changed = self._with_values((*change.values, *copied))
             for item, label in enumerate(change.writes or (0,)):
                 written[number, targets, item] = changed[targets if label < 0 else label]
+        for old, new in change.pairs:
+            written[0, old] = new
         return Effect(case, written)

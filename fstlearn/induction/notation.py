@@ -47,7 +47,11 @@ def as_rule(draft: Draft, catalogue: Catalogue) -> Rule:
     ]
     target += [runs[Place(RIGHT)].pop(0) for _ in change.inner_places]
     contexts = _contexts({place: run for place, run in runs.items() if run}, catalogue)
-    written = _written(change, values, target, inventory)
+    written = list(_written(change, values, target, inventory))
+    if pairs := [pair for pair in change.pairs if draft.target >> pair[0] & 1]:
+        old, new = (inventory.decode(side) for side in zip(*pairs, strict=True))
+        target = [Element(SegmentClass(variables[TARGET], old))]
+        written = [SegmentClass(among=new if len(set(new)) > 1 else new[:1])]
     placed = [Element(_in_position(first.segments, draft, inventory)) for first in target[:1]]
     rule = Rule(Pattern((*placed, *target[1:])), tuple(written), tuple(contexts))
     return _with_bare_vowels(rule, inventory)
@@ -88,7 +92,9 @@ def _in_position(target: SegmentClass, draft: Draft, inventory: SegmentInventory
     is_nucleus = is_vowel and not inventory.marked.syllabifier.diphthongs
     values = position_class(labels).values if labels else (_NUCLEUS,) * is_nucleus
     is_listed = is_nucleus and values == (_NUCLEUS,) and target.among is not None
-    if _NUCLEUS in values and tiers <= {NUCLEI} and not is_listed:
+    # What is deleted is a vowel, where σ -> ∅ would read as the whole syllable.
+    is_deleted = is_nucleus and values == (_NUCLEUS,) and not draft.change.writes
+    if _NUCLEUS in values and tiers <= {NUCLEI} and not (is_listed or is_deleted):
         return _syllable(target.having_also(values), inventory)
     return target.having_also(tuple(v for v in values if not (v == _NUCLEUS and is_nucleus)))
 

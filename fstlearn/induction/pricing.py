@@ -3,6 +3,7 @@
 from collections.abc import Set
 from functools import cache, cached_property
 from itertools import product
+from statistics import fmean
 
 import numpy as np
 
@@ -83,6 +84,10 @@ class RuleCode:
         if max(change.reads, len(change.writes)) > 1:
             bits += code_lengths.KEPT_SEGMENT * (len(change.writes) - len(change.symbols))
         bits -= code_lengths.ASSIMILATION_DISCOUNT * bool(change.copied and change.reads)
+        if change.pairs:
+            distance = fmean(self.inventory.distances[pair] for pair in change.pairs)
+            bits += code_lengths.DISTANCE * distance
+            bits += 2 * len(change.pairs) * self.catalogue.segment_bits
         return bits + sum(self.catalogue.class_bits(TARGET, 1 << x) for x in change.symbols)
 
     def _places_bits(self, places: frozenset[Place], known: frozenset[int] = frozenset()) -> float:

@@ -1,6 +1,6 @@
 """What a new rule might do: the changes that would make the edits still needed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, compress
 
 import numpy as np
@@ -18,6 +18,7 @@ from fstlearn.segments.packed import Labels
 USUAL_EDITS = 24
 # Only so many of the commonest are combined into wider changes.
 _MAX_COMBINED = 7
+MOST_PAIRS = 6
 DOUBLINGS = Change(2, (SAME, SAME)), Change(2, (SAME - 1, SAME - 1)), Change(1, (SAME, SAME))
 
 
@@ -113,6 +114,23 @@ def doubling_changes(edits: Edits) -> Iterator[tuple[Change, Flags]]:
     for change, made in zip(DOUBLINGS, ways, strict=True):
         if len(np.unique(edits.want[made & is_written])) > 1:
             yield change, made & is_written
+
+
+def paired_changes(edits: Edits, neighbours: Iterable[NDArray[np.integer]]) -> Iterator[Change]:
+    """Yield the edits beside some one segment as a list, such as {k, ɡ, x} -> {ʦ, z, s}.
+
+    `neighbours` has the label at some place for each edit. The segments of a list are all vowels or
+    all consonants, and no one change of features makes them.
+    """
+    inventory = edits.inventory
+    for major in inventory.major_classes[bool(inventory.level_features) :]:
+        is_member = inventory.as_mask(major & ~inventory.archiphonemes)
+        among = is_member[edits.have] & is_member.take(edits.want, mode="clip")
+        for seen in neighbours if len(np.unique(edits.have[among])) > 1 else ():
+            beside = edits.commonest(among & (seen == np.bincount(seen[among]).argmax()))
+            pairs = dict(beside[:MOST_PAIRS][::-1])
+            if len({inventory.difference(*pair) for pair in pairs.items()}) > 1:
+                yield Change(pairs=tuple(sorted(pairs.items())))
 
 
 def moving(have: Labels, want: Labels) -> Change:

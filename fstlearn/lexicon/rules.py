@@ -24,6 +24,7 @@ from fstlearn.grammar import Grammar
 from fstlearn.induction.budget import Budget
 from fstlearn.induction.drafts import Draft
 from fstlearn.induction.ordered.narrowing import (
+    as_pairs,
     narrowed,
     narrowed_metatheses,
     without_idle_variables,
@@ -48,7 +49,7 @@ from fstlearn.lexicon.search.listing import Allomorphy, stated
 from fstlearn.lexicon.search.nearest import needs_nearest
 from fstlearn.lexicon.search.patches import changed_stems, irregulars_aside, without_patches
 from fstlearn.lexicon.search.problem import ParadigmProblem
-from fstlearn.lexicon.search.segmentation import completed, first_lexicons
+from fstlearn.lexicon.search.segmentation import first_lexicons
 from fstlearn.lexicon.search.strategy import LexiconSearch
 from fstlearn.lexicon.search.triggers import asked_for, bits_beyond_stems, suspected_triggers
 from fstlearn.lexicon.trust import FEW_STEMS, HeldOutCells, held_out
@@ -104,7 +105,7 @@ def learn_rules(
         budget, problem = Budget(time_budget, DEFAULT_SECONDS), ParadigmProblem(words, given)
         with budget.interruptible():
             sample = problem.scorer(_sample(problem, _SEARCHED_WORDS), budget)
-            if needs_nearest(sample, completed(sample, {})):
+            if needs_nearest(sample):
                 problem = ParadigmProblem(words, given, nearest=True)
             with budget.shown(progress):
                 problem, fit, seen, _ = _searches(problem, given, budget)
@@ -178,7 +179,8 @@ def _search(problem: ParadigmProblem, budget: Budget) -> _SearchResult:
     rules = narrowed_metatheses(problem.tables, best.rules, words_now)
     only = None if problem.unheard else _of_single_segments(fit.scorer, best._replace(rules=rules))
     rules = narrowed(problem.tables, rules, words_now, only)
-    rules = tuple(without_idle_variables(rule, problem.tables.code) for rule in rules)
+    code = problem.tables.code
+    rules = tuple(as_pairs(without_idle_variables(rule, code), code) for rule in rules)
     fit = fit._replace(best=best._replace(rules=rules))
     triggers = suspected_triggers(problem, fit, small.corpus, cuts[0])
     return _SearchResult(problem, fit, seen, triggers)

@@ -172,11 +172,18 @@ class Rule:
         return not self.target and BOUNDARY not in symbols_in(self.matched_classes)
 
     def __str__(self) -> str:
-        text = f"{self.target or NOTHING} -> {' '.join(map(str, self.change)) or NOTHING}"
+        text = f"{self.target or NOTHING} -> {' '.join(map(_item_text, self.change)) or NOTHING}"
         if self.contexts:
             text += " / " + " & ".join(context.text(self.target) for context in self.contexts)
         mark = "optional" if self.rate is None else f"rate {self.rate:.10g}"
         return f"{text} ({self.end or mark})" if self.optional or self.end else text
+
+
+def _item_text(item: SegmentClass | Copy) -> str:
+    """Return an item of a change. A symbol comes before the values that it is given: i[αback]."""
+    if isinstance(item, Copy) or not (item.values and item.among and len(item.among) == 1):
+        return str(item)
+    return f"{replace(item, values=())}{SegmentClass(item.values)}"
 
 
 def chances(matching: Iterable[tuple[Key, Rule]]) -> Iterator[tuple[Key | None, float]]:

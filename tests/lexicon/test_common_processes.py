@@ -89,3 +89,63 @@ def test_variables_that_can_do_only_one_thing_are_spelt_out():
     frames = {"PST": "{}+a", "PASS": "{}+wa", "APPL": "{}+ila", "REC": "{}+ana"}
     rule = "l -> n / [+nasal] _ (tier [-syl])"
     assert learned(text, frames, rule) == [rule]
+
+
+@pytest.mark.parametrize(
+    ("text", "frames", "rule"),
+    [
+        (
+            "pal tol kur baf daf ɡan mu ler tux pax kin sik",
+            {"BARE": "{}", "MY": "ni+{}", "PL": "men+{}"},
+            "{k, p, t} -> {x, f, r} / [+syl] _ [+syl]",
+        ),
+        (
+            "rek noɡ mux ɡor kob sos vod lat sil ʒab map kas",
+            {"NOM": "{}+a", "ACC": "{}+o", "DAT": "{}+e", "INS": "{}+ami"},
+            "{d, k, r, t, x, ɡ} -> {ʤ, ʦ, ʒ, ʧ, ʃ, z} / [+syl] _ e",
+        ),
+    ],
+)
+def test_changes_that_share_a_context_but_no_features_are_one_list(text, frames, rule):
+    assert learned(text, frames, rule) == [rule]
+
+
+def test_a_change_of_many_features_in_few_segments_is_written_as_a_list():
+    text, rule = "mu ki li ku tu bu mi pat kos lin", "{i, u} -> {j, w} / _ [+syl]"
+    frames = {"A": "{}+ana", "B": "{}+eɡo", "C": "{}+ntu", "D": "{}+lima"}
+    assert learned(text, frames, rule) == [rule]
+
+
+def test_a_nasal_vowel_is_a_vowel_and_a_nasal_and_no_n_is_inserted():
+    text = "bon plɛn fin ɡram brun sɛk dur vil san nul kan mal pur tom"
+    rule = "[+syl] [+nasal] -> [+nasal] / _ #"
+    assert learned(text, {"M": "{}", "F": "{}+ə", "N": "{}+ite"}, rule) == [rule]
+
+
+def test_suffixes_keep_the_consonants_and_vowels_that_only_some_stems_let_them_have():
+    text = "kak kaɡ tor mat jom tob kas tabe mi oki nom kat jak hak isoɡ kar job hos ne"
+    frames = {"PRS": "ru", "NEG": "anai", "VOL": "joo", "COND": "reba", "INF": "itai"}
+    rules = "{r, j} -> ∅ / C + _\nV -> ∅ / V + _\nt -> ʦ / _ u\n{t, s} -> {ʧ, ʃ} / _ i"
+    assert len(learned(text, {name: "{}+" + x for name, x in frames.items()}, rules)) == 4
+
+
+def test_a_prefix_keeps_a_nasal_that_seldom_has_its_own_place():
+    text = "pukul tulis kirim sapu bata dapat ɡali ambil ikut lihat rasa masak pilih buka ukur"
+    frames = {"BARE": "{}", "ACT": "məŋ+{}", "PASS": "di+{}", "AG": "pəŋ+{}"}
+    rules = """ŋ -> m / _ + {p, b}
+        ŋ -> n / _ + {t, d, s}
+        [-voice] -> ∅ / [+nasal] + _
+        ŋ -> ∅ / _ + [-syl +son]"""
+    assert not any("tier" in rule for rule in learned(text, frames, rules))
+
+
+def test_syncope_deletes_a_vowel_and_does_not_read_as_deleting_a_syllable():
+    text, rule = "notoxo netale pisena naxase jamaxa kalako mitisa", "[+syl] -> ∅ / # σ _"
+    frames = {"A": "{}+no", "B": "we+{}", "C": "ke+{}", "D": "{}+ʔ"}
+    assert learned(text, frames, rule) == [rule]
+
+
+def test_umlaut_is_not_turned_round_by_asking_that_no_high_vowel_follow():
+    text = "ɡast hut ton bank fus kopf bal tiʃ berɡ wolf hand brif zon"
+    frames = {"SG": "{}", "PL": "{}+i", "DAT": "{}+a", "GEN": "{}+as"}
+    learned(text, frames, "{a, o, u} -> {ɛ, ø, y} / _ C* i")

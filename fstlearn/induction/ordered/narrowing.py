@@ -16,6 +16,7 @@ from fstlearn.segments import PackedWords
 from fstlearn.segments.alignment import differing
 
 METATHESIS = Change(2, (SAME - 1, SAME))
+_MANY_FEATURES = 3
 
 
 def narrowed(
@@ -79,6 +80,22 @@ def without_idle_variables(rule: Draft, code: RuleCode) -> Draft:
         return rule
     plain = rule._replace(change=Change(writes=tuple(results)))
     return plain.with_class(change.source, sum(1 << label for label in active))
+
+
+def as_pairs(rule: Draft, code: RuleCode) -> Draft:
+    """Return a change of many features as a list, if that is no longer and does the same.
+
+    So {i, u} -> {j, w} is written, and not [+syl] -> [-syl -ant 0tense].
+    """
+    change, inventory = rule.change, code.inventory
+    if change != Change(values=change.values) or change.features & inventory.level_features:
+        return rule
+    targets = bits_of(rule.target & inventory.segments & code.altered(change))
+    results = code.effects.of(change).written[0, targets, 0].tolist()
+    is_short = len(change.values) >= max(len(targets), _MANY_FEATURES)
+    if not is_short or len(targets) < 2 or inventory.unknown in results:
+        return rule
+    return rule._replace(change=Change(pairs=tuple(zip(targets, results, strict=True))))
 
 
 def _with_smaller_classes(

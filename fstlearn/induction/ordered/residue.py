@@ -17,6 +17,7 @@ from fstlearn.induction.proposals import (
     doubling_changes,
     fixed_changes,
     longer_changes,
+    paired_changes,
 )
 from fstlearn.induction.sites import Tapes, edit_sites
 from fstlearn.segments import PackedWords
@@ -106,9 +107,9 @@ class Residue:
             for side in (LEFT, RIGHT)
         }
         copying = (c for entry in neighbours.items() for c in copying_changes(edits, *entry))
-        for change in sorted(
-            dict.fromkeys([*fixed_changes(edits), *copying]), key=code.change_bits
-        ):
+        paired = paired_changes(edits, neighbours.values())
+        changes = dict.fromkeys([*fixed_changes(edits), *copying, *paired])
+        for change in sorted(changes, key=code.change_bits):
             if self.scorer.admits(change):
                 case, written = code.effects.of(change)
                 cases = case[neighbours[change.source]] if change.copied else 0

@@ -104,12 +104,19 @@ def _other_changes(rule: Draft, inventory: SegmentInventory) -> Iterator[Draft]:
         for segment in bits_of(rule.target)[:4]:
             if values := inventory.difference(segment, symbol):
                 yield rule._replace(change=Change(values=values))
+    for dropped in change.pairs:
+        pairs = tuple(pair for pair in change.pairs if pair != dropped)
+        (old, new), *others = pairs
+        single = Draft(Change(writes=(new,)), 1 << old, rule.conditions)
+        yield rule._replace(change=Change(pairs=pairs)) if others else single
     if (values := constant_values(rule, inventory)) and change.reads:
         yield rule._replace(change=Change(values=values))
     # A source is first seen in the output, where a later insertion may have moved it off.
     adjacent = change.source._replace(tier=SEGMENTS)
-    if change.source != adjacent and adjacent in rule.classes:
-        yield rule._replace(change=change._replace(source=adjacent)).with_class(change.source, 0)
+    if change.source != adjacent:
+        moved = rule._replace(change=change._replace(source=adjacent)).with_class(change.source, 0)
+        own = rule.classes.get(change.source, change.source.whole(inventory))
+        yield moved if adjacent in rule.classes else moved.with_class(adjacent, own)
     if len(change.features) > 1:
         for feature in sorted(change.features):
             values = tuple(value for value in change.values if value[0] != feature)

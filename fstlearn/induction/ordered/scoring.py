@@ -161,7 +161,7 @@ class Scorer(ABC):
 
     def admits(self, change: Change) -> bool:
         """Say whether a change may be proposed."""
-        return self.restrictions.scope.has_change(change)
+        return self.restrictions.scope.has_change(change) and not change.pairs
 
     def draft_bits(self, rule: Draft) -> float:
         """Return the length of a rule, before it is weighted."""

@@ -252,5 +252,7 @@ def are_alike(first: Draft, second: Draft) -> bool:
     one, other = first.change, second.change
     if not one.reads or not other.reads:
         return not one.features and not other.features
-    overlap = (one.symbols or other.symbols) and first.target & second.target
+    overlap = (
+        one.symbols or other.symbols or one.pairs or other.pairs
+    ) and first.target & second.target
     return one == other or bool(one.features & other.features or overlap)

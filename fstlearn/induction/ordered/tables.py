@@ -72,6 +72,8 @@ class RuleTables:
         self._vectors = _NumberedRows(inventory.size, np.int32)
         # A change counts its features, up to two. So does a whole segment.
         self._change_sizes = np.clip(inventory.distances, 1, 2)
+        # Filling in an archiphoneme counts one, since the kernels take 0 for no change at all.
+        self._change_sizes[inventory.as_mask(inventory.archiphonemes)] = 1
         self._change_sizes[0] = self._change_sizes[:, 0] = 2
         np.fill_diagonal(self._change_sizes, 0)
         self._steps = np.zeros((0, 1), np.int32)

@@ -79,9 +79,12 @@ class Corpus:
             for morpheme in dict.fromkeys(structure):
                 self.words_of[morpheme].append(word)
         self._stressed = list(map(chr, bits_of(inventory.stressed)))
+        self._blanks = list(map(chr, bits_of(inventory.archiphonemes)))
         self._unstressed = unstressed_labels(inventory)
         self._archiphonemes = archiphoneme_labels(inventory)
         self._skeleton = {x: "CV"[inventory.nuclei >> x & 1] for x in range(inventory.size)}
+        nasals = inventory.having(((inventory.table.find_feature("nasal") or "", "+"),))
+        self._nasals = list(map(chr, bits_of(nasals & ~inventory.nuclei)))
         self._one_vowel = dict.fromkeys(bits_of(inventory.nuclei), _JOINER)
         self._mixer, self.surprisal = Mixer(inventory), cache(self._surprisal)
         self._aligned: dict[tuple[LabelString, LabelString], list[list[Allomorph]]] = {}
@@ -172,23 +175,29 @@ class Corpus:
         is_abstract = form not in self._heard[morpheme]
         stresses = sum(map(form.count, self._stressed))
         clusters = self._unheard_clusters(morpheme, form) if is_abstract else 0
+        # Filling in a blank is no unfaithfulness, so what each word will pay for that is waived.
+        blanks = sum(map(form.count, self._blanks)) * len(self.words_of[morpheme])
         return (
             (len(form) + code_lengths.UNHEARD_CLUSTER * clusters) * self._segment_bits
             + code_lengths.LEXICAL_STRESS * stresses
             + code_lengths.ABSTRACT_FORM * is_abstract
             + code_lengths.UNHEARD_AFFIX * self.surprisal(morpheme, form)
+            - code_lengths.CHANGED_FEATURE * blanks
         )
 
     def _surprisal(self, morpheme: int, form: LabelString) -> float:
         """Return the bits by which it is unusual to hear an affix so, whatever its vowels.
 
         Otherwise a consonant that a rule nearly always deletes could mark any affix for any rule.
+        A nasal at its end may have any place.
         """
         if morpheme < len(self.slots[0]) or morpheme in self.fixed:
             return 0.0
         words = self._heard[morpheme].translate(self._one_vowel).split("\0")
         form = form.translate(self._one_vowel)
-        return log2((len(words) + 1) / (sum(form in word for word in words) + 1))
+        alike = [form[:-1] + x for x in self._nasals] if form[-1:] in self._nasals else [form]
+        count = sum(any(x in word for x in alike) for word in words)
+        return log2((len(words) + 1) / (count + 1))
 
     def stem_bits(self, lexicon: Lexicon) -> float:
         """Return what the segments of a lexicon's stems cost."""

@@ -5,7 +5,8 @@ will tell nearly any few words from the rest. Real contexts are mostly vowels, c
 word edge, or else share a value with what the rule makes. Those are short here, and others longer.
 """
 
-from functools import cache
+from functools import cache, cached_property
+from itertools import product
 
 from fstlearn.base.arrays import bits_of
 from fstlearn.induction import code_lengths
@@ -14,6 +15,7 @@ from fstlearn.induction.inventory import BOUNDARIES, EDGE, SEGMENTS, SegmentInve
 from fstlearn.induction.positions import NUCLEI, WEIGHT_TIERS
 from fstlearn.induction.pricing import RuleCode
 from fstlearn.induction.proposals import DOUBLINGS
+from fstlearn.segments.syllables import class_of
 
 # A class with more than this share of the vowels or the consonants only leaves a few out.
 _LOOSE_SHARE = 0.6
@@ -61,7 +63,20 @@ class NaturalCode(RuleCode):
         is_from_a_vowel = change.source.tier in self.inventory.major_classes[:1]
         if not change.reads and is_from_a_vowel and len(change.copied) >= _ECHOED_FEATURES:
             return code_lengths.INSERTION_OR_DELETION
-        return super()._change_bits(change) + code_lengths.IDENTITY * (change in DOUBLINGS)
+        bits = super()._change_bits(change) + code_lengths.IDENTITY * (change in DOUBLINGS)
+        is_unusual = not change.reads and any(
+            self._true_consonants >> x & 1 for x in change.symbols
+        )
+        return bits + code_lengths.UNUSUAL_INSERTION * is_unusual
+
+    @cached_property
+    def _true_consonants(self) -> int:
+        """All but the glides and glottals, which are what languages put between vowels."""
+        inventory = self.inventory
+        ways = class_of(inventory.table, consonantal="-"), class_of(inventory.table, glide="+")
+        weak = next((inventory.members(way) for way in ways if way), 0)
+        weak |= sum(1 << inventory.labels[x] for x in "ʔh" if x in inventory.labels)
+        return sum(self._majors[1:]) & ~weak
 
     def _condition_bits(self, condition: Condition) -> float:
         place, labels, features, _ = condition
@@ -71,6 +86,7 @@ class NaturalCode(RuleCode):
             return bits + code_lengths.PARTIAL_AGREEMENT * is_partial
         if self._is_diacritic(labels):
             return code_lengths.DIACRITIC
+        bits += code_lengths.ABSENCE * (labels == EDGE and self._is_on_small_tier(place))
         is_coda = labels & EDGE and labels & self.inventory.attested in self._majors[1:]
         bits -= code_lengths.CODA_DISCOUNT * (is_coda and place.side == RIGHT)
         return bits - code_lengths.EDGE_DISCOUNT * (labels == EDGE) + self._doubt(place, labels)
@@ -79,7 +95,7 @@ class NaturalCode(RuleCode):
         """A second context costs twice as much as elsewhere, since there are so many pairs."""
         around = places - {TARGET}
         tiers = {place.written_tier(self.inventory) for place in around}
-        small = tiers - {SEGMENTS, BOUNDARIES, NUCLEI, *self.inventory.major_classes}
+        small = {place.tier for place in around if self._is_on_small_tier(place)}
         unusual = len(small) * (len(tiers) > 1) + sum(p.tier in WEIGHT_TIERS for p in places)
         further = len({SEGMENTS if tier == BOUNDARIES else tier for tier in tiers}) - 1
         special = sum(place.tier != SEGMENTS for place in around)
@@ -89,6 +105,10 @@ class NaturalCode(RuleCode):
             + code_lengths.FURTHER_CONTEXT * max(further, 0)
             + code_lengths.SPECIAL_PLACE * special
         )
+
+    def _is_on_small_tier(self, place: Place) -> bool:
+        usual = SEGMENTS, BOUNDARIES, NUCLEI, *self.inventory.major_classes
+        return place.written_tier(self.inventory) not in usual
 
     def _doubt_about(self, place: Place, labels: int) -> float:
         """Return what a class costs besides, if it has nothing to do with the change."""
@@ -109,9 +129,9 @@ class NaturalCode(RuleCode):
     def _triggers_of(self, change: Change, target: int) -> list[int]:
         """Return classes beside which a change assimilates, or parts a cluster or two alike."""
         inventory, values = self.inventory, set(change.values)
-        if change.reads and change.symbols:
-            made = change.symbols[0]
-            differences = [{*inventory.difference(x, made)} for x in bits_of(target & ~(1 << made))]
+        if change.reads and (change.symbols or change.pairs):
+            pairs = change.pairs or product(bits_of(target), change.symbols[:1])
+            differences = [{*inventory.difference(old, new)} for old, new in pairs if old != new]
             values = set.intersection(*differences) if differences else set()
         elif change.reads != len(change.writes):
             own = sum(1 << label for label in change.symbols) or target

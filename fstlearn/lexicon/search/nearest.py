@@ -7,12 +7,17 @@ of the feature table would keep one exact rule from stating.
 from fstlearn.base.arrays import bits_of
 from fstlearn.induction.ordered.scoring import Lexicon
 from fstlearn.lexicon.search.corpus import CorpusScorer
+from fstlearn.lexicon.search.segmentation import completed, with_longest_affixes
 
 
-def needs_nearest(scorer: CorpusScorer, lexicon: Lexicon) -> bool:
-    """Say whether nasals, vowels or palatals alternate in such a way, given a first lexicon."""
+def needs_nearest(scorer: CorpusScorer) -> bool:
+    """Say whether nasals, vowels or palatals alternate in such a way."""
+    first = completed(scorer, {})
     quirks = _has_unlike_nasals, _has_unlike_vowels, _has_unlike_palatals
-    return any(quirk(scorer, lexicon) for quirk in quirks)
+    if any(quirk(scorer, first) for quirk in quirks):
+        return True
+    # A first cut may leave a prefix's nasal to the stems, where it does not alternate.
+    return _has_unlike_nasals(scorer, with_longest_affixes(scorer, first))
 
 
 def _has_unlike_nasals(scorer: CorpusScorer, lexicon: Lexicon) -> bool:

@@ -10,15 +10,17 @@ from collections.abc import Iterator
 from math import comb, log2
 
 from fstlearn.induction import code_lengths
+from fstlearn.induction.drafts import Change
 from fstlearn.induction.ordered import moves
 from fstlearn.induction.ordered.kernels import ErrorPrices
 from fstlearn.induction.ordered.revisions import without
 from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, pack
 from fstlearn.lexicon.copying import without_shared_ends
-from fstlearn.lexicon.search.allomorphy import LATENT_SEGMENT
+from fstlearn.lexicon.search.allomorphy import CLASSES, LATENT_SEGMENT
 from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
 from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over
 from fstlearn.lexicon.search.problem import ParadigmProblem
+from fstlearn.lexicon.search.segmentation import completed
 from fstlearn.lexicon.search.strategy import LexiconSearch
 from fstlearn.lexicon.trust import FEW_STEMS
 
@@ -39,7 +41,7 @@ def irregulars_aside(problem: ParadigmProblem, fit: FittedGrammar) -> FittedGram
     private = Counter(
         word
         for at, own in enumerate(scorer.changed(best.rules, best.lexicon))
-        if len(changed.get(at, ())) == 1 and not best.rules[at].change.features
+        if _is_private(best.rules[at].change, len(changed.get(at, ())))
         for word in own.tolist()
     )
     irregular = _wrong_stems(scorer, best)
@@ -55,12 +57,18 @@ def irregulars_aside(problem: ParadigmProblem, fit: FittedGrammar) -> FittedGram
     return carried_over(problem, fit, problem.words, scorer.budget)
 
 
+def _is_private(change: Change, stems: int) -> bool:
+    """Say whether a change names what it makes, and has no more than a stem for each result."""
+    return not change.features and 0 < stems <= max(len(change.pairs), 1)
+
+
 def _regrown(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
-    """Return the result of a short search, from a grammar and from bare stems with no rules."""
+    """Return the result of a short search, from a grammar and from plain forms with no rules."""
     search = LexiconSearch(scorer, [scorer.settle(best.rules, best.lexicon)])
     held, bare = scorer.varied(open_slots=0), scorer.corpus.with_bare_stems(best.lexicon)
     search.regrow(search.best)
-    search.regrow(held.settle(scorer.restrictions.trusted, bare), held)
+    for plain in dict.fromkeys([bare, completed(scorer, {})]):
+        search.regrow(held.settle(scorer.restrictions.trusted, plain), held)
     search.revise()
     return search.best
 
@@ -152,6 +160,8 @@ def _listed_bits(scorer: CorpusScorer, hypothesis: Hypothesis) -> float:
             together = MINOR_RULE * scorer.rule_weight + segment_bits * len(old + new)
             together += log2(len(exposed) * comb(len(exposed), len(listed)))
             together += LATENT_SEGMENT * (len(new) == 1 and not old)
+            # A change that is in no stem makes classes of them, for a sound of their affixes.
+            together += CLASSES * any("".join(old) not in lexicon[m] for x in listed for m in x)
             together += len(frames) * log2(len(corpus.affixes) + 1)
             bits -= max(scorer.error_bits(*pair).sum() - together, 0)
     return bits

@@ -4,15 +4,16 @@ The lengths of affixes are estimated from the lengths of words, and then moved u
 shorten the description. Alternations are cheap at this stage, since rules will explain them.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import cycle
 
 import numpy as np
 
 from fstlearn.induction.ordered.kernels import ErrorPrices
 from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, Lexicon
+from fstlearn.lexicon.inflection.parsing import longest_shared
 from fstlearn.lexicon.search.corpus import MAX_CANDIDATES, Corpus, CorpusScorer
 
 _Lengths = tuple[int, ...]
@@ -20,6 +21,8 @@ _Lengths = tuple[int, ...]
 _LENIENT = ErrorPrices(exception=0.0, gap=8.5)
 _MAX_SHIFT = 4
 _BUDGET_SHARE = 0.25
+# A piece is often added if it is in this share of an affix's words.
+_OFTEN = 0.2
 
 
 def first_lexicons(scorer: CorpusScorer, count: int) -> list[Lexicon]:
@@ -63,6 +66,36 @@ def other_affixes(scorer: CorpusScorer, lexicon: Lexicon) -> list[Lexicon]:
             found += [{m: recut[m] for m in series}, *({m: recut[m]} for m in series)]
     others = (tuple(changed.get(m, form) for m, form in enumerate(lexicon)) for changed in found)
     return [other for other in dict.fromkeys(others) if other != lexicon]
+
+
+def with_longest_affixes(scorer: CorpusScorer, lexicon: Lexicon) -> Lexicon:
+    """Return the cut that leaves everything to deletions: /ru/ and /anai/, for -u, -ru and -nai.
+
+    An affix is the longest piece that it often adds to what all the words of a stem share. If
+    none is longer than in `lexicon`, that is returned.
+    """
+    corpus, forms = scorer.corpus, list(lexicon)
+    pieces = defaultdict[int, Counter[LabelString]](Counter)
+    for stem in corpus.slots[0]:
+        words = [(corpus.structures[w], corpus.surfaces[w]) for w in corpus.words_of[stem]]
+        core = reduce(_shared_stretch, (surface for _, surface in words))
+        for structure, surface in words if len(words) > 1 and core else ():
+            before, _, after = surface.partition(core)
+            at = structure.index(stem)
+            for affixes, piece in ((structure[:at], before), (structure[at + 1 :], after)):
+                if len(affixes) == 1:
+                    pieces[affixes[0]][piece] += 1
+    for affix, counts in pieces.items():
+        often = (x for x, count in counts.most_common() if count >= _OFTEN * counts.total())
+        forms[affix] = max(often, key=len, default=lexicon[affix])
+    if all(len(forms[affix]) <= len(lexicon[affix]) for affix in pieces):
+        return lexicon
+    return corpus.pinned(corpus.with_bare_stems(with_stems(scorer, tuple(forms)).lexicon))
+
+
+def _shared_stretch(first: LabelString, second: LabelString) -> LabelString:
+    start, _, size = longest_shared(first, second)
+    return first[start : start + size]
 
 
 def completed(scorer: CorpusScorer, known: Mapping[str, LabelString]) -> Lexicon:
