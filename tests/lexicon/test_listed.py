@@ -107,7 +107,10 @@ def test_a_change_in_some_stems_only_is_named_and_listed():
     assert "minor rule o -> e, for 6 stems only" in str(analysis)
 
 
-def test_a_suppletive_stem_makes_no_rules():
+@pytest.mark.parametrize("seconds", [2.0, learner.DEFAULT_SECONDS])
+def test_a_suppletive_stem_makes_no_rules(monkeypatch, seconds):
+    # A longer search finds more ways to spell the odd stems out, and has more to undo.
+    monkeypatch.setattr(learner, "DEFAULT_SECONDS", seconds)
     lexicon = stems(["CVC", "CVCVC"], 10)
     past = {"P1": "{}+ebo", "P2": "{}+ebas", "P3": "{}+eba"}
     words = paradigms(lexicon, {"1": "{}+o", "2": "{}+as", "3": "{}+a", "4": "{}+an"} | past)

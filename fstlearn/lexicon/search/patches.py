@@ -20,7 +20,7 @@ from fstlearn.lexicon.search.allomorphy import CLASSES, LATENT_SEGMENT
 from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
 from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over
 from fstlearn.lexicon.search.problem import ParadigmProblem
-from fstlearn.lexicon.search.segmentation import completed
+from fstlearn.lexicon.search.segmentation import completed, with_longest_affixes
 from fstlearn.lexicon.search.strategy import LexiconSearch
 from fstlearn.lexicon.trust import FEW_STEMS
 
@@ -67,7 +67,8 @@ def _regrown(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
     search = LexiconSearch(scorer, [scorer.settle(best.rules, best.lexicon)])
     held, bare = scorer.varied(open_slots=0), scorer.corpus.with_bare_stems(best.lexicon)
     search.regrow(search.best)
-    for plain in dict.fromkeys([bare, completed(scorer, {})]):
+    starts = bare, with_longest_affixes(scorer, bare), completed(scorer, {})
+    for plain in dict.fromkeys(starts):
         search.regrow(held.settle(scorer.restrictions.trusted, plain), held)
     search.revise()
     return search.best
