@@ -9,6 +9,7 @@ from fstlearn.induction.catalogue import Catalogue
 from fstlearn.induction.drafts import LEFT, OWN_POSITION, RIGHT, SAME, TARGET, Change, Draft, Place
 from fstlearn.induction.inventory import BOUNDARIES, EDGE, SEGMENTS, SegmentInventory
 from fstlearn.induction.positions import NUCLEI, POSITION_LABELS, WEIGHT_TIERS, position_class
+from fstlearn.induction.pricing import constant_values
 from fstlearn.rules import Block, Context, Element, Pattern, Rule
 from fstlearn.rules.prosodic.expansion import stated
 from fstlearn.rules.rule import Copy
@@ -37,6 +38,7 @@ def as_block(draft: Draft, catalogue: Catalogue) -> Block:
 def as_rule(draft: Draft, catalogue: Catalogue) -> Rule:
     """Return the rule that does what a draft does, to every segment of the inventory."""
     inventory = catalogue.inventory
+    draft = _with_constants(draft, inventory)
     copied, variables = _variables(draft)
     change = _as_symbol(draft, inventory)
     values = change.values + tuple((f, "-" * change.opposite + name) for f, name in copied)
@@ -55,6 +57,18 @@ def as_rule(draft: Draft, catalogue: Catalogue) -> Rule:
     placed = [Element(_in_position(first.segments, draft, inventory)) for first in target[:1]]
     rule = Rule(Pattern((*placed, *target[1:])), tuple(written), tuple(contexts))
     return _with_bare_vowels(rule, inventory)
+
+
+def _with_constants(draft: Draft, inventory: SegmentInventory) -> Draft:
+    """What is copied from [+back] vowels is written +back, and needs no variable."""
+    change = draft.change
+    if change.opposite or change.source not in draft.classes:
+        return draft
+    if draft.classes[change.source] & change.source.whole(inventory) & ~inventory.segments:
+        return draft
+    values = constant_values(draft, inventory, inventory.segments)
+    copied = tuple(feature for feature in change.copied if feature not in dict(values))
+    return draft._replace(change=change._replace(values=change.values + values, copied=copied))
 
 
 def _written(

@@ -154,9 +154,12 @@ def surcharged(bits: float, usual: float, share: float) -> float:
     return bits + share * max(bits - usual, 0.0)
 
 
-def constant_values(draft: Draft, inventory: SegmentInventory) -> FeatureValues:
-    """Return the values that a rule copies from segments that all have them."""
+def constant_values(draft: Draft, inventory: SegmentInventory, among: int = 0) -> FeatureValues:
+    """Return the values that a rule copies from segments that all have them.
+
+    Only attested segments count, or else those `among`.
+    """
     source = draft.change.source
-    labels = draft.classes.get(source, source.tier) & inventory.attested
+    labels = draft.classes.get(source, source.tier) & (among or inventory.attested)
     copied = product(draft.change.copied, "+-")
     return tuple(value for value in copied if labels and not labels & ~inventory.having((value,)))

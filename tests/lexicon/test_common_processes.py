@@ -149,3 +149,10 @@ def test_umlaut_is_not_turned_round_by_asking_that_no_high_vowel_follow():
     text = "ɡast hut ton bank fus kopf bal tiʃ berɡ wolf hand brif zon"
     frames = {"SG": "{}", "PL": "{}+i", "DAT": "{}+a", "GEN": "{}+as"}
     learned(text, frames, "{a, o, u} -> {ɛ, ø, y} / _ C* i")
+
+
+def test_a_value_that_the_context_names_is_no_variable():
+    text = "xat dub xil kop hud max mut bok mek taxul"
+    rules = "i -> u / u C* + C* _\na -> o / o C* + C* _"
+    [rule] = learned(text, {"A": "{}+hin", "B": "{}+al"}, rules)
+    assert rule.count("+back") == 2 and "{" not in rule
