@@ -209,13 +209,16 @@ def _of_single_segments(scorer: CorpusScorer, best: Hypothesis) -> list[Draft]:
     """Return the rules that should name their target if it is always the same segment.
 
     Only a change of features is expected to hold of a whole class. A deletion may, if the stems
-    that show it are too few to tell.
+    that show it are too few to tell. Harmony in several features that only ever changes one vowel
+    is no evidence about the others.
     """
     stems = {best.rules[at]: len(own) for at, own in changed_stems(scorer, best).items()}
+    consonants = scorer.inventory.attested & ~scorer.inventory.nuclei
     return [
         rule
         for rule, count in stems.items()
-        if not rule.change.features and (rule.change.symbols or count > FEW_STEMS)
+        if (not rule.change.features and (rule.change.symbols or count > FEW_STEMS))
+        or (len(rule.change.copied) > 1 and not rule.target & consonants)
     ]
 
 

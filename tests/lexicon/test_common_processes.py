@@ -156,3 +156,9 @@ def test_a_value_that_the_context_names_is_no_variable():
     rules = "i -> u / u C* + C* _\na -> o / o C* + C* _"
     [rule] = learned(text, {"A": "{}+hin", "B": "{}+al"}, rules)
     assert rule.count("+back") == 2 and "{" not in rule
+
+
+@pytest.mark.parametrize("rule", ["a -> o / o _ (tier [+syl])", "i -> u / u _ (tier [+syl])"])
+def test_harmony_that_changes_one_vowel_names_it(rule):
+    text = "xat dub xil kop doz hud ɡop max ɡij mut bok sal mek"
+    assert learned(text, {"A": "{}+hin", "B": "{}+al"}, rule) == [rule]
