@@ -7,6 +7,7 @@ from dataclasses import replace
 from fstlearn.base.arrays import bits_of
 from fstlearn.induction.catalogue import Catalogue
 from fstlearn.induction.drafts import LEFT, OWN_POSITION, RIGHT, SAME, TARGET, Change, Draft, Place
+from fstlearn.induction.identity import asks_for_identity, copies_a_segment
 from fstlearn.induction.inventory import BOUNDARIES, EDGE, SEGMENTS, SegmentInventory
 from fstlearn.induction.positions import NUCLEI, POSITION_LABELS, WEIGHT_TIERS, position_class
 from fstlearn.induction.pricing import constant_values
@@ -14,7 +15,7 @@ from fstlearn.rules import Block, Context, Element, Pattern, Rule
 from fstlearn.rules.prosodic.expansion import stated
 from fstlearn.rules.rule import Copy
 from fstlearn.segments import BOUNDARY, VARIABLES, SegmentClass
-from fstlearn.segments.classes import SYLLABLE, FeatureValues
+from fstlearn.segments.classes import ALL_FEATURES, SYLLABLE, FeatureValues
 
 _NUCLEUS = ("nucleus", "+")
 
@@ -38,7 +39,7 @@ def as_block(draft: Draft, catalogue: Catalogue) -> Block:
 def as_rule(draft: Draft, catalogue: Catalogue) -> Rule:
     """Return the rule that does what a draft does, to every segment of the inventory."""
     inventory = catalogue.inventory
-    draft = _with_constants(draft, inventory)
+    draft = _with_constants(_with_whole_segments(draft, inventory), inventory)
     copied, variables = _variables(draft)
     change = _as_symbol(draft, inventory)
     values = change.values + tuple((f, "-" * change.opposite + name) for f, name in copied)
@@ -59,6 +60,18 @@ def as_rule(draft: Draft, catalogue: Catalogue) -> Rule:
     return _with_bare_vowels(rule, inventory)
 
 
+def _with_whole_segments(draft: Draft, inventory: SegmentInventory) -> Draft:
+    """Features that only ever single out a segment give way to the F of [αF]."""
+    whole, change = (ALL_FEATURES,), draft.change
+    conditions = tuple(
+        c._replace(features=whole) if asks_for_identity(draft, c, inventory) else c
+        for c in draft.conditions
+    )
+    if copies_a_segment(draft, inventory):
+        change = change._replace(writes=(SAME,), copied=whole)
+    return draft._replace(change=change, conditions=conditions)
+
+
 def _with_constants(draft: Draft, inventory: SegmentInventory) -> Draft:
     """What is copied from [+back] vowels is written +back, and needs no variable."""
     change = draft.change
@@ -75,7 +88,7 @@ def _written(
     change: Change, values: FeatureValues, target: list[Element], inventory: SegmentInventory
 ) -> Iterator[SegmentClass | Copy]:
     """Yield the items of a change. A segment that is moved or doubled is named, if all can be."""
-    kept = [target[-label - 1].segments for label in change.writes if label < 0]
+    kept = [target[-label - 1].segments for label in change.writes if label < 0 and target]
     can_name = not values and all(read.size == len(read.among or ()) == 1 for read in kept)
     for label in change.writes:
         if label > 0:
@@ -159,7 +172,8 @@ def _class(labels: int, among: int, variables: FeatureValues, catalogue: Catalog
     """Write a class. Its variables rule out the segments that have no value for them."""
     if not variables:
         return _shortest(labels, among, catalogue)
-    specified = among & catalogue.inventory.specified(dict(variables))
+    features = [feature for feature, _ in variables if feature != ALL_FEATURES]
+    specified = among & catalogue.inventory.specified(features)
     if not specified & ~labels:
         return SegmentClass(variables)
     plain = _shortest(labels, specified if specified & labels else among, catalogue)

@@ -27,6 +27,7 @@ from fstlearn.induction.ordered.narrowing import (
     as_pairs,
     narrowed,
     narrowed_metatheses,
+    with_identities,
     without_idle_variables,
 )
 from fstlearn.induction.ordered.scoring import Hypothesis, pack
@@ -179,7 +180,7 @@ def _search(problem: ParadigmProblem, budget: Budget) -> _SearchResult:
     rules = narrowed_metatheses(problem.tables, best.rules, words_now)
     only = None if problem.unheard else _of_single_segments(fit.scorer, best._replace(rules=rules))
     rules = narrowed(problem.tables, rules, words_now, only)
-    code = problem.tables.code
+    rules, code = with_identities(problem.tables, rules, words_now), problem.tables.code
     rules = tuple(as_pairs(without_idle_variables(rule, code), code) for rule in rules)
     fit = fit._replace(best=best._replace(rules=rules))
     triggers = suspected_triggers(problem, fit, small.corpus, cuts[0])

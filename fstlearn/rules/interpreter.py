@@ -135,7 +135,7 @@ class _Pass:
 
     def _applies(self, rule: Rule, bindings: Bindings, start: int, end: int, written: Word) -> bool:
         behind, ahead = self.word[:start][::-1], self.word[end:]
-        if not rule.target and not self._is_gap_for(rule, *[behind, ahead][self.order]):
+        if not rule.target and not self._is_gap_for(rule, bindings, *[behind, ahead][self.order]):
             return False
         unseen = self.stage.unseen(rule)
         if unseen:
@@ -149,7 +149,7 @@ class _Pass:
             for c in contexts
         )
 
-    def _is_gap_for(self, rule: Rule, left: Word, right: Word) -> bool:
+    def _is_gap_for(self, rule: Rule, bindings: Bindings, left: Word, right: Word) -> bool:
         """Of the gaps around symbols that it cannot see, an insertion takes just one."""
         if rule.inserts_after_boundary:
             if right[:1] == (BOUNDARY,):
@@ -157,7 +157,7 @@ class _Pass:
             left = left[left[:1] == (BOUNDARY,) :]
         unseen = self.stage.unseen(rule)
         return not unseen or unseen.isdisjoint(
-            (left if self.stage.inserts_nucleus(rule) else right)[:1]
+            (left if self.stage.inserts_nucleus(rule, bindings) else right)[:1]
         )
 
     def _holds(self, context: Context, side: Pattern, outward: Word, bindings: Bindings) -> bool:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from fstlearn.base.errors import FstlearnError
 from fstlearn.rules.pattern import Pattern, symbols_in, variables_in
 from fstlearn.segments import BOUNDARY, SegmentClass
-from fstlearn.segments.classes import SYLLABLE
+from fstlearn.segments.classes import ALL_FEATURES, SYLLABLE
 
 NOTHING = "∅"
 PARALLEL = "in parallel"
@@ -121,6 +121,19 @@ class Rule:
             raise FstlearnError(
                 f"{unbound[0]} has no value. Use it in the target or a context too."
             )
+        if self.segment_variables:
+            self._check_segment_variables()
+
+    def _check_segment_variables(self) -> None:
+        changes = [SegmentClass(item.values) for item in self.change]
+        for segments in (*self.matched_classes, *changes):
+            for feature, value in segments.all_values:
+                if feature != ALL_FEATURES and value[-1] in self.segment_variables:
+                    raise FstlearnError(
+                        f"{value[-1]} stands for a whole segment. Give {feature} another variable."
+                    )
+        if any(f == ALL_FEATURES and v[0] == "-" for item in changes for f, v in item.values):
+            raise FstlearnError("Nothing can become any other segment. Give a symbol.")
 
     @property
     def _gives_values(self) -> bool:
@@ -133,7 +146,7 @@ class Rule:
                 raise FstlearnError(f"The target has no segment {item.position} to copy.")
         elif item.negated or item.edge or not all(isinstance(s, str) for s in item.among or ()):
             raise FstlearnError(f"Nothing can become {item}. Give a symbol or feature values.")
-        elif item.among is None and not self.target:
+        elif item.among is None and not self.target and ALL_FEATURES not in dict(item.values):
             raise FstlearnError(f"Name the symbol to insert, as in ə or ə{item}.")
         elif item.among is not None and len(item.among) != 1:
             paired = self.target.classes[self.source_of(index)].among if self.target else ()
@@ -149,6 +162,13 @@ class Rule:
     def matched_classes(self) -> tuple[SegmentClass, ...]:
         """The classes of the target and of every context."""
         return (*self.target.classes, *(c for context in self.contexts for c in context.classes))
+
+    @cached_property
+    def segment_variables(self) -> frozenset[str]:
+        """The variables that stand for whole segments, as in [αF]."""
+        classes = (*self.matched_classes, *(SegmentClass(item.values) for item in self.change))
+        values = (value for segments in classes for value in segments.all_values)
+        return frozenset(value[-1] for feature, value in values if feature == ALL_FEATURES)
 
     @cached_property
     def symbols(self) -> list[str]:

@@ -1,6 +1,6 @@
 """A block at its place in a system: the segments that reach it, and those that leave it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain, product
 
@@ -10,7 +10,7 @@ from fstlearn.rules.nearest import nearest_change
 from fstlearn.rules.pattern import Bindings, variables_in
 from fstlearn.rules.rule import Block, Copy, Rule
 from fstlearn.segments import BOUNDARY, FeatureTable, SegmentClass, Word
-from fstlearn.segments.classes import FeatureValues
+from fstlearn.segments.classes import ALL_FEATURES, FeatureValues
 from fstlearn.segments.features import bind
 from fstlearn.segments.suprasegmentals import MarkedSegments
 from fstlearn.segments.syllables import POSITIONS, SYLLABLE_FEATURES, is_sign
@@ -69,16 +69,22 @@ class Stage:
         """Return the signs that a rule passes over: those that it does not name."""
         return self.signs and self.signs.difference(rule.symbols)
 
-    def inserts_nucleus(self, rule: Rule) -> bool:
+    def inserts_nucleus(self, rule: Rule, bindings: Bindings) -> bool:
         """Say whether a rule inserts a vowel, which goes before any signs and not after them."""
         nuclei = self.members(self.marked.syllabifier.nuclei, {}) if self.marked else frozenset()
-        written = (item.among or () for item in rule.change if isinstance(item, SegmentClass))
-        return not rule.target and not all(map(nuclei.isdisjoint, written))
+        written = (self._named(rule, bindings, index, "") for index in range(len(rule.change)))
+        return not rule.target and not nuclei.isdisjoint(written)
 
     @cached_property
     def instances(self) -> list[tuple[Rule, Bindings]]:
         """Each rule with each assignment to its variables that some segments could satisfy."""
-        return [(rule, b) for rule in self.block.rules for b in self._assignments(rule)]
+        rules, segments = self.block.rules, self.before.segments
+        found = [(rule, b) for rule in rules for b in self._assignments(rule, segments)]
+        if any(rule.segment_variables and c.on_output for rule in rules for c in rule.contexts):
+            # In the output, [αF] may be a segment that the block has made.
+            segments += tuple(self._written_by(found))
+            return [(rule, b) for rule in rules for b in self._assignments(rule, segments)]
+        return found
 
     @cached_property
     def after(self) -> FeatureTable:
@@ -106,12 +112,15 @@ class Stage:
         self, table: FeatureTable, segments: SegmentClass, bindings: Bindings
     ) -> list[Word]:
         """Return the members of a class in a table, for each of the views."""
+        if bindings and ALL_FEATURES in dict(segments.all_values):
+            named_by = self.marked.named_by if self.marked else lambda symbol: [symbol]
+            segments = segments.with_segments({v: named_by(s) for v, s in bindings.items()})
         return [each.members(segments, bindings) for each in self._in_views(table)]
 
     def rewrite(self, rule: Rule, bindings: Bindings, matched: Sequence[str]) -> Word:
         """Return the replacement for `matched`, keeping any + or sign that is passed over."""
         written, items = [], layout(rule, matched, self.unseen(rule))
-        inherited = self._inherited(rule, matched, items) if self._markings else {}
+        inherited = self._inherited(rule, bindings, matched, items) if self._markings else {}
         for index, place in items:
             source = "" if place is None else matched[place]
             if index is not None:
@@ -121,9 +130,12 @@ class Stage:
 
     def symbols_written(self) -> Iterator[str]:
         """Yield every symbol that a change can write, with repeats."""
+        return self._written_by(self.instances)
+
+    def _written_by(self, instances: Iterable[tuple[Rule, Bindings]]) -> Iterator[str]:
         levels = product(*([x.values.items() for x in m.levels] for m in self._markings))
         inheritances = [tuple(value for level in each for value in level) for each in levels]
-        for rule, bindings in self.instances:
+        for rule, bindings in instances:
             for index in range(len(rule.change)):
                 ways = [(), *inheritances] if self._markings and is_named(rule, index) else [()]
                 for source, inherited in product(self.sources(rule, bindings, index), ways):
@@ -161,9 +173,11 @@ class Stage:
         """Return a segment as the rules spell it."""
         return segment
 
-    def _named(self, rule: Rule, index: int, source: str) -> str:
+    def _named(self, rule: Rule, bindings: Bindings, index: int, source: str) -> str:
         """Return the symbol that an item of a change starts from, given the one it replaces."""
         item = rule.change[index]
+        if variable := dict(item.values).get(ALL_FEATURES):
+            return bindings[variable]
         if isinstance(item, Copy) or item.among is None:
             return source
         paired = len(item.among) > 1 and rule.target.classes[rule.source_of(index)].among
@@ -173,7 +187,8 @@ class Stage:
         self, rule: Rule, bindings: Bindings, index: int, source: str, inherited: FeatureValues
     ) -> str:
         """Return the symbol for one item of a change, given the segment that it is made from."""
-        symbol, values = self._named(rule, index, source), rule.change[index].values
+        symbol = self._named(rule, bindings, index, source)
+        values = tuple(value for value in rule.change[index].values if value[0] != ALL_FEATURES)
         if not (values or inherited) or symbol not in self.before:
             return symbol
         for marking in self._markings if inherited else ():
@@ -183,7 +198,11 @@ class Stage:
         return self.changed(symbol, values, bindings) or symbol
 
     def _inherited(
-        self, rule: Rule, matched: Sequence[str], items: list[tuple[int | None, int | None]]
+        self,
+        rule: Rule,
+        bindings: Bindings,
+        matched: Sequence[str],
+        items: list[tuple[int | None, int | None]],
     ) -> dict[int, FeatureValues]:
         """A vowel that a change names takes the stress and tone of the one that it replaces.
 
@@ -194,7 +213,9 @@ class Stage:
             return [self.before.value(symbol, marking.features[0]) for marking in self._markings]
 
         named = {
-            i: self._named(rule, i, matched[p]) for i, p in items if i is not None and p is not None
+            i: self._named(rule, bindings, i, matched[p])
+            for i, p in items
+            if i is not None and p is not None
         }
         copied = {place for i, place in items if i is not None and not is_named(rule, i)}
         old = [s for place, s in enumerate(matched) if place not in copied and "0" not in marks(s)]
@@ -208,15 +229,21 @@ class Stage:
             for index, symbol in zip(new, old, strict=False)
         }
 
-    def _assignments(self, rule: Rule) -> list[Bindings]:
-        """Give the variables values one by one, + first, and drop choices that empty a class."""
+    def _assignments(self, rule: Rule, symbols: Iterable[str]) -> list[Bindings]:
+        """Give the variables values one by one, + first, and drop choices that empty a class.
+
+        That of [αF] takes each of some `symbols`, without any stress or tone.
+        """
+        plain = map(self.marked.plain, symbols) if self.marked else symbols
+        whole = [s for s in dict.fromkeys(plain) if s != BOUNDARY and s not in self.signs]
         sides = [s for c in rule.contexts if not c.on_output for s in (c.left, c.right)]
         required = [e.segments for s in (rule.target, *sides) for e in s.elements if not e.repeat]
         narrowing = [c for c in required if c.among is None and not c.negated and not c.edge]
         partial: list[Bindings] = [{}]
         for variable in variables_in(rule.matched_classes):
             affected = [segments for segments in narrowing if variable in segments.variables]
-            extended = (bindings | {variable: value} for bindings in partial for value in "+-")
+            values = whole if variable in rule.segment_variables else "+-"
+            extended = (bindings | {variable: value} for bindings in partial for value in values)
             partial = [
                 b for b in extended if all(self._matching(self.before, c, b) for c in affected)
             ]
@@ -235,7 +262,8 @@ def bound(values: FeatureValues, bindings: Bindings) -> FeatureValues:
 
 def is_named(rule: Rule, index: int) -> bool:
     """Say whether an item of a change names its symbol, rather than changing the target's."""
-    return not isinstance(item := rule.change[index], Copy) and bool(item.among)
+    item = rule.change[index]
+    return ALL_FEATURES in dict(item.values) or (not isinstance(item, Copy) and bool(item.among))
 
 
 def layout(

@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 
 VARIABLES = "αβγδεζηθικλμνξπρστυφχψω"
 
+# The F of [αF], whose variable stands for a whole segment. No table's feature has this name.
+ALL_FEATURES = "\0F"
+
 FeatureValues = tuple[tuple[str, str], ...]
 
 # Features that are written as the names of classes: a syllable, and the edge of one.
@@ -50,17 +53,32 @@ class SegmentClass:
         return cls(among=(), edge=True)
 
     @property
+    def all_values(self) -> FeatureValues:
+        """The values that the class mentions, at any depth."""
+        parts = (part for part in self.among or () if isinstance(part, SegmentClass))
+        return (*self.values, *(value for part in parts for value in part.all_values))
+
+    @property
     def variables(self) -> frozenset[str]:
         """The agreement variables that the class uses."""
-        own = {value[-1] for _, value in self.values if value[-1] in VARIABLES}
-        parts = (part.variables for part in self.among or () if isinstance(part, SegmentClass))
-        return frozenset(own.union(*parts))
+        return frozenset(value[-1] for _, value in self.all_values if value[-1] in VARIABLES)
 
     @property
     def features(self) -> list[str]:
         """The features that the class mentions, at any depth."""
-        parts = (part for part in self.among or () if isinstance(part, SegmentClass))
-        return [*(feature for feature, _ in self.values), *(f for p in parts for f in p.features)]
+        return [feature for feature, _ in self.all_values if feature != ALL_FEATURES]
+
+    def with_segments(self, same: Mapping[str, Iterable[str]]) -> "SegmentClass":
+        """Return the class once the variables of some [αF] each stand for some symbols."""
+        among = self.among and tuple(
+            part if isinstance(part, str) else part.with_segments(same) for part in self.among
+        )
+        for feature, value in self.values:
+            if feature == ALL_FEATURES and value[-1] in same:
+                unfit = SegmentClass(among=(*same[value[-1]],), negated=value[0] != "-")
+                outside = SegmentClass(among=among, negated=True)
+                among = (SegmentClass(among=(unfit, outside), negated=True),)
+        return replace(self, among=among)
 
     def having_also(self, values: FeatureValues) -> "SegmentClass":
         """Return those of its segments that have some values, and any edge that it has."""
@@ -93,6 +111,8 @@ SYLLABLE, SYLLABLE_EDGE = (SegmentClass(((name, "+"),)) for name in _NAMES)
 
 def _feature_name(name: str) -> str:
     """Inside brackets an underscore means nothing, so del_rel needs no quotes."""
+    if name == ALL_FEATURES:
+        return "F"
     return quote(name) if _RESERVED.search(name.replace("_", "x")) else name
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fstlearn.base.errors import FstlearnError, suggest
 from fstlearn.segments.archiphonemes import members_of
-from fstlearn.segments.classes import VARIABLES, SegmentClass
+from fstlearn.segments.classes import ALL_FEATURES, VARIABLES, SegmentClass
 from fstlearn.segments.marks import add_mark, canonical_name, mark_values, peel
 from fstlearn.segments.words import BOUNDARY, lookalike, normalize, spell_out, untied
 
@@ -242,6 +242,8 @@ class FeatureTable(Mapping[str, dict[str, str]]):
                 elif part in self._places:
                     chosen[self._places[part]] = True
         for feature, value in segments.values:
+            if feature == ALL_FEATURES:
+                continue
             column = self.matrix[:, self._columns[self.feature_named(feature)]]
             bound = bind(value, bindings or {})
             chosen &= (column == bound) if bound else (column == "+") | (column == "-")

@@ -162,3 +162,28 @@ def test_a_value_that_the_context_names_is_no_variable():
 def test_harmony_that_changes_one_vowel_names_it(rule):
     text = "xat dub xil kop doz hud ɡop max ɡij mut bok sal mek"
     assert learned(text, {"A": "{}+hin", "B": "{}+al"}, rule) == [rule]
+
+
+@pytest.mark.parametrize(
+    ("text", "suffixes", "rule"),
+    [
+        (
+            "bet kal dum sip rak mon tul fes nat lik pom sar",
+            "ta la mi sa ki a",
+            "[-syl αF] -> ∅ / _ [-syl αF]",
+        ),
+        (
+            "tapa kisi doro bulu sene muɡ pel lani tivo suka",
+            "a in u ot es",
+            "[+syl αF] [+syl αF] -> [+long]",
+        ),
+        (
+            "tapl kisn dorm bul sen muɡr pelk lan tiv sukt ɡodn",
+            "a in u",
+            "∅ -> [αF] / [-syl] _ [-syl] # & [αF] _ (tier [+syl])",
+        ),
+    ],
+)
+def test_the_same_segment_twice_takes_one_variable(text, suffixes, rule):
+    frames = {"BARE": "{}"} | {suffix.upper(): "{}+" + suffix for suffix in suffixes.split()}
+    assert learned(text, frames, rule) == [rule]

@@ -9,14 +9,16 @@ from math import log2
 
 from fstlearn.base.arrays import bits_of
 from fstlearn.induction.drafts import SAME, TARGET, Change, Draft, Place
+from fstlearn.induction.identity import MANY_FEATURES, asks_for_identity, copies_a_segment
+from fstlearn.induction.inventory import SegmentInventory
 from fstlearn.induction.ordered.scoring import Drafts
 from fstlearn.induction.ordered.tables import RuleTables
 from fstlearn.induction.pricing import RuleCode
+from fstlearn.induction.proposals import MOST_PAIRS
 from fstlearn.segments import PackedWords
 from fstlearn.segments.alignment import differing
 
 METATHESIS = Change(2, (SAME - 1, SAME))
-_MANY_FEATURES = 3
 
 
 def narrowed(
@@ -62,6 +64,25 @@ def narrowed_metatheses(tables: RuleTables, rules: Drafts, words: PackedWords) -
     return tuple(found)
 
 
+def with_identities(tables: RuleTables, rules: Drafts, words: PackedWords) -> Drafts:
+    """Return rules that do the same to some words, with identity for agreement in many features.
+
+    Six features may tell apart the consonants that meet, and are shorter than those that would
+    tell all apart. But degemination is about the same consonant twice.
+    """
+    found = []
+    for rule in rules:
+        derived = tables.derive([rule], words)
+        options = _with_each_identity(rule, tables.inventory)
+        found.append(
+            next(
+                (x for x in options if not len(differing(tables.derive([x], words), derived))), rule
+            )
+        )
+        words = derived
+    return tuple(found)
+
+
 def without_idle_variables(rule: Draft, code: RuleCode) -> Draft:
     """Return a rule that copies several features as a plain one, if they can do only one thing.
 
@@ -83,7 +104,7 @@ def without_idle_variables(rule: Draft, code: RuleCode) -> Draft:
 
 
 def as_pairs(rule: Draft, code: RuleCode) -> Draft:
-    """Return a change of many features as a list, if that is no longer and does the same.
+    """Return a change of many features as a list, if that is no longer or spares a 0.
 
     So {i, u} -> {j, w} is written, and not [+syl] -> [-syl -ant 0tense].
     """
@@ -92,7 +113,8 @@ def as_pairs(rule: Draft, code: RuleCode) -> Draft:
         return rule
     targets = bits_of(rule.target & inventory.segments & code.altered(change))
     results = code.effects.of(change).written[0, targets, 0].tolist()
-    is_short = len(change.values) >= max(len(targets), _MANY_FEATURES)
+    most = max(len(change.values), MOST_PAIRS * ("0" in dict(change.values).values()))
+    is_short = len(change.values) >= MANY_FEATURES and len(targets) <= most
     if not is_short or len(targets) < 2 or inventory.unknown in results:
         return rule
     return rule._replace(change=Change(pairs=tuple(zip(targets, results, strict=True))))
@@ -109,6 +131,23 @@ def _with_smaller_classes(
         size = (part & heard).bit_count()
         if size and uses * log2(heard.bit_count() / size) > tables.code.catalogue.value_bits:
             yield rule.with_class(place, labels & part)
+
+
+def _with_each_identity(rule: Draft, inventory: SegmentInventory) -> Iterator[Draft]:
+    def within(major: int, place: Place, draft: Draft) -> Draft:
+        labels = (draft.classes | {TARGET: draft.target}).get(place, place.whole(inventory))
+        return draft.with_class(place, labels & major) if labels & ~major else draft
+
+    for major, features in inventory.identities.items():
+        for old in (c for c in rule.agreements if len(c.features) >= MANY_FEATURES):
+            new = old._replace(features=features)
+            other = rule.with_conditions(new if c == old else c for c in rule.conditions)
+            if asks_for_identity(other := within(major, old.partner, other), new, inventory):
+                yield other
+        if len(rule.change.copied) >= MANY_FEATURES:
+            other = rule._replace(change=rule.change._replace(copied=features))
+            if copies_a_segment(other := within(major, rule.change.source, other), inventory):
+                yield other
 
 
 def _with_each_segment(

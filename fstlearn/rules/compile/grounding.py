@@ -87,7 +87,9 @@ class GroundBlock:
             (written if context.on_output and not self._is_turned else behind).append(left)
         if not rule.target:
             sides = [behind, ahead][self._order]
-            for conditions, steps in zip(sides, self._around_gap(rule, signs), strict=True):
+            for conditions, steps in zip(
+                sides, self._around_gap(rule, bindings, signs), strict=True
+            ):
                 conditions.append(_ContextSide(steps, 0))
         unseen = self._passed_over(rule)
         steps = self.labels.steps(rule.target, bindings, unseen)[self._order]
@@ -108,13 +110,13 @@ class GroundBlock:
     def _passed_over(self, rule: Rule) -> int:
         return self.labels.unseen(None, {}, rule.target.names_boundary) | self._signs(rule)
 
-    def _around_gap(self, rule: Rule, signs: int) -> tuple[Chain, Chain]:
+    def _around_gap(self, rule: Rule, bindings: Bindings, signs: int) -> tuple[Chain, Chain]:
         """Return what must be left and right of a gap, for an insertion to take it and no other."""
         everything, boundary = (
             self.labels.everything,
             self.labels.boundary * rule.inserts_after_boundary,
         )
-        if not (signs and self.stage.inserts_nucleus(rule)):
+        if not (signs and self.stage.inserts_nucleus(rule, bindings)):
             return (), (Step(everything & ~boundary & ~signs),)
         left = (Step(boundary, "?"), Step(everything & ~boundary & ~signs))
         return left, (Step(everything & ~boundary),)

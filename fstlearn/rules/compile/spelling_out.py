@@ -62,6 +62,8 @@ class SpeltRules:
         tape, inputs = self._tape, self._inputs
         characters = Spelling.of(tape.text, tape.text, token_type, "", "")
         for stage in self._rules.system.stages:
+            if any(rule.segment_variables for rule in stage.block.rules):
+                raise BudgetError("No machine can compare segments with any number of marks.")
             if self._kinds(stage).num_changes * len(tape.head_label) > limits.CHANGED_LETTERS:
                 raise BudgetError(
                     f"For any segments, {stage.block} would make over"

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from fstlearn.base.errors import FstlearnError
 from fstlearn.rules.prosodic.expansion import without_syllable_edges
-from fstlearn.rules.rule import Copy, Rule
-from fstlearn.rules.stage import Stage
+from fstlearn.rules.rule import Rule
+from fstlearn.rules.stage import Stage, is_named
 from fstlearn.rules.syntax.tokens import ARROW, Line
 from fstlearn.rules.system import RuleSystem
 from fstlearn.segments import SegmentClass
@@ -79,7 +79,7 @@ def _check_edges(rule: Rule, line: Line) -> None:
 def _check_changes(rule: Rule, line: Line, stage: Stage) -> None:
     """Refuse a change of features that is needed, but never leads to a segment."""
     for index, item in enumerate(rule.change):
-        if not isinstance(item, Copy) and item.among is not None:
+        if is_named(rule, index):
             continue
         needed = [
             (source, result)

@@ -12,7 +12,7 @@ from fstlearn.segments import (
     quote,
 )
 from fstlearn.segments.chart import ipa_chart
-from fstlearn.segments.classes import SYLLABLE, SYLLABLE_EDGE, FeatureValues
+from fstlearn.segments.classes import ALL_FEATURES, SYLLABLE, SYLLABLE_EDGE, FeatureValues
 from fstlearn.segments.markings import STRESS_FEATURES, is_tone_feature
 from fstlearn.segments.phases import phases_of
 from fstlearn.segments.syllables import SYLLABLE_FEATURES
@@ -40,7 +40,7 @@ class Vocabulary:
 
     Other segments may be mentioned if they have features in `source`, or in IPA if that is None,
     or if they are among `phones`. If it `is_prosodic`, it has σ, $, and the features of syllables,
-    stress and tone, wherever the table has none of the same name.
+    stress and tone, wherever the table has none of the same name; and likewise the F of [αF].
     """
 
     def __init__(
@@ -76,6 +76,10 @@ class Vocabulary:
         is_prosodic = name in (*SYLLABLE_FEATURES, *STRESS_FEATURES) or is_tone_feature(name)
         if is_prosodic and self._is_prosodic and not table.find_feature(name):
             return [((name, value),)]
+        if name == "F" and self._is_prosodic and not table.find_feature(name):
+            if value[-1] not in VARIABLES:
+                raise FstlearnError("F is all the features. Give it a variable, as in [αF].")
+            return [((ALL_FEATURES, value),)]
         is_sibilant = value == "+" and name in ("sib", "sibilant") and not table.find_feature(name)
         if is_sibilant and all(map(table.find_feature, _SIBILANT)):
             return [tuple((table.feature_named(feature), value) for feature in _SIBILANT)]
@@ -141,7 +145,8 @@ class Vocabulary:
         if (name := word.rstrip("123456789₁₂₃₄₅₆₇₈₉ᵢⱼ")) != word and name in self.classes:
             return FstlearnError(
                 f"a class takes no index. For one or more, write {name} {name}*. In a change, name"
-                " the target's segments by position, as in C C -> <2> <1>."
+                " the target's segments by position, as in C C -> <2> <1>. For the same segment"
+                f" twice, write {name}[αF] both times."
             )
         hint = suggest(word, [*self.classes, *self.symbols])
         if not any(map(str.isalnum, word)):
