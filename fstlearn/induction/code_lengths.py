@@ -124,6 +124,10 @@ TRIGGER = 8.0
 STORED_SEGMENT = 1.0
 # For each stress that a morpheme has. At more, rules that only fit take over from lexical accent.
 LEXICAL_STRESS = 1.0
+# For each long or nasal vowel that a morpheme has, which says nearly as much as a further segment.
+MARKED_VOWEL = 3.0
+# For ending in a consonant and a glide, which cannot be said alone: /mw/ is rather /mu/.
+FINAL_GLIDE = 4.0
 # For each feature, up to two for a segment, that rules change in a stem that stands alone.
 CHANGED_IN_FREE_FORM = 1.0
 # For a rule that looks past its neighbours to change one stem, which is bare or is picked by name.
@@ -131,3 +135,16 @@ LONE_STEM = 15.0
 # Trifles, which break ties. Each feature that rules change in another word costs one, so that the
 # most faithful forms win. So does a form that never surfaces whole.
 CHANGED_FEATURE, ABSTRACT_FORM = 0.1, 0.1
+
+# What is listed
+
+# For a further form of an affix, and for a rule that only some stems take.
+LISTED_FORM, MINOR_RULE = 18.0, 24.0
+# Off a list, for each rule that it spares and that was aimed at its affix.
+AIMED_RULE = 8.0
+# For choosing a form by the number of the stem's syllables, on top of that number.
+SYLLABLE_COUNT = 5.0
+# More for a list where a segment of the stem, which a rule deletes elsewhere, would do as well.
+LATENT_SEGMENT = 30.0
+# For having classes at all, which say nothing of a new stem where a rule would.
+CLASSES = 12.0

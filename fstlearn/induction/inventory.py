@@ -31,6 +31,7 @@ from fstlearn.segments.classes import FeatureValues
 from fstlearn.segments.marks import add_mark, canonical_name, peel
 from fstlearn.segments.packed import Labels
 from fstlearn.segments.suprasegmentals import MarkedSegments
+from fstlearn.segments.syllables import class_of
 
 BOUNDARY_LABEL = 1
 EDGE, BOUNDARIES = 1 << 0, 1 << BOUNDARY_LABEL
@@ -224,6 +225,18 @@ class SegmentInventory:
         return self.having(
             tuple((f, x) for name, x in values if (f := self.table.find_feature(name)))
         )
+
+    @cached_property
+    def glides(self) -> int:
+        """The likes of j and w, which a table calls glides or not consonantal."""
+        ways = class_of(self.table, consonantal="-"), class_of(self.table, glide="+")
+        weak = next((self.members(way) for way in ways if way), 0)
+        return weak & sum(self.major_classes[1:]) & ~self.glottals
+
+    @cached_property
+    def glottals(self) -> int:
+        """ʔ and h, which tables describe in many ways."""
+        return sum(1 << self.labels[symbol] for symbol in "ʔh" if symbol in self.labels)
 
     @cached_property
     def archiphonemes(self) -> int:

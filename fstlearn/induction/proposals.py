@@ -120,12 +120,13 @@ def paired_changes(edits: Edits, neighbours: Iterable[NDArray[np.integer]]) -> I
     """Yield the edits beside some one segment as a list, such as {k, ɡ, x} -> {ʦ, z, s}.
 
     `neighbours` has the label at some place for each edit. The segments of a list are all vowels or
-    all consonants, and no one change of features makes them.
+    all consonants, or are vowels that become glides. No one change of features makes them.
     """
     inventory = edits.inventory
-    for major in inventory.major_classes[bool(inventory.level_features) :]:
-        is_member = inventory.as_mask(major & ~inventory.archiphonemes)
-        among = is_member[edits.have] & is_member.take(edits.want, mode="clip")
+    kinds = [(major, major) for major in inventory.major_classes[bool(inventory.level_features) :]]
+    for kind in kinds + [(vowels, inventory.glides) for vowels in inventory.major_classes[:1]]:
+        is_old, is_new = (inventory.as_mask(labels & ~inventory.archiphonemes) for labels in kind)
+        among = is_old[edits.have] & is_new.take(edits.want, mode="clip")
         for seen in neighbours if len(np.unique(edits.have[among])) > 1 else ():
             beside = edits.commonest(among & (seen == np.bincount(seen[among]).argmax()))
             pairs = dict(beside[:MOST_PAIRS][::-1])

@@ -187,3 +187,17 @@ def test_harmony_that_changes_one_vowel_names_it(rule):
 def test_the_same_segment_twice_takes_one_variable(text, suffixes, rule):
     frames = {"BARE": "{}"} | {suffix.upper(): "{}+" + suffix for suffix in suffixes.split()}
     assert learned(text, frames, rule) == [rule]
+
+
+def test_prefixes_keep_the_vowels_that_become_glides():
+    text = "ok es it ak um kon tum ɣeɲ sel ðiɲ lim"
+    frames = {"INF": "ko+{}", "WE": "to+{}", "THEY": "ba+{}", "I": "ne+{}"}
+    rules = ["{e, o} -> {j, w} / _ [+syl]", "a -> ∅ / _ [+syl]"]
+    assert sorted(learned(text, frames, "\n".join(rules))) == sorted(rules)
+
+
+def test_suffixes_are_read_off_the_stems_whose_vowels_do_not_contract():
+    text = "tima nika hora file poie kale delo zelo lu paideu ɡraf leɡ"
+    frames = {suffix.upper(): "{}+" + suffix for suffix in ("omen", "ete", "on", "e", "so")}
+    rules = "a e -> aː\na o -> oː\ne e -> eː\ne o -> uː\no o -> uː\no e -> uː"
+    assert "[+syl -high] [+syl -high] -> [+long]" in learned(text, frames, rules)

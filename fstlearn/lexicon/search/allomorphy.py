@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstlearn.base.arrays import Floats
+from fstlearn.induction import code_lengths
 from fstlearn.induction.drafts import LEFT, RIGHT, Draft
 from fstlearn.induction.inventory import BOUNDARIES, EDGE
 from fstlearn.induction.ordered import moves
@@ -24,11 +25,6 @@ from fstlearn.lexicon.search.listing import Allomorphy, StemShape, beside, varia
 from fstlearn.lexicon.search.problem import ParadigmProblem
 from fstlearn.lexicon.search.strategy import LexiconSearch
 
-LISTED_FORM, AIMED_RULE, SYLLABLE_COUNT = 18.0, 8.0, 5.0
-# More for a list where a segment of the stem, which a rule deletes elsewhere, would do as well.
-LATENT_SEGMENT = 30.0
-# For having classes at all, which say nothing of a new stem where a rule would.
-CLASSES = 12.0
 # Fewer stems than this are exceptions, and no class or condition.
 _LEAST_STEMS = 3
 _MOST_FORMS, _MOST_CLASSES, _MOST_SYLLABLES = 5, 8, 3
@@ -70,7 +66,8 @@ def with_listed_forms(
             for rule, affixes in confined.items()
             if _is_anchored(rule) and _has_peers(fit, affixes & proposal.listing.sides.keys())
         ]
-        if held.pool(lexicon, 0).fixed_bits + proposal.bits > least + AIMED_RULE * len(aimed):
+        most_spared = code_lengths.AIMED_RULE * len(aimed)
+        if held.pool(lexicon, 0).fixed_bits + proposal.bits > least + most_spared:
             continue
         start = best._replace(lexicon=lexicon)
         # Rules that did the listing's work must go before they can pull the forms back.
@@ -78,9 +75,9 @@ def with_listed_forms(
         other, start, _ = chosen_again(
             problem, FittedGrammar(other, start, proposal.listing), words
         )
-        bits = start.bits + proposal.bits - AIMED_RULE * len({*aimed} - {*start.rules})
+        bits = start.bits + proposal.bits - code_lengths.AIMED_RULE * len({*aimed} - {*start.rules})
         if bits < least and (latent := _as_latent(fit, proposal)):
-            bits += LATENT_SEGMENT
+            bits += code_lengths.LATENT_SEGMENT
             whole = LexiconSearch(scorer, [best]).regrow(
                 start._replace(lexicon=latent), scorer.varied(open_slots=0)
             )
@@ -176,9 +173,10 @@ def _by_shape(fit: FittedGrammar, lexicon: Lexicon, split: _Alternants) -> _Prop
     rests = [beside([lexicon[m] for m in s], s.index(split.affix), side) for s in structures]
     priced = {StemShape(entry.labels): entry.bits for entry in catalogue.segment_classes}
     if vowels := fit.scorer.inventory.nuclei:
-        priced |= {StemShape(vowels, n): SYLLABLE_COUNT + n for n in range(1, _MOST_SYLLABLES + 1)}
-        priced |= {StemShape(vowels, n, True): SYLLABLE_COUNT + _MOST_SYLLABLES + 1 for n in (0, 1)}
-    shapes, prices = list(priced), np.array(list(priced.values())) + LISTED_FORM
+        counting = code_lengths.SYLLABLE_COUNT
+        priced |= {StemShape(vowels, n): counting + n for n in range(1, _MOST_SYLLABLES + 1)}
+        priced |= {StemShape(vowels, n, True): counting + _MOST_SYLLABLES + 1 for n in (0, 1)}
+    shapes, prices = list(priced), np.array(list(priced.values())) + code_lengths.LISTED_FORM
     masks = np.array([list(map(shape.fits, rests)) for shape in shapes], np.bool_)
     options = []
     for usual in range(len(split.forms)):
@@ -234,7 +232,8 @@ def _by_class(fit: FittedGrammar, splits: Sequence[_Alternants]) -> _Proposal | 
     )
     forms = {m: x for at, name in names.items() for m, x in _named(name, splits[at].forms).items()}
     bits = sum(count * log2(len(members) / count) for count in Counter(members.values()).values())
-    return _Proposal(listing, forms, bits + CLASSES + LISTED_FORM * (len(classes) - 1))
+    listed = code_lengths.LISTED_FORM * (len(classes) - 1)
+    return _Proposal(listing, forms, bits + code_lengths.CLASSES + listed)
 
 
 def _as_latent(fit: FittedGrammar, proposal: _Proposal) -> Lexicon | None:

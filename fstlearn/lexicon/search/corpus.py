@@ -83,9 +83,14 @@ class Corpus:
         self._unstressed = unstressed_labels(inventory)
         self._archiphonemes = archiphoneme_labels(inventory)
         self._skeleton = {x: "CV"[inventory.nuclei >> x & 1] for x in range(inventory.size)}
-        nasals = inventory.having(((inventory.table.find_feature("nasal") or "", "+"),))
+        nasals, long = (
+            inventory.having(((inventory.table.find_feature(name) or "", "+"),))
+            for name in ("nasal", "long")
+        )
         self._nasals = list(map(chr, bits_of(nasals & ~inventory.nuclei)))
-        self._one_vowel = dict.fromkeys(bits_of(inventory.nuclei), _JOINER)
+        self._marked = list(map(chr, bits_of((nasals | long) & inventory.nuclei)))
+        self._glides = list(map(chr, bits_of(inventory.glides)))
+        self._one_vowel = dict.fromkeys(bits_of(inventory.nuclei | inventory.glides), _JOINER)
         self._mixer, self.surprisal = Mixer(inventory), cache(self._surprisal)
         self._aligned: dict[tuple[LabelString, LabelString], list[list[Allomorph]]] = {}
         self._candidates: dict[tuple[object, ...], list[LabelString]] = {}
@@ -175,18 +180,25 @@ class Corpus:
         is_abstract = form not in self._heard[morpheme]
         stresses = sum(map(form.count, self._stressed))
         clusters = self._unheard_clusters(morpheme, form) if is_abstract else 0
+        has_final_glide = form[-1:] in self._glides and form[-2:].translate(self._skeleton) == "CC"
         # Filling in a blank is no unfaithfulness, so what each word will pay for that is waived.
         blanks = sum(map(form.count, self._blanks)) * len(self.words_of[morpheme])
         return (
             (len(form) + code_lengths.UNHEARD_CLUSTER * clusters) * self._segment_bits
             + code_lengths.LEXICAL_STRESS * stresses
+            + self.marked_bits(form)
+            + code_lengths.FINAL_GLIDE * has_final_glide
             + code_lengths.ABSTRACT_FORM * is_abstract
             + code_lengths.UNHEARD_AFFIX * self.surprisal(morpheme, form)
             - code_lengths.CHANGED_FEATURE * blanks
         )
 
+    def marked_bits(self, form: LabelString) -> float:
+        """Return what a form costs for its long and nasal vowels."""
+        return code_lengths.MARKED_VOWEL * sum(map(form.count, self._marked))
+
     def _surprisal(self, morpheme: int, form: LabelString) -> float:
-        """Return the bits by which it is unusual to hear an affix so, whatever its vowels.
+        """Return the bits by which it is unusual to hear an affix so, vowels and glides aside.
 
         Otherwise a consonant that a rule nearly always deletes could mark any affix for any rule.
         A nasal at its end may have any place.
@@ -207,7 +219,9 @@ class Corpus:
         """Return what a lexicon's segments cost for being many, and for being rarely heard."""
         segments = "".join(lexicon)
         kinds = len({*segments.translate(self._unstressed)})
-        return code_lengths.STORED_SEGMENT * kinds + sum(map(self._rarity.__getitem__, segments))
+        # The price of a marked vowel was only a guess at how rare it is.
+        bits = sum(map(self._rarity.__getitem__, segments)) - self.marked_bits(segments)
+        return code_lengths.STORED_SEGMENT * kinds + bits
 
     @cached_property
     def _rarity(self) -> defaultdict[LabelString, float]:

@@ -5,7 +5,7 @@ will tell nearly any few words from the rest. Real contexts are mostly vowels, c
 word edge, or else share a value with what the rule makes. Those are short here, and others longer.
 """
 
-from functools import cache, cached_property
+from functools import cache
 from itertools import product
 
 from fstlearn.base.arrays import bits_of
@@ -15,7 +15,6 @@ from fstlearn.induction.inventory import BOUNDARIES, EDGE, SEGMENTS, SegmentInve
 from fstlearn.induction.positions import NUCLEI, WEIGHT_TIERS
 from fstlearn.induction.pricing import RuleCode
 from fstlearn.induction.proposals import DOUBLINGS
-from fstlearn.segments.syllables import class_of
 
 # A class with more than this share of the vowels or the consonants only leaves a few out.
 _LOOSE_SHARE = 0.6
@@ -64,19 +63,10 @@ class NaturalCode(RuleCode):
         if not change.reads and is_from_a_vowel and len(change.copied) >= _ECHOED_FEATURES:
             return code_lengths.INSERTION_OR_DELETION
         bits = super()._change_bits(change) + code_lengths.IDENTITY * (change in DOUBLINGS)
-        is_unusual = not change.reads and any(
-            self._true_consonants >> x & 1 for x in change.symbols
-        )
+        # Glides and glottals are what languages put between vowels.
+        others = sum(self._majors[1:]) & ~self.inventory.glides & ~self.inventory.glottals
+        is_unusual = not change.reads and any(others >> x & 1 for x in change.symbols)
         return bits + code_lengths.UNUSUAL_INSERTION * is_unusual
-
-    @cached_property
-    def _true_consonants(self) -> int:
-        """All but the glides and glottals, which are what languages put between vowels."""
-        inventory = self.inventory
-        ways = class_of(inventory.table, consonantal="-"), class_of(inventory.table, glide="+")
-        weak = next((inventory.members(way) for way in ways if way), 0)
-        weak |= sum(1 << inventory.labels[x] for x in "ʔh" if x in inventory.labels)
-        return sum(self._majors[1:]) & ~weak
 
     def _condition_bits(self, condition: Condition) -> float:
         place, labels, features, _ = condition

@@ -75,8 +75,10 @@ def like_other_stems(scorer: CorpusScorer, best: Hypothesis) -> Hypothesis:
         return peers + _PRIOR_STEMS * prior
 
     def odds(stem: int, form: LabelString) -> float:
+        """Other stems tell better than its price does how likely a long vowel is."""
         x = swaps[stem].get(form)
-        return log2(stems_like(stem, x.reversed) / stems_like(stem, x)) if x else 0.0
+        bits = log2(stems_like(stem, x.reversed) / stems_like(stem, x)) if x else 0.0
+        return bits + corpus.marked_bits(form)
 
     pool = corpus.pool_of(lexicon, {m: [lexicon[m], *forms] for m, forms in open_forms.items()})
     favour = np.array([odds(m, x) for m, forms in pool.candidates().items() for x in forms] + [0])

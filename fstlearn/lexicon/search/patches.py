@@ -16,7 +16,6 @@ from fstlearn.induction.ordered.kernels import ErrorPrices
 from fstlearn.induction.ordered.revisions import without
 from fstlearn.induction.ordered.scoring import Drafts, Hypothesis, pack
 from fstlearn.lexicon.copying import without_shared_ends
-from fstlearn.lexicon.search.allomorphy import CLASSES, LATENT_SEGMENT
 from fstlearn.lexicon.search.corpus import Corpus, CorpusScorer
 from fstlearn.lexicon.search.fitting import FittedGrammar, carried_over
 from fstlearn.lexicon.search.problem import ParadigmProblem
@@ -24,7 +23,6 @@ from fstlearn.lexicon.search.segmentation import completed, with_longest_affixes
 from fstlearn.lexicon.search.strategy import LexiconSearch
 from fstlearn.lexicon.trust import FEW_STEMS
 
-MINOR_RULE = 24.0
 # Where some stems are irregular, one more is no surprise, and is best not mended by halves.
 AMONG_IRREGULARS = ErrorPrices(12.0, 4.0)
 # With fewer words than this in regular stems, it is the grammar that is wrong.
@@ -158,11 +156,12 @@ def _listed_bits(scorer: CorpusScorer, hypothesis: Hypothesis) -> float:
                 for stem, frame in [_parts(corpus, word)]
                 if frame in frames
             }
-            together = MINOR_RULE * scorer.rule_weight + segment_bits * len(old + new)
+            together = code_lengths.MINOR_RULE * scorer.rule_weight + segment_bits * len(old + new)
             together += log2(len(exposed) * comb(len(exposed), len(listed)))
-            together += LATENT_SEGMENT * (len(new) == 1 and not old)
+            together += code_lengths.LATENT_SEGMENT * (len(new) == 1 and not old)
             # A change that is in no stem makes classes of them, for a sound of their affixes.
-            together += CLASSES * any("".join(old) not in lexicon[m] for x in listed for m in x)
+            is_in_affixes = any("".join(old) not in lexicon[m] for x in listed for m in x)
+            together += code_lengths.CLASSES * is_in_affixes
             together += len(frames) * log2(len(corpus.affixes) + 1)
             bits -= max(scorer.error_bits(*pair).sum() - together, 0)
     return bits

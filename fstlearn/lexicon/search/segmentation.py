@@ -5,9 +5,11 @@ shorten the description. Alternations are cheap at this stage, since rules will 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, reduce
-from itertools import cycle
+from itertools import chain, cycle
+from math import ceil
+from statistics import fmean, mode
 
 import numpy as np
 
@@ -15,8 +17,11 @@ from fstlearn.induction.ordered.kernels import ErrorPrices
 from fstlearn.induction.ordered.scoring import Hypothesis, LabelString, Lexicon
 from fstlearn.lexicon.inflection.parsing import longest_shared
 from fstlearn.lexicon.search.corpus import MAX_CANDIDATES, Corpus, CorpusScorer
+from fstlearn.lexicon.search.gaps import CellFrame
 
 _Lengths = tuple[int, ...]
+# Some affixes, each with a piece of a word.
+_Pieces = list[tuple[int, LabelString]]
 
 _LENIENT = ErrorPrices(exception=0.0, gap=8.5)
 _MAX_SHIFT = 4
@@ -75,22 +80,70 @@ def with_longest_affixes(scorer: CorpusScorer, lexicon: Lexicon) -> Lexicon:
     none is longer than in `lexicon`, that is returned.
     """
     corpus, forms = scorer.corpus, list(lexicon)
-    pieces = defaultdict[int, Counter[LabelString]](Counter)
-    for stem in corpus.slots[0]:
-        words = [(corpus.structures[w], corpus.surfaces[w]) for w in corpus.words_of[stem]]
-        core = reduce(_shared_stretch, (surface for _, surface in words))
-        for structure, surface in words if len(words) > 1 and core else ():
-            before, _, after = surface.partition(core)
-            at = structure.index(stem)
-            for affixes, piece in ((structure[:at], before), (structure[at + 1 :], after)):
-                if len(affixes) == 1:
-                    pieces[affixes[0]][piece] += 1
+    pieces = _counted(_added_pieces(corpus))
     for affix, counts in pieces.items():
         often = (x for x, count in counts.most_common() if count >= _OFTEN * counts.total())
         forms[affix] = max(often, key=len, default=lexicon[affix])
     if all(len(forms[affix]) <= len(lexicon[affix]) for affix in pieces):
         return lexicon
     return corpus.pinned(corpus.with_bare_stems(with_stems(scorer, tuple(forms)).lexicon))
+
+
+def with_plainest_affixes(scorer: CorpusScorer, lexicon: Lexicon) -> Lexicon:
+    """Return the affixes as they are with the stems that change least, and stems to go with them.
+
+    Where vowels merge across the boundary, only the stems with no vowel there show the affixes.
+    If `lexicon` has those affixes, it is returned.
+    """
+    corpus, forms = scorer.corpus, list(lexicon)
+    paradigms = _added_pieces(corpus)
+    usual = {m: fmean(map(len, counts.elements())) for m, counts in _counted(paradigms).items()}
+    paradigms.sort(key=lambda pieces: fmean(len(x) - usual[m] for m, x in pieces))
+    for affix in usual:
+        own = [x for pieces in paradigms for m, x in pieces if m == affix]
+        forms[affix] = mode(own[: ceil(_OFTEN * len(own))])
+    if tuple(forms) == lexicon:
+        return lexicon
+    return corpus.pinned(_beside_whole_affixes(corpus, with_stems(scorer, tuple(forms)).lexicon))
+
+
+def _beside_whole_affixes(corpus: Corpus, lexicon: Lexicon) -> Lexicon:
+    """Give each stem what its affixes leave of a word, in the cell where most are heard whole."""
+    forms, cells = list(lexicon), defaultdict[CellFrame, dict[int, LabelString]](dict)
+    for stem, frames in corpus.cells.frames.items():
+        for frame, word in zip(frames, corpus.words_of[stem], strict=True):
+            at, pieces = frame.index(None), ["" if m is None else lexicon[m] for m in frame]
+            before, after = "".join(pieces[:at]), "".join(pieces[at:])
+            surface = corpus.surfaces[word]
+            rest = surface.removeprefix(before).removesuffix(after)
+            if rest and before + rest + after == surface:
+                cells[frame][stem] = rest
+    for cell in sorted(cells.values(), key=len):
+        for stem, rest in cell.items():
+            forms[stem] = rest
+    return tuple(forms)
+
+
+def _added_pieces(corpus: Corpus) -> list[_Pieces]:
+    """Return for each stem what single affixes add to the stretch that all its words share."""
+    found = []
+    for stem in corpus.slots[0]:
+        words = [(corpus.structures[w], corpus.surfaces[w]) for w in corpus.words_of[stem]]
+        core, pieces = reduce(_shared_stretch, (surface for _, surface in words)), []
+        for structure, surface in words if len(words) > 1 and core else ():
+            before, _, after = surface.partition(core)
+            at = structure.index(stem)
+            sides = (structure[:at], before), (structure[at + 1 :], after)
+            pieces += [(affixes[0], piece) for affixes, piece in sides if len(affixes) == 1]
+        found.append(pieces)
+    return list(filter(None, found))
+
+
+def _counted(paradigms: Iterable[_Pieces]) -> dict[int, Counter[LabelString]]:
+    counts = defaultdict[int, Counter[LabelString]](Counter)
+    for affix, piece in chain.from_iterable(paradigms):
+        counts[affix][piece] += 1
+    return counts
 
 
 def _shared_stretch(first: LabelString, second: LabelString) -> LabelString:

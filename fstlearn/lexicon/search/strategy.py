@@ -22,7 +22,12 @@ from fstlearn.induction.ordered.scoring import (
 from fstlearn.induction.ordered.search import NOTICEABLE_BITS, RANDOM_ATTEMPTS, GrammarSearch
 from fstlearn.lexicon.search.corpus import CorpusScorer
 from fstlearn.lexicon.search.preferences import most_natural
-from fstlearn.lexicon.search.segmentation import other_affixes, with_longest_affixes, with_stems
+from fstlearn.lexicon.search.segmentation import (
+    other_affixes,
+    with_longest_affixes,
+    with_plainest_affixes,
+    with_stems,
+)
 from fstlearn.lexicon.search.steps import GrammarSteps
 from fstlearn.lexicon.search.walk import idle_steps
 
@@ -182,12 +187,13 @@ class LexiconSearch(GrammarSearch):
         """Yield the best grammars for the lexicons that a phonologist would try first.
 
         They have bare forms for stems, leave stress or harmony to the rules, or have affixes at
-        their longest. Several rules may be needed before any pays, so each that comes near the best
-        has a short search of its own.
+        their longest or plainest. Several rules may be needed before any pays, so each that comes
+        near the best has a short search of its own.
         """
         corpus, best = self.scorer.corpus, self.best
         ways = corpus.with_bare_stems, corpus.without_stress, corpus.with_archiphonemes
-        for plain in (*ways, partial(with_longest_affixes, self.scorer)):
+        cuts = (partial(cut, self.scorer) for cut in (with_longest_affixes, with_plainest_affixes))
+        for plain in (*ways, *cuts):
             lexicon = plain(best.lexicon)
             if lexicon not in (best.lexicon, *self._searched) and not self.must_stop:
                 self._searched.add(lexicon)
