@@ -192,8 +192,8 @@ class LexiconSearch(GrammarSearch):
         """
         corpus, best = self.scorer.corpus, self.best
         ways = corpus.with_bare_stems, corpus.without_stress, corpus.with_archiphonemes
-        cuts = (partial(cut, self.scorer) for cut in (with_longest_affixes, with_plainest_affixes))
-        for plain in (*ways, *cuts):
+        longest = partial(with_longest_affixes, self.scorer)
+        for plain in (*ways, longest, partial(with_plainest_affixes, self.scorer)):
             lexicon = plain(best.lexicon)
             if lexicon not in (best.lexicon, *self._searched) and not self.must_stop:
                 self._searched.add(lexicon)
