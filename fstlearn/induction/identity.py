@@ -23,11 +23,12 @@ def asks_for_identity(draft: Draft, agreement: Condition, inventory: SegmentInve
 
 def copies_a_segment(draft: Draft, inventory: SegmentInventory) -> bool:
     """Say whether what a rule writes is always the segment whose features it copies."""
-    change, plain = draft.change, _plain(inventory)
+    change = draft.change
     writes_one = change.writes == (SAME,) if change.reads else len(change.writes) == 1
     is_copy = writes_one and change.reads < 2 and not (change.values or change.opposite)
     if not (is_copy and _may_be_identity(change.copied, inventory)):
         return False
+    plain = _plain(inventory)
     if any(plain[label] != label for label in change.symbols):
         return False
     sources = _at(change.source, draft, inventory)

@@ -111,7 +111,7 @@ class Rule:
             raise FstlearnError("A target cannot hold #, * or ( ). Move them to the context.")
         for index, item in enumerate(self.change):
             self._check_change(index, item)
-        used = variables_in(SegmentClass(item.values) for item in self.change)
+        used = variables_in(self._new_values)
         if self.end and (used or self.optional or not self._gives_values):
             raise FstlearnError(
                 f"({self.end}) needs a rule that always gives one segment fixed values, as"
@@ -125,7 +125,7 @@ class Rule:
             self._check_segment_variables()
 
     def _check_segment_variables(self) -> None:
-        changes = [SegmentClass(item.values) for item in self.change]
+        changes = self._new_values
         for segments in (*self.matched_classes, *changes):
             for feature, value in segments.all_values:
                 if feature != ALL_FEATURES and value[-1] in self.segment_variables:
@@ -134,6 +134,11 @@ class Rule:
                     )
         if any(f == ALL_FEATURES and v[0] == "-" for item in changes for f, v in item.values):
             raise FstlearnError("Nothing can become any other segment. Give a symbol.")
+
+    @property
+    def _new_values(self) -> list[SegmentClass]:
+        """The values that each item of the change gives, as a class."""
+        return [SegmentClass(item.values) for item in self.change]
 
     @property
     def _gives_values(self) -> bool:
@@ -166,7 +171,7 @@ class Rule:
     @cached_property
     def segment_variables(self) -> frozenset[str]:
         """The variables that stand for whole segments, as in [αF]."""
-        classes = (*self.matched_classes, *(SegmentClass(item.values) for item in self.change))
+        classes = (*self.matched_classes, *self._new_values)
         values = (value for segments in classes for value in segments.all_values)
         return frozenset(value[-1] for feature, value in values if feature == ALL_FEATURES)
 
@@ -179,10 +184,9 @@ class Rule:
     @cached_property
     def features(self) -> list[str]:
         """The features that the rule asks about or changes."""
-        changes = (SegmentClass(item.values) for item in self.change)
         return [
             feature
-            for segments in (*self.matched_classes, *changes)
+            for segments in (*self.matched_classes, *self._new_values)
             for feature in segments.features
         ]
 

@@ -36,9 +36,7 @@ def narrowed(
         is_open = rule.change.reads and (only is None or rule in only)
         for place in [TARGET, *rule.change.inner_places] if is_open else ():
             options = _with_each_segment(tables, rule, place, before)
-            rule = next(
-                (x for x in options if not len(differing(tables.derive([x], before), after))), rule
-            )
+            rule = _first_alike(tables, options, before, after) or rule
         found.append(rule)
         words = derived
     return tuple(found)
@@ -56,9 +54,7 @@ def narrowed_metatheses(tables: RuleTables, rules: Drafts, words: PackedWords) -
         swaps = len(differing(words, derived))
         for place in (TARGET, Place(1)) if rule.change == METATHESIS else ():
             options = _with_smaller_classes(tables, rule, place, swaps)
-            rule = next(
-                (x for x in options if not len(differing(tables.derive([x], words), derived))), rule
-            )
+            rule = _first_alike(tables, options, words, derived) or rule
         found.append(rule)
         words = derived
     return tuple(found)
@@ -74,11 +70,7 @@ def with_identities(tables: RuleTables, rules: Drafts, words: PackedWords) -> Dr
     for rule in rules:
         derived = tables.derive([rule], words)
         options = _with_each_identity(rule, tables.inventory)
-        found.append(
-            next(
-                (x for x in options if not len(differing(tables.derive([x], words), derived))), rule
-            )
-        )
+        found.append(_first_alike(tables, options, words, derived) or rule)
         words = derived
     return tuple(found)
 
@@ -118,6 +110,15 @@ def as_pairs(rule: Draft, code: RuleCode) -> Draft:
     if not is_short or len(targets) < 2 or inventory.unknown in results:
         return rule
     return rule._replace(change=Change(pairs=tuple(zip(targets, results, strict=True))))
+
+
+def _first_alike(
+    tables: RuleTables, options: Iterator[Draft], words: PackedWords, derived: PackedWords
+) -> Draft | None:
+    """Return the first of some rules that makes `derived` of `words`."""
+    return next(
+        (x for x in options if not len(differing(tables.derive([x], words), derived))), None
+    )
 
 
 def _with_smaller_classes(
